@@ -1,0 +1,117 @@
+package gitstore
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-git/go-billy/v5/osfs"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+)
+
+// refReader reads the refs of one repository.
+type refReader struct {
+	dir string
+	git runner
+}
+
+// inProcess reports whether go-git can read these refs. It misreads reftable and SHA-256.
+func (r refReader) inProcess() bool {
+	config, err := os.ReadFile(filepath.Join(r.dir, "config"))
+	config = bytes.ToLower(config)
+	return err == nil && !bytes.Contains(config, []byte("reftable")) && !bytes.Contains(config, []byte("sha256"))
+}
+
+func (r refReader) read(name string) (*plumbing.Reference, error) {
+	return dotgit.New(osfs.New(r.dir)).Ref(plumbing.ReferenceName(name))
+}
+
+// tip returns the commit that a ref names, or "" if there is no such ref.
+func (r refReader) tip(ctx context.Context, name string) (string, error) {
+	if r.inProcess() {
+		ref, err := r.read(name)
+		if errors.Is(err, plumbing.ErrReferenceNotFound) && !exists(filepath.Join(r.dir, name)) {
+			return "", nil
+		}
+		if err == nil && !ref.Hash().IsZero() {
+			return ref.Hash().String(), nil
+		}
+	}
+	tip, err := r.git.lookUp(ctx, "rev-parse", "--quiet", "--verify", name)
+	if info, statErr := os.Stat(filepath.Join(r.dir, name)); err == nil && tip == "" && statErr == nil && info.Mode().IsRegular() {
+		// Taking a damaged ref for a missing one would start the history afresh.
+		return "", fmt.Errorf("%s in %s is damaged; `git fsck` says more", name, r.dir)
+	}
+	return tip, err
+}
+
+// target returns the ref that a symbolic ref names, or "" if it is not one.
+func (r refReader) target(ctx context.Context, name string, inProcess bool) (string, error) {
+	if inProcess {
+		ref, err := r.read(name)
+		if err == nil {
+			return ref.Target().String(), nil
+		}
+		if errors.Is(err, plumbing.ErrReferenceNotFound) {
+			return "", nil
+		}
+	}
+	return r.git.lookUp(ctx, "symbolic-ref", "--quiet", name)
+}
+
+func (r *Repo) refs() refReader { return refReader{r.commonDir, r.git} }
+
+// A Position is where a work tree stands.
+type Position struct {
+	Branch string `json:"branch,omitempty"` // "" when HEAD is detached; in a rebase, the branch being rebased
+	Head   string `json:"head,omitempty"`   // "" before the first commit
+}
+
+// Position reads HEAD.
+func (r *Repo) Position(ctx context.Context) (Position, error) {
+	own, inProcess := refReader{r.gitDir, r.git}, r.refs().inProcess()
+	branch, err := own.target(ctx, "HEAD", inProcess)
+	if err != nil {
+		return Position{}, err
+	}
+	if branch != "" {
+		head, err := r.refs().tip(ctx, branch)
+		return Position{strings.TrimPrefix(branch, "refs/heads/"), head}, err
+	}
+	var at Position
+	for _, dir := range []string{"rebase-merge", "rebase-apply"} {
+		name, _ := os.ReadFile(filepath.Join(r.gitDir, dir, "head-name")) // absent unless a rebase is under way
+		if branch, ok := strings.CutPrefix(strings.TrimSpace(string(name)), "refs/heads/"); ok {
+			at.Branch = branch
+		}
+	}
+	at.Head, err = r.git.run(ctx, "rev-parse", "--verify", "HEAD")
+	return at, err
+}
+
+// DefaultBranch returns the branch that the remote calls its HEAD, or else the
+// first usual name that exists. It returns "" if it cannot tell.
+func (r *Repo) DefaultBranch(ctx context.Context, config Config) (string, error) {
+	refs := r.refs()
+	if remote := config.Remote(); remote != "" {
+		prefix := "refs/remotes/" + remote + "/"
+		target, err := refs.target(ctx, prefix+"HEAD", refs.inProcess())
+		if target != "" || err != nil {
+			return strings.TrimPrefix(target, prefix), err
+		}
+	}
+	for _, name := range []string{config.Get("init.defaultBranch"), "main", "master", "trunk"} {
+		if name == "" {
+			continue
+		}
+		if tip, err := refs.tip(ctx, "refs/heads/"+name); tip != "" || err != nil {
+			return name, err
+		}
+	}
+	return "", nil
+}

@@ -1,0 +1,52 @@
+package gitstore
+
+import (
+	"context"
+	"fmt"
+	"strings"
+)
+
+// Status is what `git status` says of a work tree.
+type Status struct {
+	Position
+	Upstream      string // "" if the branch has none
+	Ahead, Behind int
+	Dirty         []string // changed, deleted and untracked files
+}
+
+// Status asks git, and takes none of its locks.
+func (r *Repo) Status(ctx context.Context) (Status, error) {
+	at, err := r.Position(ctx)
+	if err != nil {
+		return Status{}, err
+	}
+	status := Status{Position: at}
+	out, err := r.git.run(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-renames",
+		"--untracked-files=all", "--ignore-submodules=dirty")
+	if err != nil {
+		return status, err
+	}
+	// How many fields come before the path in an ordinary, an unmerged and an untracked entry.
+	pathField := map[byte]int{'1': 8, 'u': 10, '?': 1}
+	for _, entry := range fields(out) {
+		if n, ok := pathField[entry[0]]; ok {
+			// A nested repository, such as a subagent's work tree, is listed as a directory.
+			if path := strings.SplitN(entry, " ", n+1)[n]; !strings.HasSuffix(path, "/") {
+				status.Dirty = append(status.Dirty, path)
+			}
+		} else if upstream, ok := strings.CutPrefix(entry, "# branch.upstream "); ok {
+			status.Upstream = upstream
+		} else if counts, ok := strings.CutPrefix(entry, "# branch.ab "); ok {
+			if _, err := fmt.Sscanf(counts, "+%d -%d", &status.Ahead, &status.Behind); err != nil {
+				return status, fmt.Errorf("git status printed %q: %w", entry, err)
+			}
+		}
+	}
+	return status, nil
+}
+
+// Tracked reports whether git tracks a repository-relative path.
+func (r *Repo) Tracked(ctx context.Context, path string) (bool, error) {
+	out, err := r.git.run(ctx, "ls-files", "-z", "--", path)
+	return out != "", err
+}

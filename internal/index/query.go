@@ -1,0 +1,249 @@
+package index
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/git-know/git-know/gitstore"
+)
+
+// An Entry is a record, with what the other records say of it.
+type Entry struct {
+	gitstore.Record
+	Short      string // the shortest usual prefix that is unique here
+	Private    bool
+	ReplacedBy []gitstore.ID
+	Forgotten  bool // one of its replacements is blank
+	Contested  bool // another live record replaces the same one
+}
+
+// Live reports whether the record says something, and nothing has replaced it.
+func (e Entry) Live() bool { return e.Text != "" && len(e.ReplacedBy) == 0 }
+
+// A Query selects the records that meet all of its conditions. The zero Query
+// selects every live record.
+type Query struct {
+	IDs      []gitstore.ID // nil for any; empty for none
+	Prefix   string        // of the id
+	Kinds    []gitstore.Kind
+	Session  string
+	Branch   string
+	Files    []string // anchored at one of these; nil for any
+	After    time.Time
+	Private  bool     // only private records
+	AllWords []string // these two order the result by relevance, not newest first
+	AnyWords []string
+	Ended    bool // also the replaced, the forgotten and the blank
+	Limit    int
+}
+
+// Without returns a view of the index in which these records were never written.
+func (ix *Index) Without(ids []gitstore.ID) *Index {
+	view := *ix
+	view.hidden = jsonList(ids)
+	return &view
+}
+
+func jsonList[T ~string](items []T) string {
+	list, _ := json.Marshal(append([]T{}, items...)) // strings always encode
+	return string(list)
+}
+
+// statement collects SQL conditions and their numbered arguments.
+type statement struct {
+	from       string
+	conditions []string
+	args       []any
+	hidden     string // the placeholder of the hidden ids, if there are any
+}
+
+func (s *statement) arg(value any) string {
+	s.args = append(s.args, value)
+	return fmt.Sprintf("?%d", len(s.args))
+}
+
+func (s *statement) where(condition string) { s.conditions = append(s.conditions, condition) }
+
+// visible is the condition that the record with this id is not hidden.
+func (s *statement) visible(id string) string {
+	if s.hidden == "" {
+		return "1"
+	}
+	return id + " NOT IN (SELECT value FROM json_each(" + s.hidden + "))"
+}
+
+func (s *statement) unreplaced(id string) string {
+	return "NOT EXISTS (SELECT 1 FROM replaces x WHERE x.old = " + id + " AND " + s.visible("x.new") + ")"
+}
+
+func (s *statement) body() string {
+	return " FROM " + s.from + " WHERE " + strings.Join(s.conditions, " AND ")
+}
+
+func (ix *Index) compile(q Query) *statement {
+	s := &statement{from: "records r"}
+	if ix.hidden != "" {
+		s.hidden = s.arg(ix.hidden)
+	}
+	s.where(s.visible("r.id"))
+	if !q.Ended {
+		s.where("NOT r.blank AND " + s.unreplaced("r.id"))
+	}
+	if q.IDs != nil {
+		s.where("r.id IN (SELECT value FROM json_each(" + s.arg(jsonList(q.IDs)) + "))")
+	}
+	if q.Prefix != "" {
+		s.where("r.id >= " + s.arg(q.Prefix) + " AND r.id < " + s.arg(q.Prefix+"~"))
+	}
+	if len(q.Kinds) > 0 {
+		column := "r.kind"
+		if q.IDs != nil || q.Files != nil || q.Prefix != "" {
+			column = "+r.kind" // keeps SQLite from walking a whole kind when it has a narrower way in
+		}
+		marks := make([]string, len(q.Kinds))
+		for i, kind := range q.Kinds {
+			marks[i] = s.arg(string(kind))
+		}
+		s.where(column + " IN (" + strings.Join(marks, ", ") + ")")
+	}
+	if q.Session != "" {
+		s.where("r.session != '' AND r.session = " + s.arg(q.Session))
+	}
+	if q.Branch != "" {
+		s.where("r.branch = " + s.arg(q.Branch))
+	}
+	if q.Files != nil {
+		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(jsonList(q.Files)) + ")))")
+	}
+	if !q.After.IsZero() {
+		s.where("r.time > " + s.arg(q.After.UnixMicro()))
+	}
+	if q.Private {
+		s.where("r.private")
+	}
+	s.matchWords(q)
+	return s
+}
+
+func (s *statement) matchWords(q Query) {
+	quote := func(word string) string { return `"` + strings.ReplaceAll(word, `"`, `""`) + `"` }
+	var all, some []string
+	for _, word := range q.AllWords {
+		// The tokenizer cannot find the words of a script that has no spaces.
+		if strings.ContainsFunc(word, func(r rune) bool {
+			return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
+		}) {
+			s.where("instr(CAST(r.file AS TEXT), " + s.arg(word) + ")")
+		} else if len(word) >= 4 {
+			all = append(all, quote(word)+"*")
+		} else {
+			all = append(all, quote(word))
+		}
+	}
+	for _, word := range q.AnyWords {
+		some = append(some, quote(word))
+	}
+	if len(some) > 0 {
+		all = append(all, "("+strings.Join(some, " OR ")+")")
+	}
+	if len(all) > 0 {
+		s.from = "words CROSS JOIN records r ON r.n = words.rowid"
+		s.where("words MATCH " + s.arg(strings.Join(all, " AND ")))
+	}
+}
+
+// Find returns the records that q selects: the newest first, or the best match.
+func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
+	s := ix.compile(q)
+	rank, order, limit := "0", " ORDER BY time DESC, id DESC", -1
+	if strings.HasPrefix(s.from, "words") {
+		rank, order = "words.rank", " ORDER BY score, time DESC, id DESC"
+	}
+	if q.Limit > 0 {
+		limit = q.Limit
+	}
+	// The inner query picks the rows, so that only those pay for the outer one.
+	query := `SELECT (SELECT file FROM records WHERE n = r.n), (SELECT private FROM records WHERE n = r.n),
+		ifnull((SELECT max(id) FROM records WHERE id < r.id), ''), ifnull((SELECT min(id) FROM records WHERE id > r.id), ''),
+		(SELECT ifnull(group_concat(n.blank || n.id), '') FROM replaces x JOIN records n ON n.id = x.new
+			WHERE x.old = r.id AND ` + s.visible("x.new") + `),
+		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
+			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.unreplaced("o.id") + `)
+		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + order + " LIMIT " + s.arg(limit) + ") r" + order
+	return collect(ctx, ix, query, s.args, ix.scanEntry)
+}
+
+func (ix *Index) scanEntry(rows *sql.Rows) (e Entry, err error) {
+	var file []byte
+	var previous, next, replacements string
+	if err := rows.Scan(&file, &e.Private, &previous, &next, &replacements, &e.Contested); err != nil {
+		return e, err
+	}
+	if e.Record, err = gitstore.Parse(file); err != nil {
+		return e, ix.damaged(err)
+	}
+	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(previous, e.Short) || strings.HasPrefix(next, e.Short)); {
+		e.Short = string(e.ID[:len(e.Short)+1])
+	}
+	for replacement := range strings.SplitSeq(replacements, ",") {
+		if replacement != "" {
+			e.ReplacedBy = append(e.ReplacedBy, gitstore.ID(replacement[1:]))
+			e.Forgotten = e.Forgotten || replacement[0] == '1'
+		}
+	}
+	return e, nil
+}
+
+// Count returns how many records q selects, whatever its limit.
+func (ix *Index) Count(ctx context.Context, q Query) (n int, err error) {
+	s := ix.compile(q)
+	err = ix.db.QueryRowContext(ctx, "SELECT count(*)"+s.body(), s.args...).Scan(&n)
+	return n, ix.check(err)
+}
+
+// A NoteLine names a record in the note on a commit.
+type NoteLine struct {
+	ID   gitstore.ID
+	Text string
+}
+
+// Note returns up to limit lines for the live records made at a commit, newest first.
+func (ix *Index) Note(ctx context.Context, commit string, limit int) ([]NoteLine, error) {
+	return collect(ctx, ix, `SELECT id, line FROM notes WHERE head = ? AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = id)
+		ORDER BY time DESC, id DESC LIMIT ?`, []any{commit, limit},
+		func(rows *sql.Rows) (line NoteLine, err error) {
+			err = rows.Scan(&line.ID, &line.Text)
+			return line, err
+		})
+}
+
+// Skipped returns the stored files that this version cannot use.
+func (ix *Index) Skipped(ctx context.Context) ([]gitstore.Skipped, error) {
+	return collect(ctx, ix, "SELECT path, reason FROM skipped ORDER BY path", nil,
+		func(rows *sql.Rows) (s gitstore.Skipped, err error) {
+			err = rows.Scan(&s.Path, &s.Reason)
+			return s, err
+		})
+}
+
+func collect[T any](ctx context.Context, ix *Index, query string, args []any, scan func(*sql.Rows) (T, error)) ([]T, error) {
+	rows, err := ix.db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, ix.check(err)
+	}
+	var items []T
+	for rows.Next() {
+		item, err := scan(rows)
+		if err != nil {
+			return nil, errors.Join(err, rows.Close())
+		}
+		items = append(items, item)
+	}
+	return items, ix.check(errors.Join(rows.Err(), rows.Close()))
+}

@@ -1,0 +1,175 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+const maxAnchors = 100
+
+// FindingKinds are the kinds of a [Finding].
+func FindingKinds() []gitstore.Kind {
+	return []gitstore.Kind{gitstore.Decision, gitstore.Rejection, gitstore.Lesson}
+}
+
+// A Finding is a decision, a rejection or a lesson, before it is recorded.
+type Finding struct {
+	Kind     gitstore.Kind
+	Text     string
+	Reason   string
+	Files    []string // its anchors, repository-relative
+	Rejects  []string // the alternatives that a decision turned down
+	Replaces []string // ids, or prefixes of them
+	Global   bool
+	Private  bool
+}
+
+func (f Finding) check() error {
+	err := CheckText(string(f.Kind), f.Text)
+	if plain.Line(f.Reason) != "" {
+		err = errors.Join(err, CheckText("reason", f.Reason))
+	}
+	for _, alternative := range f.Rejects {
+		err = errors.Join(err, CheckText("rejected alternative", alternative))
+	}
+	if len(f.Files) > maxAnchors {
+		err = errors.Join(err, fmt.Errorf("%d files are over the limit of %d; name their directory", len(f.Files), maxAnchors))
+	}
+	return err
+}
+
+func (f Finding) record(onDefaultBranch bool) gitstore.Record {
+	return gitstore.Record{
+		Kind: f.Kind, Text: strings.TrimSpace(f.Text), Reason: strings.TrimSpace(f.Reason),
+		Files:  slices.Compact(slices.Sorted(slices.Values(f.Files))),
+		Global: f.Kind == gitstore.Decision && (f.Global || onDefaultBranch),
+	}
+}
+
+// Recorded is the outcome of [Memory.Record].
+type Recorded struct {
+	Entry    index.Entry
+	Rejected []index.Entry // one for each of the finding's Rejects
+	Twin     *index.Entry  // an earlier record that says nearly the same
+}
+
+// Record stores a finding, and the alternatives that it rejects, in one commit.
+func (m *Memory) Record(ctx context.Context, f Finding) (Recorded, error) {
+	if err := f.check(); err != nil {
+		return Recorded{}, err
+	}
+	onDefault, err := m.onDefaultBranch(ctx)
+	if err != nil {
+		return Recorded{}, err
+	}
+	var result Recorded
+	var written []gitstore.Record
+	err = m.Write(ctx, func(d *Draft) error {
+		replaced, err := m.replaceable(ctx, f)
+		if err != nil {
+			return err
+		}
+		if result.Twin, err = m.twin(ctx, f, replaced); err != nil {
+			return err
+		}
+		r, err := d.Add(f.record(onDefault), f.Private, replaced...)
+		if err != nil {
+			return err
+		}
+		written = append(written, r)
+		for _, alternative := range f.Rejects {
+			// The reason names the decision and does not quote it, so that forgetting it leaves no copy.
+			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: "in favour of " + r.ID.Short(), Files: f.Files}
+			rejected, err := d.Add(rejection.record(onDefault), f.Private)
+			if err != nil {
+				return err
+			}
+			written = append(written, rejected)
+		}
+		return nil
+	})
+	if err != nil {
+		return Recorded{}, err
+	}
+	result.Entry = m.Entry(ctx, written[0], f.Private)
+	for _, r := range written[1:] {
+		result.Rejected = append(result.Rejected, m.Entry(ctx, r, f.Private))
+	}
+	return result, nil
+}
+
+func (m *Memory) replaceable(ctx context.Context, f Finding) ([]index.Entry, error) {
+	var entries []index.Entry
+	for _, id := range f.Replaces {
+		e, err := m.Resolve(ctx, id)
+		switch {
+		case err != nil:
+			return nil, err
+		case !slices.Contains(FindingKinds(), e.Kind):
+			return nil, fmt.Errorf("%s is a %s; a %s can replace a decision, a rejection or a lesson", e.Short, e.Kind, f.Kind)
+		case e.Forgotten || e.Text == "":
+			return nil, fmt.Errorf("%s is forgotten, so there is nothing to replace; leave out --replaces", e.Short)
+		}
+		entries = append(entries, e)
+	}
+	return entries, nil
+}
+
+func (m *Memory) twin(ctx context.Context, f Finding, replaced []index.Entry) (*index.Entry, error) {
+	words := plain.Keywords(f.Text)
+	if len(words) == 0 {
+		return nil, nil
+	}
+	candidates, err := m.Index.Find(ctx, index.Query{AnyWords: words[:min(12, len(words))], Kinds: []gitstore.Kind{f.Kind}, Limit: 5})
+	terms := plain.TermsOf(f.Text)
+	for _, e := range candidates {
+		if terms.Likeness(plain.TermsOf(e.Text)) >= 0.6 && !slices.ContainsFunc(replaced, func(old index.Entry) bool { return old.ID == e.ID }) {
+			return &e, nil
+		}
+	}
+	return nil, err
+}
+
+// onDefaultBranch counts any branch as the default if the repository has no such thing.
+func (m *Memory) onDefaultBranch(ctx context.Context) (bool, error) {
+	config, err := m.Config()
+	if err != nil {
+		return false, err
+	}
+	branch, err := m.Repo.DefaultBranch(ctx, config)
+	return m.At.Branch != "" && (branch == "" || branch == m.At.Branch), err
+}
+
+// Forget withdraws records, all or none, and returns them. One that is
+// already forgotten is no error.
+func (m *Memory) Forget(ctx context.Context, ids []string) ([]index.Entry, error) {
+	var entries []index.Entry
+	err := m.Write(ctx, func(d *Draft) error {
+		for _, id := range ids {
+			e, err := m.Resolve(ctx, id)
+			switch {
+			case err != nil:
+				return err
+			case e.Text == "":
+				return fmt.Errorf("%s only forgets another record, and that cannot be undone; record it afresh", e.Short)
+			case slices.ContainsFunc(entries, func(other index.Entry) bool { return other.ID == e.ID }):
+				continue
+			}
+			entries = append(entries, e)
+			if !e.Forgotten {
+				if err := d.forget(e); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	return entries, err
+}

@@ -1,0 +1,182 @@
+// Package memory says what the records mean: the project and its task,
+// decisions and dead ends, what replaces what, and what was known when. Every
+// write to either store goes through [Memory.Write].
+package memory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// An Actor is whoever is reading and writing.
+type Actor struct {
+	Origin gitstore.Origin
+	// The rest is for an agent: its session, and when and where that began.
+	Session string
+	Started time.Time
+	Branch  string
+}
+
+// A Memory is one actor's access to a repository's records.
+type Memory struct {
+	Repo  *gitstore.Repo
+	Index *index.Index
+	Actor Actor
+	At    gitstore.Position
+
+	// Git is asked for these at once, in the background, since nearly every caller needs them.
+	Config func() (gitstore.Config, error)
+	Author func() (gitstore.Author, error)
+
+	overlay *contextfile.Content // what a tracked .context.yaml says
+}
+
+// Open returns the repository's memory, with its index up to date.
+func Open(ctx context.Context, repo *gitstore.Repo, actor Actor) (*Memory, error) {
+	return With(ctx, repo, actor, func() (*index.Index, error) { return index.Open(ctx, repo) })
+}
+
+// With is Open for a caller who opens the index in its own way.
+func With(ctx context.Context, repo *gitstore.Repo, actor Actor, openIndex func() (*index.Index, error)) (*Memory, error) {
+	m := &Memory{
+		Repo: repo, Actor: actor,
+		Config: Background(func() (gitstore.Config, error) { return repo.Config(ctx) }),
+		Author: Background(func() (gitstore.Author, error) { return repo.Author(ctx) }),
+	}
+	var err error
+	if m.At, err = repo.Position(ctx); err != nil {
+		return nil, err
+	}
+	if m.Index, err = openIndex(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Background starts work, and returns a function that waits for its result. A
+// panic in work reaches whoever waits, not the whole process.
+func Background[T any](work func() (T, error)) func() (T, error) {
+	wait := sync.OnceValues(work)
+	go func() {
+		defer func() { _ = recover() }() // wait raises it again
+		_, _ = wait()
+	}()
+	return wait
+}
+
+// Close releases the memory.
+func (m *Memory) Close() error { return m.Index.Close() }
+
+// As returns the same memory as another actor sees it.
+func (m *Memory) As(actor Actor) *Memory {
+	view := *m
+	view.Actor = actor
+	return &view
+}
+
+// Mine reports whether a record carries the user's own identity.
+func (m *Memory) Mine(r gitstore.Record) bool {
+	me, err := m.Author()
+	return err != nil || strings.EqualFold(me.Email, r.Author.Email)
+}
+
+// Attribution says who made a record, and is "" for the user in person.
+func (m *Memory) Attribution(r gitstore.Record) string {
+	switch {
+	case m.Mine(r) && r.Origin == gitstore.Person:
+		return ""
+	case m.Mine(r):
+		return "agent"
+	}
+	return Who(r)
+}
+
+// Who names a record's author, or their agent.
+func Who(r gitstore.Record) string {
+	who := plain.Clip(plain.Line(r.Author.Email), 80)
+	if r.Origin != gitstore.Person {
+		return who + "'s agent"
+	}
+	return who
+}
+
+// ErrUnknownID means that no record's id starts with a prefix.
+var ErrUnknownID = errors.New("no record has the id")
+
+// Resolve returns the one record whose id starts with prefix.
+func (m *Memory) Resolve(ctx context.Context, prefix string) (index.Entry, error) {
+	const shown = 8
+	var found []index.Entry
+	if id := strings.Trim(prefix, "[] "); id != "" {
+		var err error
+		id = strings.ToUpper(id[:1]) + strings.ToLower(id[1:])
+		if found, err = m.Index.Find(ctx, index.Query{Prefix: id, Ended: true, Limit: shown + 1}); err != nil {
+			return index.Entry{}, err
+		}
+	}
+	switch len(found) {
+	case 0:
+		return index.Entry{}, fmt.Errorf("%w %q; `git know log` lists the ids", ErrUnknownID, prefix)
+	case 1:
+		return found[0], nil
+	}
+	var candidates strings.Builder
+	for _, e := range found[:min(shown, len(found))] {
+		fmt.Fprintf(&candidates, "\n  %s %s: %s", e.Short, e.Kind, plain.Clip(plain.Line(Shown(e)), 70))
+	}
+	return index.Entry{}, fmt.Errorf("the id %q is ambiguous; give more of it. Among those that match:%s", prefix, &candidates)
+}
+
+// Shown returns the text to display for a record, which for a forgotten one is not its own.
+func Shown(e index.Entry) string {
+	switch {
+	case e.Forgotten:
+		return "(forgotten)"
+	case e.Text == "":
+		return "(forgets " + e.Replaces[0].Short() + ")"
+	}
+	return e.Text
+}
+
+// Search returns the live records of these kinds that hold all of the words,
+// best first. If none does, it returns those that hold most of them. Words as
+// common as "the" do not count.
+func (m *Memory) Search(ctx context.Context, text string, kinds []gitstore.Kind, limit int) ([]index.Entry, error) {
+	words := plain.Keywords(text)
+	if len(words) == 0 {
+		words = plain.Words(text)
+	}
+	if len(words) == 0 {
+		return nil, nil
+	}
+	found, err := m.Index.Find(ctx, index.Query{AllWords: words, Kinds: kinds, Limit: limit})
+	if len(found) > 0 || len(words) < 3 || err != nil {
+		return found, err
+	}
+	found, err = m.Index.Find(ctx, index.Query{AnyWords: words, Kinds: kinds, Limit: limit})
+	wanted := plain.TermsOf(text)
+	return slices.DeleteFunc(found, func(e index.Entry) bool {
+		return 2*wanted.Shared(plain.TermsOf(e.Text+" "+e.Reason)) <= len(wanted)
+	}), err
+}
+
+// SkippedNotice describes the stored files that this version cannot use, and
+// is "" if there are none.
+func (m *Memory) SkippedNotice(ctx context.Context) (string, error) {
+	skipped, err := m.Index.Skipped(ctx)
+	if len(skipped) == 0 {
+		return "", err
+	}
+	first := plain.Clip(plain.Line(skipped[0].Path+": "+skipped[0].Reason), 160)
+	return fmt.Sprintf("%s kept but skipped (%s)", plain.Count(len(skipped), "record"), first), nil
+}

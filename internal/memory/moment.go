@@ -1,0 +1,136 @@
+package memory
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+)
+
+// A Moment is a point in the history of both the records and the code.
+type Moment struct {
+	Label string    `json:"label"` // for people: a snapshot's id, a commit, a time
+	Time  time.Time `json:"time"`
+	gitstore.Position
+	Tip string `json:"tip,omitempty"` // of the shared store
+
+	// isCommit means that Head came into being at this moment. A commit's time
+	// is whole seconds, so the records' own heads settle that second.
+	isCommit bool
+}
+
+// Now is the present moment.
+func (m *Memory) Now(label string) Moment {
+	return Moment{Label: label, Time: time.Now(), Position: m.At, Tip: m.Index.Tips().Shared}
+}
+
+// MomentOf returns the moment at which a commit was made.
+func (m *Memory) MomentOf(ctx context.Context, commit gitstore.Commit) (Moment, error) {
+	tip, err := m.Repo.Shared().TipAt(ctx, commit.Time)
+	return Moment{
+		Label: commit.Hash[:7], Time: commit.Time.Add(time.Second - time.Microsecond),
+		Position: gitstore.Position{Head: commit.Hash}, Tip: tip, isCommit: true,
+	}, err
+}
+
+// MomentAt returns the moment at a time of day.
+func (m *Memory) MomentAt(ctx context.Context, when time.Time) (Moment, error) {
+	tip, err := m.Repo.Shared().TipAt(ctx, when)
+	if err != nil {
+		return Moment{}, err
+	}
+	head, err := m.Repo.HeadAt(ctx, m.At.Head, when)
+	return Moment{Label: when.Format("2006-01-02 15:04"), Time: when, Position: gitstore.Position{Head: head}, Tip: tip}, err
+}
+
+// after returns the ids of the records that arrived here after a moment. For
+// shared records that is a matter of the ref's history and not of their clocks:
+// a teammate's old record is news on the day that it arrives.
+func (m *Memory) after(ctx context.Context, then Moment, kinds []gitstore.Kind) ([]gitstore.ID, error) {
+	ids, err := m.Repo.Shared().Added(ctx, then.Tip, m.Index.Tips().Shared)
+	if err != nil && !errors.Is(err, gitstore.ErrRewritten) {
+		return nil, err
+	}
+	// The clock decides the rest: private records, and the last second, which the ref's history cannot split.
+	recent, err := m.Index.Find(ctx, index.Query{After: then.Time.Add(-time.Second), Kinds: kinds, Ended: true})
+	rewritten := len(ids) == 0 && then.Tip != m.Index.Tips().Shared
+	descends := map[string]bool{}
+	for _, e := range recent {
+		later := e.Time.After(then.Time) && (e.Private || rewritten || e.Time.Sub(then.Time) < time.Second)
+		if then.isCommit && !e.Time.After(then.Time) {
+			if _, known := descends[e.Head]; !known {
+				descends[e.Head] = m.Repo.Contains(ctx, e.Head, then.Head)
+			}
+			later = descends[e.Head]
+		}
+		if later {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids, err
+}
+
+// AsOf returns the memory as it was at a moment, for reading only.
+func (m *Memory) AsOf(ctx context.Context, then Moment) (*Memory, error) {
+	later, err := m.after(ctx, then, nil)
+	if err != nil {
+		return nil, err
+	}
+	past := *m
+	past.Index, past.overlay, past.At = m.Index.Without(later), nil, then.Position
+	if past.At.Branch == "" {
+		// A commit does not say which branch it was made on, but the last record before it does.
+		last, err := past.Index.Find(ctx, index.Query{Limit: 20, Ended: true})
+		if err != nil {
+			return nil, err
+		}
+		past.At.Branch = m.At.Branch
+		if i := slices.IndexFunc(last, func(e index.Entry) bool { return e.Head == "" || m.Repo.Contains(ctx, then.Head, e.Head) }); i >= 0 {
+			past.At.Branch = last[i].Branch
+		}
+	}
+	return &past, nil
+}
+
+// A Change is a record that arrived, and what it did.
+type Change struct {
+	index.Entry
+	Action Action
+}
+
+// An Action is what a record did to the memory.
+type Action string
+
+// The actions.
+const (
+	Added    Action = "added"
+	Replaced Action = "replaced"
+	Forgot   Action = "forgot"
+)
+
+// Changes returns what was added, replaced and forgotten after a moment,
+// oldest first. A record that has itself been replaced since is withheld.
+func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
+	kinds := append(FindingKinds(), gitstore.Project, gitstore.Goal, gitstore.Stack, gitstore.Rule, gitstore.Task, gitstore.Step)
+	ids, err := m.after(ctx, then, kinds)
+	if len(ids) == 0 {
+		return nil, err
+	}
+	entries, err := m.Index.Find(ctx, index.Query{IDs: ids, Kinds: kinds, Ended: true})
+	var changes []Change
+	for _, e := range slices.Backward(entries) {
+		switch {
+		case len(e.ReplacedBy) > 0:
+		case e.Text == "":
+			changes = append(changes, Change{e, Forgot})
+		case len(e.Replaces) > 0:
+			changes = append(changes, Change{e, Replaced})
+		default:
+			changes = append(changes, Change{e, Added})
+		}
+	}
+	return changes, err
+}
