@@ -247,3 +247,12 @@ func collect[T any](ctx context.Context, ix *Index, query string, args []any, sc
 	}
 	return items, ix.check(errors.Join(rows.Err(), rows.Close()))
 }
+
+// Sessions returns the sessions that start with prefix and have a record of this kind.
+func (ix *Index) Sessions(ctx context.Context, prefix string, kind gitstore.Kind) ([]string, error) {
+	return collect(ctx, ix, "SELECT DISTINCT session FROM records WHERE session != '' AND session >= ? AND session < ? AND +kind = ?",
+		[]any{prefix, prefix + "~", string(kind)}, func(rows *sql.Rows) (session string, err error) {
+			err = rows.Scan(&session)
+			return session, err
+		})
+}

@@ -147,14 +147,18 @@ func (l *loader) insert(ctx context.Context, r gitstore.Record, private bool) er
 	for _, old := range r.Replaces {
 		also("INSERT OR IGNORE INTO replaces VALUES (?, ?)", string(old), id)
 	}
-	for _, path := range r.Files {
+	anchors := r.Files
+	if r.Kind == gitstore.Snapshot { // it lists the files, and says nothing about them
+		anchors = nil
+	}
+	for _, path := range anchors {
 		also("INSERT OR IGNORE INTO anchors VALUES (?, ?)", path, n)
 	}
 	if !private && Noted(r) {
 		also("INSERT INTO notes VALUES (?, ?, ?, ?)", r.Head, r.Time.UnixMicro(), id, r.Line())
 	}
 	if r.Text != "" && r.Kind != gitstore.Activity {
-		also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, r.Text+"\n"+r.Reason+"\n"+strings.Join(r.Files, "\n"))
+		also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, r.Text+"\n"+r.Reason+"\n"+strings.Join(anchors, "\n"))
 	}
 	return err
 }

@@ -39,6 +39,7 @@ type Memory struct {
 	Author func() (gitstore.Author, error)
 
 	overlay *contextfile.Content // what a tracked .context.yaml says
+	future  map[gitstore.ID]bool // in a view of the past, the later records that still count
 }
 
 // Open returns the repository's memory, with its index up to date.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
 )
 
 // A Moment is a point in the history of both the records and the code.
@@ -51,12 +52,12 @@ func (m *Memory) MomentAt(ctx context.Context, when time.Time) (Moment, error) {
 // a teammate's old record is news on the day that it arrives.
 func (m *Memory) after(ctx context.Context, then Moment, kinds []gitstore.Kind) ([]gitstore.ID, error) {
 	ids, err := m.Repo.Shared().Added(ctx, then.Tip, m.Index.Tips().Shared)
-	if err != nil && !errors.Is(err, gitstore.ErrRewritten) {
+	rewritten := errors.Is(err, gitstore.ErrRewritten)
+	if err != nil && !rewritten {
 		return nil, err
 	}
 	// The clock decides the rest: private records, and the last second, which the ref's history cannot split.
 	recent, err := m.Index.Find(ctx, index.Query{After: then.Time.Add(-time.Second), Kinds: kinds, Ended: true})
-	rewritten := len(ids) == 0 && then.Tip != m.Index.Tips().Shared
 	descends := map[string]bool{}
 	for _, e := range recent {
 		later := e.Time.After(then.Time) && (e.Private || rewritten || e.Time.Sub(then.Time) < time.Second)
@@ -73,17 +74,27 @@ func (m *Memory) after(ctx context.Context, then Moment, kinds []gitstore.Kind) 
 	return ids, err
 }
 
-// AsOf returns the memory as it was at a moment, for reading only.
+// AsOf returns the memory as it was at a moment, for reading only. A finding
+// or a message that was forgotten later stays forgotten.
 func (m *Memory) AsOf(ctx context.Context, then Moment) (*Memory, error) {
 	later, err := m.after(ctx, then, nil)
 	if err != nil {
 		return nil, err
 	}
 	past := *m
+	past.future = map[gitstore.ID]bool{}
+	withdrawn, err := m.Index.Find(ctx, index.Query{IDs: append([]gitstore.ID{}, later...), Kinds: append(FindingKinds(), gitstore.Message), Ended: true})
+	if err != nil {
+		return nil, err
+	}
+	for _, e := range withdrawn {
+		past.future[e.ID] = e.Text == ""
+	}
+	later = slices.DeleteFunc(later, func(id gitstore.ID) bool { return past.future[id] })
 	past.Index, past.overlay, past.At = m.Index.Without(later), nil, then.Position
 	if past.At.Branch == "" {
 		// A commit does not say which branch it was made on, but the last record before it does.
-		last, err := past.Index.Find(ctx, index.Query{Limit: 20, Ended: true})
+		last, err := past.Index.Find(ctx, index.Query{Limit: 20})
 		if err != nil {
 			return nil, err
 		}
@@ -114,7 +125,7 @@ const (
 // Changes returns what was added, replaced and forgotten after a moment,
 // oldest first. A record that has itself been replaced since is withheld.
 func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
-	kinds := append(FindingKinds(), gitstore.Project, gitstore.Goal, gitstore.Stack, gitstore.Rule, gitstore.Task, gitstore.Step)
+	kinds := StatementKinds()
 	ids, err := m.after(ctx, then, kinds)
 	if len(ids) == 0 {
 		return nil, err
@@ -123,7 +134,7 @@ func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
 	var changes []Change
 	for _, e := range slices.Backward(entries) {
 		switch {
-		case len(e.ReplacedBy) > 0:
+		case len(e.ReplacedBy) > 0, m.future[e.ID]:
 		case e.Text == "":
 			changes = append(changes, Change{e, Forgot})
 		case len(e.Replaces) > 0:
@@ -133,4 +144,29 @@ func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
 		}
 	}
 	return changes, err
+}
+
+// Describe says who did what, with up to limit characters of the new text. It
+// never repeats the text that was withdrawn.
+func (c Change) Describe(limit int) string {
+	var old []string
+	for _, id := range c.Replaces {
+		old = append(old, "["+id.Short()+"]")
+	}
+	text := plain.Clip(plain.Line(c.Text), limit)
+	if c.Kind == gitstore.Task || c.Kind == gitstore.Step {
+		text += " (" + ProgressOf(c.Record).Status + ")"
+	}
+	subject := Who(c.Record) + " " + string(c.Action) + " "
+	if c.Kind != gitstore.Decision {
+		subject += string(c.Kind) + " "
+	}
+	switch c.Action {
+	case Forgot:
+		return subject + plain.List(old, 3)
+	case Replaced:
+		subject += plain.List(old, 3) + " with "
+	case Added:
+	}
+	return subject + "[" + c.Short + "] " + text
 }

@@ -12,6 +12,13 @@ import (
 	"github.com/git-know/git-know/internal/index"
 )
 
+func projectKinds() []gitstore.Kind {
+	return []gitstore.Kind{gitstore.Project, gitstore.Goal, gitstore.Stack, gitstore.Rule, gitstore.Task, gitstore.Step}
+}
+
+// StatementKinds are the kinds that someone records on purpose, as opposed to those that hooks capture.
+func StatementKinds() []gitstore.Kind { return append(projectKinds(), FindingKinds()...) }
+
 // A Project is the standing context, as one actor sees it.
 type Project struct {
 	Name    string
@@ -94,8 +101,7 @@ func (m *Memory) Project(ctx context.Context) (Project, error) {
 }
 
 func (m *Memory) storedProject(ctx context.Context) (Project, error) {
-	entries, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{
-		gitstore.Project, gitstore.Goal, gitstore.Stack, gitstore.Rule, gitstore.Task, gitstore.Step}})
+	entries, err := m.Index.Find(ctx, index.Query{Kinds: projectKinds()})
 	if err != nil {
 		return Project{}, err
 	}

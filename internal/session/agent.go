@@ -1,0 +1,118 @@
+// Package session captures what one agent does, from its hook events and its
+// transcript. Events are appended to a spool, and folded into an [Activity]
+// when a snapshot or a briefing needs them.
+//
+// The main agent of a session and each of its subagents have a [Journal] of
+// their own, so that none is ever told of another's work as its own.
+package session
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// An Agent is the main agent of a session, or one of its subagents.
+type Agent struct {
+	Session string `json:"session"`
+	Sub     string `json:"sub,omitempty"`
+}
+
+// NewAgent makes the client's ids safe to use as file names.
+func NewAgent(session, sub string) Agent { return Agent{safeName(session), safeName(sub)} }
+
+func safeName(id string) string {
+	if len(id) <= 80 && !strings.ContainsFunc(id, func(r rune) bool {
+		return r != '-' && r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z')
+	}) {
+		return id
+	}
+	sum := sha256.Sum256([]byte(id))
+	return hex.EncodeToString(sum[:16])
+}
+
+// String names the agent in records and file names.
+func (a Agent) String() string {
+	if a.Sub == "" {
+		return a.Session
+	}
+	return a.Session + "+" + a.Sub
+}
+
+// ParseAgent is the inverse of [Agent.String].
+func ParseAgent(name string) Agent {
+	session, sub, _ := strings.Cut(name, "+")
+	return NewAgent(session, sub)
+}
+
+// The files of an agent.
+const (
+	spoolExt      = ".jsonl"
+	stateExt      = ".json"
+	lockExt       = ".lock"
+	compactingExt = ".compacting"
+	summaryExt    = ".summary"
+)
+
+func dir(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "sessions") }
+
+func (a Agent) file(repo *gitstore.Repo, ext string) string {
+	return filepath.Join(dir(repo), a.String()+ext)
+}
+
+// State returns what is known of the agent here, and whether anything is.
+func (a Agent) State(repo *gitstore.Repo) (State, bool) {
+	return safefile.Load[State](a.file(repo, stateExt))
+}
+
+// A Sighting is an agent's last sign of life.
+type Sighting struct {
+	Agent
+	Time    time.Time
+	Spooled bool // it has events that no snapshot holds yet
+}
+
+// Sightings lists the agents that have worked in a repository, the latest first.
+func Sightings(repo *gitstore.Repo) []Sighting {
+	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
+	var seen []Sighting
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), spoolExt); ok {
+			if info, err := entry.Info(); err == nil {
+				seen = append(seen, Sighting{ParseAgent(name), info.ModTime(), info.Size() > 0})
+			}
+		}
+	}
+	slices.SortFunc(seen, func(a, b Sighting) int { return b.Time.Compare(a.Time) })
+	return seen
+}
+
+// Last returns the session, other than except, that last did something in this work tree.
+func Last(repo *gitstore.Repo, except Agent) (Sighting, State, bool) {
+	for _, seen := range Sightings(repo) {
+		if seen.Sub != "" || seen.Agent == except {
+			continue
+		}
+		if state, ok := seen.State(repo); ok && state.Worked && state.Tree == repo.Root() {
+			return seen, state, true
+		}
+	}
+	return Sighting{}, State{}, false
+}
+
+// Discard deletes an agent's local files. Its records stay.
+func (a Agent) Discard(repo *gitstore.Repo) error {
+	for _, ext := range []string{stateExt, compactingExt, summaryExt, lockExt, spoolExt} {
+		if err := safefile.Remove(a.file(repo, ext)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

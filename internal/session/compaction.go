@@ -1,0 +1,60 @@
+package session
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/redact"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// PreCompact can fire with no compaction after it, so its trace must expire.
+const longestCompaction = 10 * time.Minute
+
+func isRecent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && time.Since(info.ModTime()) < longestCompaction
+}
+
+// BeginCompaction notes that the agent is waiting for a summary.
+func (j *Journal) BeginCompaction() error {
+	return errors.Join(safefile.Remove(j.file(summaryExt)), os.WriteFile(j.file(compactingExt), nil, safefile.Private))
+}
+
+// KeepSummary hands the summariser's reply to the agent that is waiting for it.
+// The client does not say who that is, so with two waiting, neither gets it.
+func KeepSummary(repo *gitstore.Repo, session, reply string) error {
+	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
+	var waiting []Agent
+	for _, entry := range entries {
+		name, ok := strings.CutSuffix(entry.Name(), compactingExt)
+		if agent := ParseAgent(name); ok && agent.Session == session && isRecent(agent.file(repo, compactingExt)) {
+			waiting = append(waiting, agent)
+		}
+	}
+	// The model is given only what is inside the tags.
+	_, summary, tagged := strings.Cut(reply, "<summary>")
+	if summary, _, _ = strings.Cut(summary, "</summary>"); !tagged {
+		summary = reply
+	}
+	if len(waiting) == 0 && tagged { // PreCompact never fired
+		waiting = []Agent{{Session: session}}
+	}
+	if len(waiting) != 1 {
+		return nil
+	}
+	return safefile.Write(waiting[0].file(repo, summaryExt), []byte(redact.Text(summary)), safefile.Private)
+}
+
+// EndCompaction returns the summary that the agent has just been given, or "" if that is not known.
+func (j *Journal) EndCompaction() (string, error) {
+	var summary []byte
+	var err error
+	if isRecent(j.file(summaryExt)) {
+		summary, err = os.ReadFile(j.file(summaryExt))
+	}
+	return string(summary), errors.Join(err, safefile.Remove(j.file(summaryExt)), safefile.Remove(j.file(compactingExt)))
+}

@@ -1,0 +1,188 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"os"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/redact"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// State is an agent's local bookkeeping. Losing it loses no record.
+type State struct {
+	Tree    string    `json:"tree"`             // the work tree that it was last in
+	Branch  string    `json:"branch,omitempty"` // the one that it started on
+	Started time.Time `json:"started"`
+	Ended   time.Time `json:"ended,omitzero"`
+	Worked  bool      `json:"worked,omitempty"` // it has had a prompt or made a tool call
+	Hooked  time.Time `json:"hooked,omitzero"`  // when a hook first reported a tool call
+
+	Transcript Cursor `json:"transcript"`
+	Look       Look   `json:"look,omitzero"`
+	Briefed    Mark   `json:"briefed,omitzero"`
+	Saved      string `json:"saved,omitempty"` // a digest of what its last snapshot, or its start, saw
+}
+
+// A Mark is where the records and the code stood when an agent was briefed.
+type Mark struct {
+	Time time.Time `json:"time"`
+	gitstore.Position
+	Tip string `json:"tip,omitempty"`
+}
+
+// A Journal is an agent's spool and state, locked against other processes.
+type Journal struct {
+	Agent Agent
+	State State
+
+	repo   *gitstore.Repo
+	unlock func()
+	stored State // as on disk
+	folded int   // how many bytes of the spool the last Events covered
+}
+
+// Open locks an agent's journal, and starts one if it is new.
+func Open(ctx context.Context, repo *gitstore.Repo, agent Agent) (*Journal, error) {
+	if err := os.MkdirAll(dir(repo), 0o700); err != nil {
+		return nil, err
+	}
+	unlock, err := safefile.Lock(ctx, agent.file(repo, lockExt))
+	if err != nil {
+		return nil, err
+	}
+	j := Peek(repo, agent)
+	j.unlock = unlock
+	if j.State.Started.IsZero() {
+		at, err := repo.Position(ctx)
+		if err != nil {
+			unlock()
+			return nil, err
+		}
+		j.State.Tree, j.State.Branch, j.State.Started = repo.Root(), at.Branch, time.Now()
+	}
+	return j, nil
+}
+
+// Peek returns a journal without its lock. Its state is not saved, and its spool is not trimmed.
+func Peek(repo *gitstore.Repo, agent Agent) *Journal {
+	state, _ := agent.State(repo)
+	return &Journal{Agent: agent, State: state, stored: state, repo: repo}
+}
+
+// Close saves the state and releases the lock.
+func (j *Journal) Close() error {
+	if j.unlock == nil {
+		return nil
+	}
+	defer j.unlock()
+	before, err := json.Marshal(j.stored)
+	after, err2 := json.Marshal(j.State)
+	if err := errors.Join(err, err2); err != nil || bytes.Equal(before, after) {
+		return err
+	}
+	return safefile.Write(j.file(stateExt), after, safefile.Private)
+}
+
+func (j *Journal) file(ext string) string { return j.Agent.file(j.repo, ext) }
+
+// Report notes that a hook has just heard from the agent, and spools what it heard.
+func (j *Journal) Report(transcript string, events ...Event) error {
+	j.State.Tree, j.State.Ended = j.repo.Root(), time.Time{}
+	if transcript != "" && transcript != j.State.Transcript.Path {
+		j.State.Transcript = Cursor{Path: transcript}
+	}
+	for _, e := range events {
+		if j.State.Hooked.IsZero() && (e.Said == nil || e.Said.How != Prompt) {
+			j.State.Hooked = e.Time.Add(-e.Took)
+		}
+	}
+	if err := j.append(events); err != nil {
+		return err
+	}
+	return j.touch(time.Now())
+}
+
+// Abandoned is how long an agent that never ended may be silent before it is taken for gone.
+const Abandoned = 24 * time.Hour
+
+// LastHeard returns when a hook last heard from the agent.
+func (j *Journal) LastHeard() time.Time {
+	_, modified := stat(j.file(spoolExt))
+	return modified
+}
+
+// Spooled reports whether there are events that no snapshot holds yet.
+func (j *Journal) Spooled() bool {
+	info, err := os.Stat(j.file(spoolExt))
+	return err == nil && info.Size() > 0
+}
+
+// touch sets the spool's time, which is the agent's last sign of life.
+func (j *Journal) touch(when time.Time) error {
+	err := os.Chtimes(j.file(spoolExt), when, when)
+	if errors.Is(err, fs.ErrNotExist) {
+		return safefile.Append(j.file(spoolExt), nil)
+	}
+	return err
+}
+
+// quietly runs a change to the spool that is no sign of the agent's life.
+func (j *Journal) quietly(change func() error) error {
+	info, statErr := os.Stat(j.file(spoolExt))
+	if err := change(); err != nil || statErr != nil {
+		return err
+	}
+	return j.touch(info.ModTime())
+}
+
+func (j *Journal) append(events []Event) error {
+	if len(events) == 0 {
+		return nil
+	}
+	// The leading newline ends a line that a full disk or a kill left unfinished.
+	lines := []byte("\n")
+	for _, e := range events {
+		line, err := json.Marshal(e)
+		if err != nil {
+			return err
+		}
+		lines = append(append(lines, redact.JSON(line)...), '\n')
+		j.State.Worked = j.State.Worked || e.Seen == nil
+	}
+	return safefile.Append(j.file(spoolExt), lines)
+}
+
+// Events returns what has been spooled since the last snapshot.
+func (j *Journal) Events() ([]Event, error) {
+	data, err := safefile.Read(j.file(spoolExt))
+	var events []Event
+	for line := range bytes.Lines(data) {
+		var e Event
+		if len(line) > 1 && json.Unmarshal(line, &e) == nil {
+			events = append(events, e)
+		}
+	}
+	j.folded = len(data)
+	return events, err
+}
+
+// Trim drops the events that Events last returned, once a snapshot holds them.
+// If it never runs they are folded again, which changes nothing.
+func (j *Journal) Trim() error {
+	if j.unlock == nil || j.folded == 0 {
+		return nil
+	}
+	data, err := safefile.Read(j.file(spoolExt))
+	if err != nil {
+		return err
+	}
+	rest := data[min(j.folded, len(data)):]
+	j.folded = 0
+	return j.quietly(func() error { return safefile.Write(j.file(spoolExt), rest, safefile.Private) })
+}

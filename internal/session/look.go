@@ -1,0 +1,223 @@
+package session
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+)
+
+const (
+	// A formatter runs just after the edit that set it off, and clocks are coarse.
+	slack = 2 * time.Second
+	// An agent that has not ended may be this long inside one command, and so unheard.
+	longestSilence = 10 * time.Minute
+	maxStamps      = 2000
+	maxShellFiles  = 200
+	maxHashedBytes = 1 << 20
+)
+
+// A Look is the state of the work tree when the agent's files were last checked.
+type Look struct {
+	Time  time.Time         `json:"time"`
+	Head  string            `json:"head,omitempty"`
+	Dirty map[string]string `json:"dirty,omitempty"` // the stamp of each uncommitted file
+}
+
+const gone = "gone"
+
+// stat returns a file's stamp, and its time if it exists.
+func stat(path string) (string, time.Time) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return gone, time.Time{}
+	}
+	return fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano()), info.ModTime()
+}
+
+// hash tells a file that changed from one that was only checked out again.
+func hash(path, stamp string) string {
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxHashedBytes {
+		if data, err := os.ReadFile(path); err == nil {
+			sum := sha256.Sum256(data)
+			return hex.EncodeToString(sum[:8])
+		}
+	}
+	return stamp
+}
+
+// A period is a time in which an agent may have changed files.
+type period struct{ from, to time.Time }
+
+type periods []period
+
+// meet reports whether any period overlaps the time from from to to.
+func (ps periods) meet(from, to time.Time) bool {
+	return slices.ContainsFunc(ps, func(p period) bool { return !to.Before(p.from) && !from.After(p.to) })
+}
+
+// Observe finds the changes that no hook names, and returns the activity with
+// them. A file is the agent's if it changed while one of its tools ran and no
+// other agent was active in the work tree. A file of the agent's that changed
+// at any other time was changed from outside.
+func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.Status) (Activity, error) {
+	events, err := j.Events()
+	if err != nil {
+		return stored, err
+	}
+	o := observer{journal: j, last: j.State.Look, now: time.Now(), activity: stored.Fold(events)}
+	o.findPeriods(events)
+	look := Look{Time: o.now, Head: status.Head, Dirty: map[string]string{}}
+	for _, path := range status.Dirty[:min(len(status.Dirty), maxStamps)] {
+		look.Dirty[path], _ = stat(j.repo.Abs(path))
+	}
+	for _, file := range o.activity.Files {
+		o.recheck(file, look.Dirty[file.Path] != "")
+	}
+	if len(o.own) > 0 {
+		candidates := slices.Clone(status.Dirty)
+		if o.ranCommand && status.Head != o.last.Head {
+			// A reflog that is turned off or unreadable costs only the files that were already committed.
+			commits, _ := j.repo.CommittedHere(ctx, o.own[0].from)
+			for _, commit := range commits {
+				candidates = append(candidates, commit.Files...)
+			}
+		}
+		slices.Sort(candidates)
+		for _, path := range slices.Compact(candidates) {
+			o.claim(path)
+		}
+	}
+	if j.unlock == nil {
+		return stored.Fold(append(events, o.seen...)), nil
+	}
+	if err := j.quietly(func() error { return j.append(o.seen) }); err != nil {
+		return o.activity, err
+	}
+	j.State.Look = look
+	if len(o.seen) == 0 {
+		return o.activity, nil
+	}
+	events, err = j.Events()
+	return stored.Fold(events), err
+}
+
+type observer struct {
+	journal    *Journal
+	last       Look
+	now        time.Time
+	activity   Activity
+	own        periods
+	ranCommand bool
+	rivals     periods // read when first needed
+	seen       []Event
+	claimed    int
+}
+
+func (o *observer) findPeriods(events []Event) {
+	previous := o.journal.State.Started
+	for _, e := range events {
+		if e.Past || e.Seen != nil {
+			continue
+		}
+		p := period{e.Time.Add(-e.Took - slack), e.Time.Add(slack)}
+		if e.Ran != nil && e.Took == 0 {
+			p.from = previous.Add(-slack)
+		}
+		if e.Ran != nil && e.Ran.Background {
+			p.to = o.now
+		}
+		if previous = e.Time; (e.Ran != nil || e.Edit != nil) && e.Time.After(o.last.Time) {
+			o.own, o.ranCommand = append(o.own, p), o.ranCommand || e.Ran != nil
+		}
+	}
+}
+
+// contested reports whether another agent was active in the work tree between two times.
+func (o *observer) contested(from, to time.Time) bool {
+	if o.rivals == nil {
+		o.rivals = periods{}
+		j := o.journal
+		for _, seen := range Sightings(j.repo) {
+			if seen.Time.Add(longestSilence).Before(j.State.Started) {
+				break
+			}
+			state, known := seen.State(j.repo)
+			if !known || seen.Agent == j.Agent || state.Tree != j.repo.Root() {
+				continue
+			}
+			active := period{state.Started, seen.Time.Add(longestSilence)}
+			if !state.Ended.IsZero() {
+				active.to = state.Ended
+			}
+			// File times run a few milliseconds behind the clock.
+			active.from = active.from.Add(-20 * time.Millisecond)
+			o.rivals = append(o.rivals, active)
+		}
+	}
+	return o.rivals.meet(from, to)
+}
+
+// during says whether a change can be the agent's, and whether it must be. A
+// deletion or a move has no time of its own, so any command may have done it.
+func (o *observer) during(modified time.Time) (possible, certain bool) {
+	if modified.Before(o.last.Time.Add(-slack)) || modified.IsZero() {
+		possible = o.ranCommand
+		return possible, possible && !o.last.Time.IsZero() && !o.contested(o.last.Time, o.now)
+	}
+	possible = o.own.meet(modified, modified)
+	return possible, possible && !o.contested(modified, modified)
+}
+
+func (o *observer) recheck(file File, dirty bool) {
+	path := o.journal.repo.Abs(file.Path)
+	stamp, modified := stat(path)
+	if stamp == file.Stamp {
+		return
+	}
+	was := file
+	file.Stamp, file.Hash = stamp, hash(path, stamp)
+	possible, certain := o.during(modified)
+	switch justEdited := was.Stamp == ""; {
+	case file.Hash == was.Hash:
+	case stamp == gone && (possible || dirty || !justEdited):
+		if file.How = Deleted; !possible {
+			file.Outside = o.now
+		}
+	case justEdited && !modified.After(was.Time.Add(slack)):
+	case certain:
+		file.Time = modified
+	case !possible && !o.last.Time.IsZero():
+		file.Outside = o.now
+	}
+	if stamp != gone && file.How == Deleted {
+		file.How = Edited
+	}
+	o.seen = append(o.seen, Event{Time: o.now, Seen: &file})
+}
+
+func (o *observer) claim(path string) {
+	if _, known := o.activity.file(path); known || o.claimed == maxShellFiles {
+		return
+	}
+	abs := o.journal.repo.Abs(path)
+	stamp, modified := stat(abs)
+	// Past the limit, an old file may have been uncommitted all along.
+	if stamp == o.last.Dirty[path] || len(o.last.Dirty) == maxStamps && modified.Before(o.last.Time) {
+		return
+	}
+	if _, certain := o.during(modified); !certain {
+		return
+	}
+	file := File{Path: path, How: ByShell, Time: modified, Stamp: stamp, Hash: hash(abs, stamp)}
+	if stamp == gone {
+		file.How, file.Time = Deleted, o.now
+	}
+	o.claimed++
+	o.seen = append(o.seen, Event{Time: o.now, Seen: &file})
+}

@@ -1,0 +1,53 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// A verdict is what a check's output says, for when its exit code does not.
+type verdict struct {
+	failed, passed bool
+	detail         string // the failing tests, or the first error
+}
+
+var (
+	// Go, pytest, unittest, cargo, and jest or vitest.
+	failedTest = plain.Pattern(`^(?:--- FAIL: ([^\s/]+)|FAILED (\S+::\S+)|(?:FAIL|ERROR): (test\w+)|test (\S+) \.\.\. FAILED|[✕×] (.+?)(?: \(?\d+ ?ms\)?)?$)`)
+	errorLine  = plain.Pattern(`^(?:[^\s:]+\.go:\d+:\d+: |\S+(?::\d+){1,2}:? (?:fatal )?error\b|\S+ ?(?:-|:) error TS\d+|error(?:\[\w+\])?: |panic: )`)
+	failedRun  = plain.Pattern(`^(?:FAIL\b|FAILED\b|BUILD FAIL|make.*\*\*\* |npm (?:ERR!|error) )|\b[1-9]\d* (?:failed|failing|failures?|errors?)\b`)
+	passedRun  = plain.Pattern(`^(?:ok\s|PASS$|OK\b|BUILD SUCCESS|0 issues|All checks passed|test result: ok)|\b[1-9]\d* (?:passed|passing)\b`)
+)
+
+func readOutput(output string) (v verdict) {
+	const maxLines = 400
+	lines := strings.Split(plain.Text(output), "\n")
+	if len(lines) > maxLines { // runners put what matters first or last
+		lines = append(lines[:maxLines/2], lines[len(lines)-maxLines/2:]...)
+	}
+	var tests []string
+	for _, line := range lines {
+		if line = strings.TrimSpace(line); line == "" || len(line) > 1000 {
+			continue
+		}
+		if match := failedTest().FindStringSubmatch(line); match != nil {
+			if name := keep(strings.Join(match[1:], ""), 80); !slices.Contains(tests, name) {
+				tests = append(tests, name)
+			}
+			v.failed = true
+		} else if errorLine().MatchString(line) {
+			if v.failed = true; v.detail == "" {
+				v.detail = keep(line, 140)
+			}
+		} else {
+			v.failed = v.failed || failedRun().MatchString(line)
+			v.passed = v.passed || passedRun().MatchString(line)
+		}
+	}
+	if len(tests) > 0 {
+		v.detail = plain.List(tests, 3)
+	}
+	return v
+}

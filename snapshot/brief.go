@@ -1,0 +1,247 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+)
+
+const (
+	defaultBudget = 1000
+	recoveryTitle = "Post-Compaction Context Recovery"
+)
+
+// An Occasion is why an agent is briefed.
+type Occasion int
+
+// The occasions.
+const (
+	// Starting gets the project's part, what has changed, and a line on the last
+	// session. The user may want something new, so it quotes nothing.
+	Starting Occasion = iota
+	// Resuming gets what has changed.
+	Resuming
+	// Compacted gets everything.
+	Compacted
+)
+
+// A Request asks for the briefing of a scene's agent.
+type Request struct {
+	Occasion  Occasion
+	Summary   string   // the client's own, if known; what it kept is not repeated
+	Notices   []string // problems that the agent should hear of
+	MaxBudget int      // in tokens; a ceiling on know.budget
+}
+
+// Brief writes the agent's briefing, and notes that it has had one. With an
+// error there may still be a briefing, of whatever could be read.
+func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
+	m, state := s.Memory, &s.Journal.State
+	if req.Occasion == Resuming && state.Briefed.Time.IsZero() {
+		req.Occasion = Starting
+	}
+	w := newWriter(m, req.Notices)
+	w.summary, w.agent = req.Summary, s.Journal.Agent
+	now, since := m.Now("now"), markMoment(state.Briefed)
+	if req.Occasion == Starting {
+		since = w.lastSession(ctx)
+	}
+	changes := w.startComparing(ctx, since, now)
+	var err error
+	w.status, w.activity, err = s.observe(ctx)
+	w.note(err)
+	switch req.Occasion {
+	case Starting:
+		w.page.title, w.activity = "Project Context", session.Activity{}
+		w.projectPart(ctx)
+	case Resuming:
+		w.page.title = "Session Resumed"
+	case Compacted:
+		w.projectPart(ctx)
+		w.sessionPart()
+	}
+	w.changes(changes)
+
+	if state.Briefed.Time.IsZero() && req.Occasion == Starting {
+		state.Saved, err = s.digest(ctx, w.status)
+		w.note(err)
+	}
+	state.Briefed = session.Mark{Time: now.Time, Position: now.Position, Tip: now.Tip}
+	budget, err := configuredBudget(m)
+	w.note(err)
+	return w.page.render(min(budget, req.MaxBudget), false), w.err
+}
+
+func markMoment(mark session.Mark) memory.Moment {
+	return memory.Moment{Label: "the last briefing", Time: mark.Time, Position: mark.Position, Tip: mark.Tip}
+}
+
+func configuredBudget(m *memory.Memory) (int, error) {
+	config, err := m.Config()
+	if err != nil {
+		return defaultBudget, err
+	}
+	return config.Int("know.budget", defaultBudget)
+}
+
+// RestoreOptions choose a briefing from the shell. Each may be left empty.
+type RestoreOptions struct {
+	Since   string // a snapshot, a commit or a time; the default is the last snapshot
+	At      string // the same, to see what was known then
+	Session string // the default is the one that is asking, or else the last one here
+	Budget  int    // in tokens
+}
+
+// Restore returns the whole briefing. It does not count as the agent's having had one.
+func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefing, error) {
+	budget, err := configuredBudget(m)
+	if err != nil && opts.Budget == 0 {
+		return Briefing{}, err
+	}
+	var since memory.Moment
+	if opts.Since != "" {
+		if since, err = resolve(ctx, m, opts.Since); err != nil {
+			return Briefing{}, err
+		}
+	}
+	agent, _ := currentAgent(m)
+	if opts.Session != "" {
+		if agent, err = findAgent(ctx, m, opts.Session); err != nil {
+			return Briefing{}, err
+		}
+	}
+	var w *writer
+	end := m.Now("now")
+	if opts.At == "" {
+		w, err = presentWriter(ctx, m, agent)
+	} else if end, err = resolve(ctx, m, opts.At); err == nil {
+		if opts.Session == "" {
+			agent = session.Agent{}
+		}
+		w, err = pastWriter(ctx, m, agent, end)
+	}
+	if err != nil {
+		return Briefing{}, err
+	}
+	w.inShell = true
+	if opts.Since == "" && opts.At == "" {
+		// Only a session that was asked for by name is measured from a snapshot of its own.
+		whose := ""
+		if opts.Session != "" || m.Actor.Session != "" {
+			whose = agent.String()
+		}
+		if last, found, err := lastSnapshot(ctx, m, whose); err != nil {
+			return Briefing{}, err
+		} else if found {
+			since = momentOf(last)
+		}
+	}
+	changes := w.startComparing(ctx, since, end)
+	w.projectPart(ctx)
+	w.sessionPart()
+	w.changes(changes)
+	return w.page.render(cmp.Or(opts.Budget, budget), opts.Budget > 0), w.err
+}
+
+func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (*writer, error) {
+	s := Scene{Memory: m, Status: startStatus(ctx, m.Repo)}
+	if agent.Session != "" {
+		if _, known := agent.State(m.Repo); known {
+			// On a disk that cannot be written, what the hooks have spooled must do.
+			if j, err := session.Open(ctx, m.Repo, agent); err == nil {
+				if err := errors.Join(j.ReadTranscript(ctx), j.Close()); err != nil {
+					return nil, err
+				}
+			}
+		}
+		s.Memory, s.Journal = m.As(ActorOf(m.Repo, agent)), session.Peek(m.Repo, agent)
+	}
+	w := newWriter(s.Memory, nil)
+	w.agent = agent
+	var err error
+	w.status, w.activity, err = s.observe(ctx)
+	return w, err
+}
+
+func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then memory.Moment) (*writer, error) {
+	past, err := m.As(memory.Actor{Origin: m.Actor.Origin}).AsOf(ctx, then)
+	if err != nil {
+		return nil, err
+	}
+	w := newWriter(past, nil)
+	w.page.title, w.now, w.past = "Context at "+plain.Line(then.Label), then.Time, true
+	w.status.Position = past.At
+	if agent.Session == "" {
+		recent, err := past.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Activity}, Branch: past.At.Branch, Limit: 1})
+		if len(recent) == 0 {
+			return w, err
+		}
+		agent = session.Agent{Session: session.ParseAgent(recent[0].Session).Session}
+	}
+	w.agent = agent
+	w.activity, err = storedActivity(ctx, past, agent)
+	return w, err
+}
+
+// A writer fills a page. It keeps going after an error, because in a hook part
+// of a briefing is better than none.
+type writer struct {
+	memory   *memory.Memory
+	agent    session.Agent
+	activity session.Activity
+	status   gitstore.Status
+	summary  string
+	now      time.Time
+	inShell  bool
+	past     bool
+
+	page    page
+	task    string // the words of the task, for finding what is related
+	hasTask bool
+	known   string // the session whose own records are no news
+	err     error
+}
+
+func newWriter(m *memory.Memory, notices []string) *writer {
+	w := &writer{memory: m, now: time.Now(), page: page{title: recoveryTitle, layouts: defaultLayouts()}, known: m.Actor.Session}
+	for _, notice := range notices {
+		w.page.add(noticeLines, rankEssential, plain.Clip(notice, 240))
+	}
+	return w
+}
+
+func (w *writer) note(err error) { w.err = errors.Join(w.err, err) }
+
+// lastSession adds the line that points at the last session here, and returns
+// the moment at which it left off.
+func (w *writer) lastSession(ctx context.Context) (since memory.Moment) {
+	m := w.memory
+	last, state, found := session.Last(m.Repo, w.agent)
+	if found {
+		since, w.known = markMoment(state.Briefed), last.Session
+		since.Label = "the last session"
+		verb := "ended"
+		if state.Ended.IsZero() {
+			verb = "last active"
+		}
+		name := last.Session[:min(8, len(last.Session))]
+		if other, err := findAgent(ctx, m, name); err != nil || other != last.Agent {
+			name = last.Session
+		}
+		w.page.add(lastSessionLine, rankEssential, fmt.Sprintf("%s %s; to take up its work, run: git know restore --session %s",
+			verb, plain.Ago(last.Time, w.now), name))
+	}
+	snapshot, found, err := lastSnapshot(ctx, m, last.String())
+	if w.note(err); found && snapshot.Time.After(since.Time) {
+		return momentOf(snapshot)
+	}
+	return since
+}

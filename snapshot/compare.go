@@ -1,0 +1,159 @@
+package snapshot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+const maxCommits = 100
+
+// A Difference is what happened between two moments, in the records and in the code.
+type Difference struct {
+	From, To memory.Moment
+	Records  []memory.Change
+	Commits  []gitstore.Commit // newest first, and no more than 100
+}
+
+// Compare returns the difference between two moments, each named by a
+// snapshot's id, a commit or a time. From defaults to the last snapshot, or the
+// beginning if there is none, and to defaults to now.
+func Compare(ctx context.Context, m *memory.Memory, from, to string) (Difference, error) {
+	start, end := memory.Moment{Label: "the beginning"}, m.Now("now")
+	var err error
+	if from != "" {
+		start, err = resolve(ctx, m, from)
+	} else if last, found, lastErr := lastSnapshot(ctx, m, ""); found {
+		start = momentOf(last)
+	} else {
+		err = lastErr
+	}
+	if err != nil {
+		return Difference{}, err
+	}
+	if to != "" {
+		if end, err = resolve(ctx, m, to); err != nil {
+			return Difference{}, err
+		}
+		if end.Time.Before(start.Time.Add(-time.Second)) {
+			return Difference{}, fmt.Errorf("%s is later than %s; name the earlier one first", start.Label, end.Label)
+		}
+		if m, err = m.AsOf(ctx, end); err != nil {
+			return Difference{}, err
+		}
+	}
+	return compare(ctx, m, start, end)
+}
+
+// compare needs a memory as it was at the end.
+func compare(ctx context.Context, m *memory.Memory, from, to memory.Moment) (Difference, error) {
+	commits := memory.Background(func() ([]gitstore.Commit, error) { return m.Repo.Commits(ctx, from.Head, to.Head, maxCommits) })
+	d := Difference{From: from, To: to}
+	var recordsErr, commitsErr error
+	d.Records, recordsErr = m.Changes(ctx, from)
+	d.Commits, commitsErr = commits()
+	return d, errors.Join(recordsErr, commitsErr)
+}
+
+// Switched reports whether the work tree moved to another branch.
+func (d Difference) Switched() bool {
+	return d.From.Branch != d.To.Branch && d.From.Branch != "" && d.To.Branch != ""
+}
+
+// Files returns the files that the commits changed.
+func (d Difference) Files() []string {
+	files := []string{}
+	for _, commit := range d.Commits {
+		files = append(files, commit.Files...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+func momentOf(snapshot index.Entry) memory.Moment {
+	return memory.Moment{Label: snapshot.Short, Time: snapshot.Time, Position: snapshot.Position, Tip: detailOf(snapshot.Record).Tip}
+}
+
+// lastSnapshot returns an agent's newest snapshot, or with "" the user's.
+func lastSnapshot(ctx context.Context, m *memory.Memory, agent string) (index.Entry, bool, error) {
+	found, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Session: agent, Limit: 20})
+	for _, e := range found {
+		if m.Mine(e.Record) {
+			return e, true, nil
+		}
+	}
+	return index.Entry{}, false, err
+}
+
+// resolve reads a name as a time, a commit or the id of a record, in that order.
+func resolve(ctx context.Context, m *memory.Memory, name string) (memory.Moment, error) {
+	when, isTime := parseTime(name, time.Now())
+	// A short hash such as 123456d also reads as a number of days.
+	if !isTime || len(name) >= 6 {
+		commit, found, err := m.Repo.Commit(ctx, name)
+		if err != nil {
+			return memory.Moment{}, err
+		}
+		if found {
+			return m.MomentOf(ctx, commit)
+		}
+	}
+	if isTime {
+		return m.MomentAt(ctx, when)
+	}
+	e, err := m.Resolve(ctx, name)
+	switch {
+	case errors.Is(err, memory.ErrUnknownID):
+		return memory.Moment{}, fmt.Errorf("%q is not a commit, a snapshot's id or a time such as 2h, yesterday or 2026-03-14", name)
+	case err != nil:
+		return memory.Moment{}, err
+	case e.Kind != gitstore.Snapshot || e.Text == "":
+		return memory.Moment{}, fmt.Errorf("%s is a %s, not a snapshot; `git know log --kind snapshot` lists those", e.Short, e.Kind)
+	}
+	return momentOf(e), nil
+}
+
+var relativeTime = plain.Pattern(`^(\d{1,4}|an?)[ .]*(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week|month|y|year)s?(?:[ .]+ago)?$`)
+
+// parseTime is stricter than git, which takes any word for the present moment.
+func parseTime(text string, now time.Time) (time.Time, bool) {
+	const day = 24 * time.Hour
+	switch text = strings.TrimSpace(text); strings.ToLower(text) {
+	case "now":
+		return now, true
+	case "today":
+		return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()), true
+	case "yesterday":
+		return now.Add(-day), true
+	}
+	if match := relativeTime().FindStringSubmatch(strings.ToLower(text)); match != nil {
+		n, err := strconv.Atoi(match[1])
+		if err != nil { // "a day ago"
+			n = 1
+		}
+		switch unit := match[2]; {
+		case unit == "month":
+			return now.AddDate(0, -n, 0), true
+		case unit[0] == 'y':
+			return now.AddDate(-n, 0, 0), true
+		default:
+			units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}
+			return now.Add(-time.Duration(n) * units[unit[0]]), true
+		}
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05 -0700", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
+		if when, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
+			return when, true
+		}
+	}
+	return time.Time{}, false
+}

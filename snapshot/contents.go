@@ -1,0 +1,52 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// Contents is what a snapshot holds beyond its text and files.
+type Contents struct {
+	Trigger     Trigger  `json:"trigger"`
+	Uncommitted []string `json:"uncommitted,omitempty"`
+	Pending     []string `json:"pending,omitempty"`
+	Done        []string `json:"done,omitempty"`
+	Commands    []string `json:"commands,omitempty"` // private, and so only on the machine that took it
+}
+
+// ContentsOf returns the contents of a snapshot, with its private half if that is here.
+func ContentsOf(ctx context.Context, m *memory.Memory, e index.Entry) (Contents, error) {
+	d := detailOf(e.Record)
+	c := Contents{Trigger: d.Trigger, Uncommitted: d.Uncommitted, Pending: d.Pending, Done: d.Done}
+	if e.Session == "" {
+		return c, nil
+	}
+	halves, err := m.Index.Find(ctx, index.Query{Session: e.Session, Kinds: []gitstore.Kind{gitstore.Activity}, After: e.Time})
+	for _, half := range halves {
+		var private activityDetail
+		if json.Unmarshal(half.Detail, &private) != nil || private.Snapshot != e.ID {
+			continue
+		}
+		c.Pending, c.Done = nil, nil
+		for _, todo := range private.Todos {
+			if todo.Done() {
+				c.Done = append(c.Done, todo.Text)
+			} else {
+				c.Pending = append(c.Pending, todo.Text)
+			}
+		}
+		for _, command := range private.Commands {
+			line := plain.Line(command.Line)
+			if command.Failed {
+				line += " (failed: " + plain.Line(command.Output) + ")"
+			}
+			c.Commands = append(c.Commands, line)
+		}
+	}
+	return c, err
+}

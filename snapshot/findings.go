@@ -1,0 +1,133 @@
+package snapshot
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// findings adds decisions, rejections and lessons, the closest to the agent's
+// work first. It loads a few of each degree of closeness, so that its cost does
+// not grow with the store.
+func (w *writer) findings(ctx context.Context) {
+	listed := map[gitstore.ID]bool{}
+	add := func(q index.Query, rank, step int) {
+		if q.Kinds == nil {
+			q.Kinds = memory.FindingKinds()
+		}
+		found, err := w.memory.Index.Find(ctx, q)
+		w.note(err)
+		for _, e := range inTurn(found, q.Files) {
+			if !listed[e.ID] {
+				listed[e.ID] = true
+				w.finding(e, rank)
+				rank -= step
+			}
+		}
+	}
+	total, err := w.memory.Index.Count(ctx, index.Query{Kinds: memory.FindingKinds()})
+	if w.note(err); total == 0 {
+		return
+	}
+	recent := 30
+	if w.inShell {
+		recent = 2000 // --budget may have room for them
+	}
+	if anchors := w.anchors(); len(anchors) > 0 {
+		add(index.Query{Files: anchors, Limit: 2 * recent}, rankAnchored, 8)
+	}
+	if w.agent.Session != "" {
+		add(index.Query{Session: w.agent.Session, Limit: 20}, rankOwn, 25)
+	}
+	if words := w.keywords(); len(words) > 0 {
+		add(index.Query{AnyWords: words, Limit: 12}, rankRelated, 20)
+	}
+	add(index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: recent}, rankRecent, 5)
+	add(index.Query{Kinds: []gitstore.Kind{gitstore.Rejection}, Limit: recent / 2}, rankRecent, 10)
+	add(index.Query{Kinds: []gitstore.Kind{gitstore.Lesson}, Limit: recent / 2}, rankRecent, 10)
+	w.page.unlisted += max(0, total-len(listed))
+}
+
+// inTurn gives each anchor its newest finding before any gets a second, so that
+// one much-discussed file does not crowd out the others.
+func inTurn(entries []index.Entry, anchors []string) []index.Entry {
+	turns, taken := map[gitstore.ID]int{}, map[string]int{}
+	for _, e := range entries {
+		if i := slices.IndexFunc(e.Files, func(file string) bool { return slices.Contains(anchors, file) }); i >= 0 {
+			turns[e.ID] = taken[e.Files[i]]
+			taken[e.Files[i]]++
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b index.Entry) int { return turns[a.ID] - turns[b.ID] })
+	return entries
+}
+
+// workFiles are the files that the agent touched, the latest first, or if it
+// has touched none, those that are uncommitted.
+func (w *writer) workFiles() (files []string) {
+	for _, file := range slices.Backward(w.activity.Files) {
+		files = append(files, file.Path)
+	}
+	if files == nil {
+		return w.status.Dirty[:min(len(w.status.Dirty), maxListed)]
+	}
+	return files
+}
+
+// anchors are the work files, and the directories above them.
+func (w *writer) anchors() (anchors []string) {
+	for _, file := range w.workFiles() {
+		for ; file != "." && file != "/"; file = path.Dir(file) {
+			anchors = append(anchors, file)
+		}
+	}
+	slices.Sort(anchors)
+	return slices.Compact(anchors)
+}
+
+func (w *writer) keywords() []string {
+	var names []string
+	for _, file := range w.workFiles() {
+		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)))
+	}
+	pick := func(text string, limit int) []string {
+		words := slices.DeleteFunc(plain.Keywords(text), func(word string) bool {
+			return len(word) < 3 || slices.Contains([]string{"test", "main", "index", "add", "fix", "make", "implement"}, word)
+		})
+		return words[:min(len(words), limit)]
+	}
+	return append(pick(w.task, 12), pick(strings.Join(names, " "), 12)...)
+}
+
+func (w *writer) finding(e index.Entry, rank int) {
+	var elsewhere, contested, private string
+	if e.Kind == gitstore.Decision && !e.Global && e.Branch != "" && e.Branch != w.memory.At.Branch {
+		elsewhere, rank = "made on "+plain.Clip(e.Branch, 60), rank-100
+	}
+	if e.Contested {
+		contested = "another record replaces the same one"
+	}
+	if e.Private {
+		private = "private"
+	}
+	by := w.memory.Attribution(e.Record)
+	if e.Kind == gitstore.Rejection {
+		w.page.add(rejectedLine, rank, clip(e.Text)+remarks(clip(e.Reason), by, private, contested))
+		return
+	}
+	text := "[" + e.Short + "] " + clip(e.Text)
+	if e.Reason != "" {
+		text += " — " + clip(e.Reason)
+	}
+	list := decisionsList
+	if e.Kind == gitstore.Lesson {
+		list = lessonsList
+	}
+	w.page.add(list, rank, text+remarks(by, private, elsewhere, contested))
+}

@@ -1,0 +1,192 @@
+package snapshot
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// Most of what a user says is spent as soon as it is answered or done, and
+// would mislead if it were repeated an hour later. This file weighs how likely
+// a message is to last, from the way that it is put. The cues are English;
+// in other languages only the kind of message and its shape count.
+
+// Weights.
+const (
+	worthQuoting = 2 // a preference, a correction or a choice
+	standing     = 4 // an order with no end
+)
+
+// A cue is a set of phrases, of which a sentence scores for one. A phrase that
+// starts with ^ must open a clause, as an imperative does.
+type cue struct {
+	weight  int
+	phrases string
+}
+
+var cues = []cue{
+	{5, "^always|^never|you always|we always|we never|should always|should never|must always|must never|from now on|going forward|" +
+		"in future|in the future|under no circumstances|at all times|must not|mustnt|as a rule|house rule|for the rest of|dont ever|do not ever"},
+	{4, "^dont|^do not|^stop|^avoid|^remember|^no more|^only|^important|^rule|lets not|lets avoid|must|not allowed|off limits|" +
+		"dont want|do not want|i prefer|id prefer|we prefer|^prefer|^ask me|^ask before|^ask first|^check with me"},
+	{3, "make sure|ensure|be sure|^keep|^leave|^stick|lets keep|lets stick|lets leave|unless|whenever|every time you|each time you|" +
+		"we dont use|we do not use|we use|not until"},
+	{2, "^use|lets use|lets just|lets do|lets go with|lets make|lets try|^go with|^skip|^ignore|^drop|^call it|^name it|^treat|^assume|" +
+		"can we just|can we not|can we add|can we make|can we use|can we keep|can we change|can we remove|can we move|can we also|can we have"},
+	{2, "should|shouldnt|need to|needs to|has to|have to|id like|i would like|i want|we want|id rather|would be good|would be better|" +
+		"would be nice|supposed to|no need|dont need|do not need|the goal|the idea is|requirement|out of scope|is fine|is acceptable"},
+	{2, "instead|rather than|but not|^not the|^not a|^not in|^not just|theres already|there is already|we already have|already exists|" +
+		"thats wrong|is wrong|thats not|not what i|i meant|i said|i told you|intentional|on purpose|by design"},
+	{1, "^no|^nope|^actually|^but|only|without|for now|also|keep|always|never"},
+}
+
+// idioms hold a cue's word and none of its meaning.
+const idioms = "never mind|dont worry|dont know|dont think|dont see|dont understand|dont remember|dont forget to commit|keep going|" +
+	"should be fine|should be better|should be good|should be fixed|should be working|should work|should have|must be a|must have been|" +
+	"stop the server|keep working"
+
+// chores are done once and then over.
+const chores = "^commit|^push|^run|^rerun|^look at|^have a look|^take a look|^check|^review|^read|^continue|^proceed|^show|^explain|^tell me|" +
+	"^hang on|^wait|^hold on|pr|pull request|comments|rebase|merge conflict|merge conflicts|try again|is failing|still failing|are failing"
+
+// lasting weighs a message. Below worthQuoting it is taken as spent.
+func lasting(said session.Said) int {
+	if said.How == session.Answer {
+		return standing - 1
+	}
+	text, pasted := prose(said.Text)
+	best, total, statements, isChore := 0, 0, 0, false
+	for _, s := range sentences(text) {
+		weight := s.weight()
+		best, total = max(best, weight), total+weight
+		if isChore = isChore || s.has(chores); !s.question {
+			statements += s.words
+		}
+	}
+	if best >= standing {
+		return min(best, 7)
+	}
+	// Several mild cues make a message likelier to last, but never an order.
+	weight := min(best+min(total-best, 2)/2, standing-1)
+	switch picks := session.Picks(said.Text) != ""; {
+	case picks && (statements >= 4 || said.Option != "") && !strings.HasPrefix(text, "1. "):
+		weight = max(weight+1, worthQuoting)
+	case said.How == session.Feedback && statements >= 3 && !isChore:
+		weight = max(weight+1, worthQuoting)
+	case statements >= 5 && !looksEnglish(text):
+		weight = worthQuoting
+	}
+	if pasted {
+		weight -= 2
+	} else if isChore {
+		weight--
+	}
+	return min(weight, standing-1)
+}
+
+// isRequest tells the opening request from a greeting or a bare pasted log.
+func isRequest(message string) bool {
+	text, _ := prose(message)
+	words := plain.Words(text)
+	small := strings.Fields("hi hello hey there claude good morning afternoon thanks ok okay yes no go on continue please ping")
+	return len(words) > 0 && (len(words) > 4 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(small, word) }))
+}
+
+func looksEnglish(text string) bool {
+	words, common := plain.Words(text), 0
+	for _, word := range words {
+		if len(word) > 1 && plain.IsCommon(word) {
+			common++
+		}
+	}
+	return common > 0 && common*12 >= len(words) || !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) && len(words) < 9
+}
+
+// A sentence is held as its lower-case words between spaces, with ^ before each clause.
+type sentence struct {
+	text, key string
+	words     int
+	question  bool
+}
+
+// openers come before an imperative and change nothing.
+var openers = strings.Fields("please pls and but also just so ok okay oh yes yeah yep no now then btw hmm actually")
+
+func newSentence(text string) sentence {
+	s := sentence{text: text, question: strings.Contains(text[max(0, len(text)-3):], "?") || strings.HasSuffix(text, "？")}
+	lower := strings.NewReplacer("'", "", "’", "", " - ", ",", " — ", ",").Replace(strings.ToLower(text))
+	var key strings.Builder
+	for clause := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(",;:(", r) }) {
+		opening := true
+		for _, word := range plain.Words(clause) {
+			if opening {
+				key.WriteString(" ^")
+			} else {
+				key.WriteString(" ")
+			}
+			key.WriteString(word)
+			opening = slices.Contains(openers, word) && (opening || word == "please" || word == "but" || word == "and")
+			s.words += 1 + plain.Len(word)/12 // a script without spaces has long runs
+		}
+	}
+	s.key = key.String() + " "
+	s.key += "\n" + strings.ReplaceAll(s.key, "^", "")
+	for idiom := range strings.SplitSeq(idioms, "|") {
+		s.key = strings.ReplaceAll(s.key, idiom+" ", "_ ")
+	}
+	return s
+}
+
+func (s sentence) has(phrases string) bool {
+	for phrase := range strings.SplitSeq(phrases, "|") {
+		for rest := s.key; ; {
+			at := strings.Index(rest, phrase)
+			if at < 0 {
+				break
+			}
+			if end := at + len(phrase); at > 0 && rest[at-1] == ' ' && rest[end] == ' ' {
+				return true
+			}
+			rest = rest[at+1:]
+		}
+	}
+	return false
+}
+
+func (s sentence) weight() int {
+	// A question asks for an answer and is spent once it has one, unless it is a polite order.
+	polite := s.has("can we|could we|can you|could you|would you|please")
+	if s.words < 2 || s.question && !polite {
+		return 0
+	}
+	best, count := 0, 0
+	for _, c := range cues {
+		if s.has(c.phrases) {
+			best, count = max(best, c.weight), count+1
+		}
+	}
+	if s.question {
+		best = min(best, standing-1)
+	}
+	if count > 1 && best != standing-1 {
+		best++
+	}
+	return best
+}
+
+func sentences(text string) (all []sentence) {
+	const maxSentences = 60
+	start := 0
+	for i := 0; i <= len(text) && len(all) < maxSentences; i++ {
+		if i == len(text) || text[i] == '\n' || i > 0 && text[i] == ' ' && strings.ContainsRune(".!?", rune(text[i-1])) {
+			if part := strings.TrimSpace(text[start:i]); part != "" {
+				all = append(all, newSentence(part))
+			}
+			start = i
+		}
+	}
+	return all
+}

@@ -1,0 +1,119 @@
+package snapshot
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// inForce returns the indexes of the user's messages that were neither
+// forgotten nor undone by a rewind, which gives a later prompt the same parent.
+func inForce(messages []session.Said) (kept []int) {
+	for i, said := range messages {
+		if fork := slices.IndexFunc(kept, func(k int) bool { return said.Parent != "" && messages[k].Parent == said.Parent }); fork >= 0 {
+			kept = kept[:fork]
+		}
+		if !said.Forgotten && said.How != session.Approval {
+			kept = append(kept, i)
+		}
+	}
+	return kept
+}
+
+// openingRequest finds the first prompt that asks for something.
+func openingRequest(messages []session.Said) (int, bool) {
+	for _, i := range inForce(messages) {
+		if said := messages[i]; said.How == session.Prompt && isRequest(said.Text) {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// userSaid quotes the messages that still govern the work, and that the summary lost.
+func (w *writer) userSaid() {
+	type quote struct {
+		index, weight int
+		text          string
+	}
+	messages, summary := w.activity.Said, triples(w.summary)
+	opening, hasOpening := openingRequest(messages)
+	var quotes []quote
+	for _, i := range slices.Backward(inForce(messages)) {
+		said := messages[i]
+		weight := lasting(said)
+		if hasOpening && i == opening {
+			weight = max(weight, standing)
+		}
+		if weight < worthQuoting {
+			continue
+		}
+		words := excerpt(said.Text, maxItem)
+		if i == opening && !w.hasTask && w.activity.Assignment == "" && hasOpening || keptBy(summary, words) {
+			continue
+		}
+		text := occasionOf(said) + `"` + words + `"`
+		if !slices.ContainsFunc(quotes, func(later quote) bool { return later.text == text }) {
+			quotes = append(quotes, quote{i, weight, text})
+		}
+	}
+	// Among equals, the oldest order comes first, as no summary has it any more;
+	// of the rest the newest does, as it is the likeliest still to matter.
+	slices.SortStableFunc(quotes, func(a, b quote) int {
+		if a.weight >= standing && a.weight == b.weight {
+			return cmp.Compare(a.index, b.index)
+		}
+		return cmp.Compare(b.weight, a.weight)
+	})
+	var earlier []plain.Terms
+	for n, q := range quotes {
+		rank := rankSaid + 10*q.weight - 12*n
+		if q.weight >= standing {
+			rank = rankOrder - 20*n
+		}
+		// Variations on one sentence must not crowd out a different one.
+		if terms := plain.TermsOf(q.text); slices.ContainsFunc(earlier, func(other plain.Terms) bool { return terms.Likeness(other) >= 0.7 }) {
+			rank = min(rank, rankRelated)
+		} else if len(earlier) < 50 {
+			earlier = append(earlier, terms)
+		}
+		w.page.addAt(saidList, rank, q.index, q.text)
+	}
+}
+
+// occasionOf says what a message was a reply to, if that is needed to understand it.
+func occasionOf(said session.Said) string {
+	switch {
+	case said.How == session.Feedback:
+		return "rejecting " + cmp.Or(said.About, "a tool call") + ": "
+	case said.About != "":
+		return `asked "` + plain.Clip(said.About, 120) + `"` + remarks(plain.Clip(said.Option, 90)) + ": "
+	case said.Option != "":
+		return "choosing" + remarks(said.Option) + ": "
+	}
+	return ""
+}
+
+// triples returns each run of three words in a text.
+func triples(text string) map[string]bool {
+	words, set := plain.Words(text), map[string]bool{}
+	for i := 0; i+3 <= len(words); i++ {
+		set[strings.Join(words[i:i+3], " ")] = true
+	}
+	return set
+}
+
+// keptBy reports whether a summary quotes nearly all of a text. One that is too
+// short to tell is taken as lost.
+func keptBy(summary map[string]bool, text string) bool {
+	wanted, found := triples(text), 0
+	for triple := range wanted {
+		if summary[triple] {
+			found++
+		}
+	}
+	return len(wanted) > 0 && found*10 >= len(wanted)*8
+}

@@ -1,0 +1,132 @@
+package snapshot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// A Scene is the memory, the work tree and one agent, as they are now.
+type Scene struct {
+	Memory  *memory.Memory
+	Journal *session.Journal // nil when no agent is concerned
+	// Status waits for `git status`, the slowest part, which the caller has already started.
+	Status func() (gitstore.Status, error)
+}
+
+// ActorOf returns an agent as the memory needs to know it. A subagent counts as
+// its session, which is all that its shell commands can tell.
+func ActorOf(repo *gitstore.Repo, agent session.Agent) memory.Actor {
+	state, known := session.Agent{Session: agent.Session}.State(repo)
+	if !known {
+		at, _ := repo.Position(context.Background()) // whoever uses the actor reads it again, and reports the error
+		state.Started, state.Branch = time.Now(), at.Branch
+	}
+	return memory.Actor{Origin: gitstore.Agent, Session: agent.Session, Started: state.Started, Branch: state.Branch}
+}
+
+// activityDetail is the detail of an activity record.
+type activityDetail struct {
+	Snapshot gitstore.ID `json:"snapshot,omitempty"` // the shared half, if there is one
+	session.Activity
+}
+
+// storedActivity returns what the records hold of an agent's activity.
+func storedActivity(ctx context.Context, m *memory.Memory, agent session.Agent) (session.Activity, error) {
+	var detail activityDetail
+	latest, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Activity}, Limit: 1})
+	if err != nil {
+		return detail.Activity, err
+	}
+	if len(latest) > 0 {
+		if err := json.Unmarshal(latest[0].Detail, &detail); err != nil {
+			return detail.Activity, fmt.Errorf("activity %s: %w", latest[0].Short, err)
+		}
+	}
+	// Forgotten messages are loaded too, so that a late transcript line does not store them again.
+	messages, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Message}, Ended: true})
+	for _, e := range slices.Backward(messages) {
+		var said session.Said
+		if e.Text != "" && json.Unmarshal(e.Detail, &said) == nil {
+			said.Text, said.Time, said.Stored, said.Forgotten = e.Text, e.Time, true, !e.Live()
+			detail.Said = append(detail.Said, said)
+		}
+	}
+	return detail.Activity, err
+}
+
+// observe returns the work tree's status and the agent's whole activity. An
+// error says what is missing from them; the rest is still good.
+func (s Scene) observe(ctx context.Context) (gitstore.Status, session.Activity, error) {
+	if s.Journal == nil {
+		status, err := s.Status()
+		return status, session.Activity{}, err
+	}
+	// A long transcript gets half of the time that is left. The next reader goes on from there.
+	reading := ctx
+	if deadline, ok := ctx.Deadline(); ok {
+		var cancel context.CancelFunc
+		reading, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
+		defer cancel()
+	}
+	transcript := memory.Background(func() (struct{}, error) { return struct{}{}, s.Journal.ReadTranscript(reading) })
+	stored, storedErr := storedActivity(ctx, s.Memory, s.Journal.Agent)
+	_, readErr := transcript()
+	status, statusErr := s.Status()
+	if statusErr != nil || s.Journal.State.Tree != s.Memory.Repo.Root() {
+		events, err := s.Journal.Events()
+		return status, stored.Fold(events), errors.Join(storedErr, readErr, statusErr, err)
+	}
+	activity, err := s.Journal.Observe(ctx, stored, status)
+	return status, activity, errors.Join(storedErr, readErr, err)
+}
+
+// findAgent returns the agent whose id starts with prefix.
+func findAgent(ctx context.Context, m *memory.Memory, prefix string) (session.Agent, error) {
+	var names []string
+	for _, seen := range session.Sightings(m.Repo) {
+		names = append(names, seen.String())
+	}
+	stored, err := m.Index.Sessions(ctx, prefix, gitstore.Activity)
+	if err != nil {
+		return session.Agent{}, err
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(append(names, stored...))))
+	if slices.Contains(names, prefix) {
+		return session.ParseAgent(prefix), nil
+	}
+	names = slices.DeleteFunc(names, func(name string) bool {
+		return !strings.HasPrefix(name, prefix) || session.ParseAgent(name).Sub != "" && session.ParseAgent(prefix).Sub == ""
+	})
+	switch len(names) {
+	case 0:
+		return session.Agent{}, fmt.Errorf("no session here has the id %q; `git know show SNAPSHOT` names a snapshot's session", prefix)
+	case 1:
+		return session.ParseAgent(names[0]), nil
+	}
+	return session.Agent{}, fmt.Errorf("the session id %q is ambiguous; it starts %s", prefix, strings.Join(names[:min(8, len(names))], ", "))
+}
+
+// currentAgent returns the agent that is running this command, or else the
+// last one that worked here.
+func currentAgent(m *memory.Memory) (session.Agent, bool) {
+	if m.Actor.Session != "" {
+		return session.Agent{Session: m.Actor.Session}, true
+	}
+	last, _, found := session.Last(m.Repo, session.Agent{})
+	return last.Agent, found
+}
+
+// startStatus begins `git status` in the background.
+func startStatus(ctx context.Context, repo *gitstore.Repo) func() (gitstore.Status, error) {
+	return memory.Background(func() (gitstore.Status, error) { return repo.Status(ctx) })
+}

@@ -1,0 +1,215 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// The most characters of one text in a briefing. `git know show` has the rest.
+const maxItem = 300
+
+func clip(text string) string { return plain.Clip(plain.Line(text), maxItem) }
+
+// remarks returns its non-empty parts in brackets, after a space, or "".
+func remarks(parts ...string) string {
+	if parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" }); len(parts) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(parts, "; ") + ")"
+}
+
+// projectPart adds what does not depend on one session's having happened.
+func (w *writer) projectPart(ctx context.Context) {
+	project, err := w.memory.Project(ctx)
+	w.note(err)
+	w.page.add(projectLine, rankEssential+2, clip(cmp.Or(project.Name, path.Base(w.memory.Repo.Root()))))
+	w.currentTask(project.Task)
+	for i, goal := range project.Goals {
+		w.page.add(goalsLine, rankGoal-30*i, clip(goal.Text)+remarks(goal.By))
+	}
+	for i, rule := range project.Rules {
+		rank := rankRule - i
+		if !rule.Trusted {
+			rank = rankAnchored - 10*i
+		}
+		// A rule is never shortened: its end may be its exception.
+		w.page.add(rulesList, rank, rule.Text+remarks(rule.By))
+	}
+	for i, step := range project.Pending {
+		w.page.add(pendingLine, rankPending-15*i, clip(step.Text)+remarks(step.By))
+	}
+	for i, step := range project.Done {
+		w.page.add(completedLine, rankCompleted-10*(len(project.Done)-i), clip(step.Text)+remarks(step.By))
+	}
+	w.state(ctx)
+	w.findings(ctx)
+	notice, err := w.memory.SkippedNotice(ctx)
+	if w.note(err); notice != "" {
+		w.page.add(noticeLines, rankChange, notice)
+	}
+}
+
+func (w *writer) currentTask(task *memory.Task) {
+	opening, hasOpening := openingRequest(w.activity.Said)
+	// A task that was over before the session began is not what the session is about.
+	if task != nil && task.Status != contextfile.Active && hasOpening && task.Entry.Time.Before(w.memory.Actor.Started) {
+		task = nil
+	}
+	start := &w.page.layouts[taskLine].start
+	switch {
+	case w.activity.Assignment != "":
+		*start += " (from the agent that started you): "
+		w.task = `"` + plain.Clip(plain.Line(w.activity.Assignment), 2*maxItem) + `"`
+		w.page.add(taskLine, rankEssential+1, w.task)
+	case task != nil:
+		if task.ID != "" {
+			*start += " [" + plain.Clip(plain.Line(task.ID), 40) + "]"
+		}
+		*start += ": "
+		w.task, w.hasTask = clip(task.Text), true
+		w.page.add(taskLine, rankEssential+1, w.task+remarks("status: "+task.Status, task.By))
+	case hasOpening:
+		*start += " (opening request): "
+		w.task = excerpt(w.activity.Said[opening].Text, maxItem+maxItem/3)
+		w.page.add(taskLine, rankEssential+1, `"`+w.task+`"`)
+	}
+}
+
+func (w *writer) state(ctx context.Context) {
+	status, activity := w.status, w.activity
+	parts := []string{status.Branch}
+	switch {
+	case w.past:
+		parts = append(parts, w.now.Format("2006-01-02 15:04"))
+	case status.Branch == "" && status.Head != "":
+		parts[0] = "detached HEAD at " + status.Head[:7]
+	case status.Head == "":
+		parts = append(parts, "no commits yet")
+	}
+	if activity.Pull.Number != "" && activity.Pull.Branch == status.Branch {
+		parts = append(parts, "PR #"+activity.Pull.Number)
+	}
+	if status.Ahead > 0 {
+		parts = append(parts, plain.Count(status.Ahead, "unpushed commit"))
+	}
+	if status.Behind > 0 {
+		parts = append(parts, fmt.Sprintf("%d behind %s", status.Behind, status.Upstream))
+	}
+	if len(status.Dirty) > 0 {
+		uncommitted := plain.Count(len(status.Dirty), "file") + " uncommitted"
+		if w.agent.Session == "" { // an agent could take another's files for its own
+			uncommitted += remarks(plain.List(status.Dirty, 8))
+		}
+		parts = append(parts, uncommitted)
+	}
+	w.page.add(stateLine, rankEssential, strings.TrimPrefix(strings.Join(parts, ", "), ", "))
+	if plan := w.plan(); plan != "" {
+		w.page.add(stateLine, rankOrder, plan)
+	}
+	w.snapshotNote(ctx)
+}
+
+// plan names the plan that the user approved last, or else one that the agent wrote.
+func (w *writer) plan() string {
+	for _, said := range slices.Backward(w.activity.Said) {
+		if said.How == session.Approval && !said.Forgotten {
+			title, _, _ := strings.Cut(said.Text, "\n")
+			plan := `approved plan "` + plain.Clip(strings.Trim(title, "# "), 100) + `"`
+			if said.About == "" {
+				return plan + remarks("whole in `git know log --kind message`")
+			}
+			return plan + " in " + said.About
+		}
+	}
+	for _, file := range slices.Backward(w.activity.Files) {
+		words := plain.Words(file.Path)
+		if path.Ext(file.Path) == ".md" && file.How != session.Deleted && (slices.Contains(words, "plan") || slices.Contains(words, "plans")) {
+			return "plan in " + file.Path
+		}
+	}
+	return ""
+}
+
+// snapshotNote adds the note of a recent `snapshot -m` on this branch: the
+// agent's own, or one that belongs to no session.
+func (w *writer) snapshotNote(ctx context.Context) {
+	recent, err := w.memory.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Branch: w.status.Branch, Limit: 10})
+	w.note(err)
+	for _, e := range recent {
+		if detailOf(e.Record).Noted && w.memory.Mine(e.Record) && (e.Session == "" || e.Session == w.agent.String() || e.Session == w.known) {
+			w.page.add(stateLine, rankPending, fmt.Sprintf(`note on %s%s: "%s"`,
+				e.Short, remarks(plain.Ago(e.Time, w.now), w.memory.Attribution(e.Record)), clip(e.Text)))
+			return
+		}
+	}
+}
+
+// sessionPart adds what the agent itself did and was told.
+func (w *writer) sessionPart() {
+	w.userSaid()
+	w.files()
+	for i, failure := range slices.Backward(w.activity.Failing) {
+		w.page.add(failingLine, rankFailing-60*(len(w.activity.Failing)-1-i), w.describeFailure(failure))
+	}
+	for i, todo := range w.activity.Todos {
+		switch {
+		case todo.Done():
+			w.page.add(completedLine, rankCompleted-10*(len(w.activity.Todos)-i), clip(todo.Text))
+		case todo.Status == "in_progress":
+			w.page.add(pendingLine, rankPending, clip(todo.Text)+" (in progress)")
+		default:
+			w.page.add(pendingLine, rankPending-10*i, clip(todo.Text))
+		}
+	}
+}
+
+func (w *writer) files() {
+	files := slices.SortedStableFunc(slices.Values(w.activity.Files), func(a, b session.File) int { return b.Time.Compare(a.Time) })
+	lost, kept, sideEffects := 0, 0, 0
+	for i, file := range files {
+		var rank int
+		switch {
+		case strings.Contains(w.summary, path.Base(file.Path)):
+			rank, kept = rankRelated-20*kept, kept+1
+		case file.How == session.ByShell: // one formatter run can touch hundreds
+			rank, sideEffects = rankOwn-15*sideEffects, sideEffects+1
+		default:
+			rank, lost = rankFile-5*lost, lost+1
+		}
+		w.page.addAt(filesList, rank, -i, file.Path+remarks(file.How))
+	}
+}
+
+func (w *writer) describeFailure(failure session.Failure) string {
+	var commands, edited []string
+	for _, check := range failure.Checks {
+		commands = append(commands, check.String())
+	}
+	text := "`" + plain.Clip(strings.Join(commands, " && "), 120) + "`"
+	if len(failure.Checks) > 0 && failure.Checks[0].Dir != "" {
+		text += " in " + failure.Checks[0].Dir
+	}
+	if failure.Detail != "" {
+		text += ", " + w.memory.Repo.Portable(failure.Detail)
+	}
+	for _, file := range slices.Backward(w.activity.Files) {
+		if file.Time.After(failure.Time) {
+			edited = append(edited, path.Base(file.Path))
+		}
+	}
+	if len(edited) == 0 {
+		return text + remarks(plain.Ago(failure.Time, w.now))
+	}
+	return text + remarks(plain.Ago(failure.Time, w.now), plain.List(edited, 2)+" edited since")
+}

@@ -1,0 +1,222 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// A Trigger is what a snapshot was taken for.
+type Trigger string
+
+// The triggers.
+const (
+	Compaction Trigger = "compaction"
+	SessionEnd Trigger = "session end"
+	manual     Trigger = "manual"
+)
+
+const maxListed = 100
+
+// detail is the detail of a snapshot record, whose Files are those that the
+// agent touched. It is shared, so it holds nothing that the user or a command
+// said, except what `snapshot -m` asks for.
+type detail struct {
+	Trigger     Trigger       `json:"trigger"`
+	Tip         string        `json:"tip,omitempty"` // of the shared store, just before
+	Task        gitstore.ID   `json:"task,omitempty"`
+	Findings    []gitstore.ID `json:"findings,omitempty"` // those of the session
+	Uncommitted []string      `json:"uncommitted,omitempty"`
+	Noted       bool          `json:"noted,omitempty"` // the record's text is a note
+	Pending     []string      `json:"pending,omitempty"`
+	Done        []string      `json:"done,omitempty"`
+}
+
+func detailOf(r gitstore.Record) (d detail) {
+	_ = json.Unmarshal(r.Detail, &d) // what cannot be read is left empty
+	return d
+}
+
+// Take snapshots the scene's agent, unless nothing has changed since its last
+// snapshot or its start.
+func (s Scene) Take(ctx context.Context, trigger Trigger) error {
+	_, err := s.take(ctx, trigger, "")
+	return err
+}
+
+// TakeNow snapshots the work tree, and the agent that is asking or else the last one here.
+func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry, err error) {
+	if note != "" {
+		if err := memory.CheckText("note", note); err != nil {
+			return index.Entry{}, err
+		}
+	}
+	s := Scene{Memory: m, Status: startStatus(ctx, m.Repo)}
+	if agent, found := currentAgent(m); found {
+		if s.Journal, err = session.Open(ctx, m.Repo, agent); err != nil {
+			return index.Entry{}, err
+		}
+		defer func() { err = errors.Join(err, s.Journal.Close()) }()
+		if m.Actor.Session != "" {
+			// No hook has reported the command that is running now, and it may have changed files first.
+			if err := s.Journal.Report("", session.Event{Time: time.Now(), Ran: &session.Command{Line: "git know snapshot"}}); err != nil {
+				return index.Entry{}, err
+			}
+		}
+	}
+	r, err := s.take(ctx, manual, strings.TrimSpace(note))
+	return m.Entry(ctx, r, false), err
+}
+
+func (s Scene) take(ctx context.Context, trigger Trigger, note string) (shared gitstore.Record, err error) {
+	m := s.Memory
+	status, activity, err := s.observe(ctx)
+	if err != nil {
+		return shared, err
+	}
+	digest, err := s.digest(ctx, status)
+	if err != nil {
+		return shared, err
+	}
+	if trigger != manual && !s.Journal.Spooled() && digest == s.Journal.State.Saved {
+		return shared, nil
+	}
+	if shared, err = s.sharedHalf(ctx, trigger, note, status, activity); err != nil {
+		return shared, err
+	}
+	err = m.Write(ctx, func(d *memory.Draft) (err error) {
+		if shared, err = d.Add(shared, false); err != nil || s.Journal == nil {
+			return err
+		}
+		return addPrivateHalf(d, s.Journal.Agent, activityDetail{shared.ID, activity})
+	})
+	if err != nil || s.Journal == nil {
+		return shared, err
+	}
+	s.Journal.State.Saved = digest
+	return shared, s.Journal.Trim()
+}
+
+// digest sums up what can change without an event: the code, and the records.
+func (s Scene) digest(ctx context.Context, status gitstore.Status) (string, error) {
+	if s.Journal == nil {
+		return "", nil
+	}
+	newest, err := s.Memory.Index.Find(ctx, index.Query{Kinds: memory.StatementKinds(), Ended: true, Limit: 1})
+	sum := sha256.New()
+	for _, e := range newest {
+		sum.Write([]byte(e.ID))
+	}
+	sum.Write(fmt.Append(nil, status.Position, s.Journal.State.Look.Dirty)) // fmt sorts a map
+	return hex.EncodeToString(sum.Sum(nil)[:8]), err
+}
+
+func (s Scene) sharedHalf(ctx context.Context, trigger Trigger, note string, status gitstore.Status, activity session.Activity) (gitstore.Record, error) {
+	m := s.Memory
+	d := detail{Trigger: trigger, Tip: m.Index.Tips().Shared, Uncommitted: status.Dirty[:min(len(status.Dirty), maxListed)], Noted: note != ""}
+	r := gitstore.Record{Kind: gitstore.Snapshot}
+	if s.Journal != nil {
+		r.Session, m = s.Journal.Agent.String(), m.As(ActorOf(m.Repo, s.Journal.Agent))
+		findings, err := m.Index.Find(ctx, index.Query{Session: r.Session, Kinds: memory.FindingKinds(), Limit: maxListed})
+		if err != nil {
+			return r, err
+		}
+		for _, e := range findings {
+			if !e.Private {
+				d.Findings = append(d.Findings, e.ID)
+			}
+		}
+	}
+	project, err := m.Project(ctx)
+	if err != nil {
+		return r, err
+	}
+	if project.Task != nil {
+		d.Task = project.Task.Entry.ID
+	}
+	for _, file := range activity.Files {
+		r.Files = append(r.Files, file.Path)
+	}
+	slices.Sort(r.Files)
+	for _, todo := range activity.Todos {
+		if d.Noted && todo.Done() {
+			d.Done = append(d.Done, m.Repo.Portable(todo.Text))
+		} else if d.Noted {
+			d.Pending = append(d.Pending, m.Repo.Portable(todo.Text))
+		}
+	}
+	r.Text = cmp.Or(note, fmt.Sprintf("%s; %s touched, %d uncommitted", trigger, plain.Count(len(r.Files), "file"), len(status.Dirty)))
+	r.Detail, err = json.Marshal(d)
+	return r, err
+}
+
+func addPrivateHalf(d *memory.Draft, agent session.Agent, activity activityDetail) (err error) {
+	r := gitstore.Record{Kind: gitstore.Activity, Origin: gitstore.Agent, Session: agent.String(),
+		Text: plain.Count(len(activity.Files), "file") + ", " + plain.Count(len(activity.Commands), "command")}
+	if r.Detail, err = json.Marshal(activity); err != nil {
+		return err
+	}
+	if _, err := d.Add(r, true); err != nil {
+		return err
+	}
+	for _, said := range activity.Said {
+		if said.Stored {
+			continue
+		}
+		r := gitstore.Record{Kind: gitstore.Message, Origin: gitstore.Person, Session: agent.String(), Time: said.Time, Text: said.Text}
+		if said.Text = ""; said.How == session.Approval {
+			r.Origin = gitstore.Agent
+		}
+		if r.Detail, err = json.Marshal(said); err != nil {
+			return err
+		}
+		if _, err := d.Add(r, true); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Collect moves what an agent has spooled into the private store, where search
+// finds it. It takes no snapshot, and shares nothing.
+func Collect(ctx context.Context, m *memory.Memory, agent session.Agent) (err error) {
+	j, err := session.Open(ctx, m.Repo, agent)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, j.Close()) }()
+	if err := errors.Join(j.ReadTranscript(ctx), m.Index.CatchUp(ctx)); err != nil || !j.Spooled() {
+		return err
+	}
+	stored, err := storedActivity(ctx, m, agent)
+	if err != nil {
+		return err
+	}
+	events, err := j.Events()
+	if err != nil {
+		return err
+	}
+	activity := stored.Fold(events)
+	// The spool of a live agent stays, because its next snapshot needs the times of its commands.
+	live := j.State.Ended.IsZero() && time.Since(j.LastHeard()) < session.Abandoned
+	if live && !slices.ContainsFunc(activity.Said, func(said session.Said) bool { return !said.Stored }) {
+		return nil
+	}
+	if err := m.Write(ctx, func(d *memory.Draft) error { return addPrivateHalf(d, agent, activityDetail{Activity: activity}) }); err != nil || live {
+		return err
+	}
+	return j.Trim()
+}
