@@ -152,7 +152,7 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 }
 
 func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (*writer, error) {
-	s := Scene{Memory: m, Status: startStatus(ctx, m.Repo)}
+	s := Scene{Memory: m, Status: StartStatus(ctx, m.Repo)}
 	if agent.Session != "" {
 		if _, known := agent.State(m.Repo); known {
 			// On a disk that cannot be written, what the hooks have spooled must do.

@@ -126,7 +126,7 @@ func currentAgent(m *memory.Memory) (session.Agent, bool) {
 	return last.Agent, found
 }
 
-// startStatus begins `git status` in the background.
-func startStatus(ctx context.Context, repo *gitstore.Repo) func() (gitstore.Status, error) {
+// StartStatus begins `git status` in the background.
+func StartStatus(ctx context.Context, repo *gitstore.Repo) func() (gitstore.Status, error) {
 	return memory.Background(func() (gitstore.Status, error) { return repo.Status(ctx) })
 }

@@ -54,6 +54,9 @@ func detailOf(r gitstore.Record) (d detail) {
 // snapshot or its start.
 func (s Scene) Take(ctx context.Context, trigger Trigger) error {
 	_, err := s.take(ctx, trigger, "")
+	if err == nil {
+		s.Journal.State.Owed = false
+	}
 	return err
 }
 
@@ -64,7 +67,7 @@ func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry,
 			return index.Entry{}, err
 		}
 	}
-	s := Scene{Memory: m, Status: startStatus(ctx, m.Repo)}
+	s := Scene{Memory: m, Status: StartStatus(ctx, m.Repo)}
 	if agent, found := currentAgent(m); found {
 		if s.Journal, err = session.Open(ctx, m.Repo, agent); err != nil {
 			return index.Entry{}, err
@@ -211,7 +214,7 @@ func Collect(ctx context.Context, m *memory.Memory, agent session.Agent) (err er
 	}
 	activity := stored.Fold(events)
 	// The spool of a live agent stays, because its next snapshot needs the times of its commands.
-	live := j.State.Ended.IsZero() && time.Since(j.LastHeard()) < session.Abandoned
+	live := j.State.Owed || j.State.Ended.IsZero() && time.Since(j.LastHeard()) < session.Abandoned
 	if live && !slices.ContainsFunc(activity.Said, func(said session.Said) bool { return !said.Stored }) {
 		return nil
 	}
@@ -219,4 +222,14 @@ func Collect(ctx context.Context, m *memory.Memory, agent session.Agent) (err er
 		return err
 	}
 	return j.Trim()
+}
+
+// CollectAll is Collect for every agent that may have something new.
+func CollectAll(ctx context.Context, m *memory.Memory) (err error) {
+	for _, seen := range session.Sightings(m.Repo) {
+		if state, _ := seen.State(m.Repo); seen.Spooled || state.Ended.IsZero() && time.Since(seen.Time) < session.Abandoned {
+			err = errors.Join(err, Collect(ctx, m, seen.Agent))
+		}
+	}
+	return err
 }

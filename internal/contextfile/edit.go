@@ -115,3 +115,18 @@ func setList(root *yaml.Node, key string, have, want []string) {
 		keyNode.LineComment, list.LineComment = comment, ""
 	}
 }
+
+// Generated reports whether the file has only what Render would write from
+// nothing: it was not adopted, and the user has added no comment and no key.
+func (f *File) Generated() bool {
+	fresh, err := Parse([]byte(template))
+	return err == nil && len(f.root().Content) <= len(fresh.root().Content) && slices.Equal(comments(&f.document), comments(&fresh.document))
+}
+
+func comments(node *yaml.Node) []string {
+	all := strings.Fields(node.HeadComment + " " + node.LineComment + " " + node.FootComment)
+	for _, child := range node.Content {
+		all = append(all, comments(child)...)
+	}
+	return all
+}

@@ -187,3 +187,54 @@ func (m *Memory) updateTracked(ctx context.Context, u Update) error {
 	}
 	return m.writeView(file, want)
 }
+
+// CheckView returns the error that taking in a work tree's .context.yaml would give.
+func CheckView(repo *gitstore.Repo) error {
+	file, err := contextfile.Read(repo.Abs(contextfile.Name))
+	if file == nil || err != nil {
+		return err
+	}
+	if err := difference(contextfile.Content{}, file.Content).check(); err != nil {
+		return fmt.Errorf("%s: %w", contextfile.Name, err)
+	}
+	return nil
+}
+
+// Begin adopts or writes .context.yaml, and gives the project a name if it has none.
+func (m *Memory) Begin(ctx context.Context, name string) error {
+	if err := m.SyncView(ctx); err != nil {
+		return err
+	}
+	stored, err := m.storedProject(ctx)
+	if err != nil || stored.Name != "" {
+		return err
+	}
+	if m.overlay != nil {
+		name = cmp.Or(m.overlay.Project, name)
+	}
+	if err := m.store(ctx, Update{Name: name}); err != nil {
+		return err
+	}
+	return m.SyncView(ctx)
+}
+
+// RemoveView deletes .context.yaml if the records can bring back all of it. It
+// reports whether it kept an untracked file for what the user wrote there.
+func (m *Memory) RemoveView(ctx context.Context) (kept bool, err error) {
+	if tracked, err := m.Repo.Tracked(ctx, contextfile.Name); tracked || err != nil {
+		return false, err
+	}
+	if _, err := os.Lstat(m.ViewPath()); err == nil {
+		kept = m.SyncView(ctx) != nil
+		file, err := contextfile.Read(m.ViewPath())
+		if kept = kept || err != nil || file != nil && !file.Generated(); !kept {
+			if err := os.Remove(m.ViewPath()); err != nil {
+				return false, err
+			}
+		}
+	}
+	if !kept { // a kept file keeps its base, so that a later init does not take it for news
+		err = safefile.Remove(m.basePath())
+	}
+	return kept, err
+}

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// An app is what the commands share.
+type app struct {
+	in      *os.File
+	out     *bufio.Writer // keeps the first error, which run reports
+	errOut  io.Writer
+	json    bool
+	running bool // the command line has been parsed
+}
+
+func newApp(in *os.File, out, errOut io.Writer) *app {
+	return &app{in: in, out: bufio.NewWriter(out), errOut: errOut}
+}
+
+// printf is the one way to the terminal, so that no stored text can send it an escape code.
+func (a *app) printf(format string, args ...any) {
+	_, _ = a.out.WriteString(plain.Text(fmt.Sprintf(format, args...)))
+}
+
+func (a *app) warn(message string) { _, _ = fmt.Fprintln(a.errOut, "warning:", plain.Line(message)) }
+
+// emit prints value as JSON if that was asked for, and otherwise calls text.
+func emit[T any](a *app, value T, text func()) error {
+	if !a.json {
+		text()
+		return nil
+	}
+	encoder := json.NewEncoder(a.out)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}
+
+// actorIn tells an agent from a person by the variables that Claude Code gives its shell.
+func actorIn(repo *gitstore.Repo) memory.Actor {
+	if id := os.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" && repo != nil {
+		return snapshot.ActorOf(repo, session.NewAgent(id, ""))
+	}
+	if os.Getenv("CLAUDECODE") != "" {
+		return memory.Actor{Origin: gitstore.Agent}
+	}
+	return memory.Actor{Origin: gitstore.Person}
+}
+
+// A viewPolicy says what a .context.yaml that cannot be taken in means to a command.
+type viewPolicy int
+
+const (
+	viewOptional viewPolicy = iota // a warning: a decision must not be lost to a typo elsewhere
+	viewRequired
+)
+
+type memoryCommand func(ctx context.Context, m *memory.Memory, args []string) error
+
+// withMemory opens the memory for a command, and takes in a hand edit first.
+func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		ctx := cmd.Context()
+		repo, err := gitstore.Find(ctx, ".")
+		if err != nil {
+			return err
+		}
+		if !repo.Enabled() {
+			return errors.New("this repository is not set up; run `git know init`, or `git know claude install` for the hooks too")
+		}
+		m, err := memory.Open(ctx, repo, actorIn(repo))
+		if err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, m.Close()) }()
+		if err := m.SyncView(ctx); err != nil && policy == viewRequired {
+			return err
+		} else if err != nil {
+			a.warn(err.Error())
+		}
+		return run(ctx, m, args)
+	}
+}
+
+// warnOfSkipped mentions the records that a reading command could not show.
+func (a *app) warnOfSkipped(ctx context.Context, m *memory.Memory) error {
+	notice, err := m.SkippedNotice(ctx)
+	if notice != "" {
+		a.warn(notice)
+	}
+	return err
+}
+
+// oneText accepts exactly one argument, and explains the usual slip.
+func oneText(cmd *cobra.Command, args []string) error {
+	switch {
+	case len(args) == 0:
+		return fmt.Errorf("%s needs a text", cmd.Name())
+	case len(args) > 1:
+		return fmt.Errorf("%s takes one text and got %d; put it in quotes", cmd.Name(), len(args))
+	}
+	return nil
+}

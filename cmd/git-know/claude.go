@@ -1,0 +1,71 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/hooks"
+)
+
+func (a *app) claudeCommand() *cobra.Command {
+	var scope string
+	cmd := &cobra.Command{
+		Use:   "claude",
+		Short: "Install or uninstall the Claude Code hooks",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return usageError("claude needs install or uninstall") },
+	}
+	cmd.PersistentFlags().StringVar(&scope, "scope", string(hooks.Local), "which settings: local (this repository's) or user")
+	cmd.AddCommand(&cobra.Command{
+		Use:   "install",
+		Short: "Add the hooks and the rule files; implies init",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			repo, err := repoFor(cmd.Context(), hooks.Scope(scope))
+			if err != nil {
+				return err
+			}
+			report, err := hooks.Install(cmd.Context(), repo, actorIn(repo), hooks.Scope(scope))
+			if err != nil {
+				return err
+			}
+			next := "Claude Code will be briefed after each compaction, and at each start."
+			if hooks.Scope(scope) == hooks.User {
+				next = "They act in every repository that has had `git know init`."
+			}
+			return a.report(report, "Installed the hooks in "+report.Path+".\n"+next, "The hooks are already installed in "+report.Path+".")
+		},
+	}, &cobra.Command{
+		Use:   "uninstall",
+		Short: "Remove the hooks and the rule files; keep the records",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			repo, err := repoFor(cmd.Context(), hooks.Scope(scope))
+			if err != nil {
+				return err
+			}
+			report, err := hooks.Uninstall(cmd.Context(), repo, hooks.Scope(scope))
+			if err != nil {
+				return err
+			}
+			return a.report(report, "Removed the hooks from "+report.Path+". The records are kept.", "There are no hooks of git know's in "+report.Path+".")
+		},
+	})
+	return cmd
+}
+
+// repoFor returns the repository here, which the user's scope can do without.
+func repoFor(ctx context.Context, scope hooks.Scope) (*gitstore.Repo, error) {
+	if scope != hooks.Local && scope != hooks.User {
+		return nil, usageError(fmt.Sprintf("the scope %q is not local or user", scope))
+	}
+	repo, err := gitstore.Find(ctx, ".")
+	if scope == hooks.User && errors.Is(err, gitstore.ErrNoRepository) {
+		return nil, nil
+	}
+	return repo, err
+}

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/hooks"
+)
+
+func (a *app) initCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init [DIRECTORY]",
+		Short: "Set up the refs and .context.yaml",
+		Long:  "Set up the refs, the fetch refspecs and .context.yaml, or adopt the one that is there.\nIt is safe to repeat.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			repo, err := gitstore.Find(cmd.Context(), append(args, ".")[0])
+			if err != nil {
+				return err
+			}
+			report, err := hooks.Init(cmd.Context(), repo, actorIn(repo))
+			if err != nil {
+				return err
+			}
+			return a.report(report,
+				"Set up git know in "+repo.Root()+". The project's context is in .context.yaml.\nNext: git know claude install",
+				"git know is already set up in "+repo.Root()+".")
+		},
+	}
+}
+
+// report prints the outcome of a change to the set-up.
+func (a *app) report(report hooks.Report, changed, unchanged string) error {
+	for _, warning := range report.Warnings {
+		a.warn(warning)
+	}
+	return emit(a, report, func() {
+		if report.Changed {
+			a.printf("%s\n", changed)
+		} else {
+			a.printf("%s\n", unchanged)
+		}
+	})
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// A listing holds the flags that log and search share.
+type listing struct {
+	kindNames []string
+	limit     int
+
+	kinds []gitstore.Kind
+}
+
+// addTo registers the flags. Without --kind, the listing is of the default kinds.
+func (l *listing) addTo(a *app, cmd *cobra.Command, defaultLimit int, defaultKinds []gitstore.Kind) {
+	cmd.Flags().StringSliceVar(&l.kindNames, "kind", nil, "only this `kind`: "+kindNames()+" (repeatable)")
+	cmd.Flags().IntVarP(&l.limit, "max-count", "n", defaultLimit, "print at most this `number`; 0, or --json alone, prints all")
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if l.limit < 0 {
+			return usageError("-n needs a number that is not negative")
+		}
+		if a.json && !cmd.Flags().Changed("max-count") {
+			l.limit = 0
+		}
+		for _, name := range l.kindNames {
+			kind := gitstore.Kind(strings.TrimSuffix(strings.ToLower(name), "s"))
+			if !slices.Contains(gitstore.Kinds(), kind) {
+				return usageError(fmt.Sprintf("the kind %q is not one of %s", name, kindNames()))
+			}
+			l.kinds = append(l.kinds, kind)
+		}
+		if l.kinds == nil {
+			l.kinds = defaultKinds
+		}
+		return nil
+	}
+}
+
+// prepare makes sure that a listing of messages has those of running sessions too.
+func (l *listing) prepare(ctx context.Context, a *app, m *memory.Memory) error {
+	if slices.Contains(l.kinds, gitstore.Message) {
+		if err := snapshot.CollectAll(ctx, m); err != nil {
+			a.warn("the latest messages may be missing: " + err.Error())
+		}
+	}
+	return a.warnOfSkipped(ctx, m)
+}
+
+func kindNames() string {
+	var names []string
+	for _, kind := range gitstore.Kinds() {
+		names = append(names, string(kind))
+	}
+	return strings.Join(names, ", ")
+}
+
+func (a *app) logCommand() *cobra.Command {
+	var l listing
+	var q index.Query
+	cmd := &cobra.Command{
+		Use:     "log",
+		Short:   "List the records, newest first",
+		Example: "  git know log --kind decision\n  git know log --branch feat/csv --all --json",
+		Args:    cobra.NoArgs,
+		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
+			if err := l.prepare(ctx, a, m); err != nil {
+				return err
+			}
+			q.Kinds, q.Limit = l.kinds, l.limit
+			entries, err := m.Index.Find(ctx, q)
+			if err != nil {
+				return err
+			}
+			total, err := m.Index.Count(ctx, q)
+			if err != nil {
+				return err
+			}
+			return emit(a, allToJSON(entries), func() {
+				for _, e := range entries {
+					a.printLine(m, e, plain.Clip(memory.Shown(e), 200))
+				}
+				if total > len(entries) {
+					a.printf("%d more; -n 0 prints all\n", total-len(entries))
+				}
+			})
+		}),
+	}
+	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
+	cmd.Flags().StringVar(&q.Branch, "branch", "", "only those made on this `branch`")
+	cmd.Flags().BoolVar(&q.Ended, "all", false, "also the replaced and the forgotten")
+	return cmd
+}

@@ -1,0 +1,87 @@
+// Command git-know gives coding agents a memory, kept in git refs and notes.
+// Each command's file parses its flags, calls one function and prints the result.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/hooks"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/redact"
+)
+
+// Exit codes.
+const (
+	exitDone   = 0
+	exitFailed = 1
+	exitUsage  = 2
+)
+
+func main() { os.Exit(run(os.Args[1:])) }
+
+func run(args []string) int {
+	// A hook skips the command parser, for speed and so that no argument can make it fail.
+	if len(args) > 0 && args[0] == "hook" && !slices.Contains(args, "-h") && !slices.Contains(args, "--help") {
+		signal.Ignore(syscall.SIGPIPE)
+		hooks.Run(os.Stdin, os.Stdout)
+		return exitDone
+	}
+	a := newApp(os.Stdin, os.Stdout, os.Stderr)
+	root := a.rootCommand()
+	root.SetArgs(append([]string{}, args...))
+	cmd, err := root.ExecuteContextC(context.Background())
+	if err = errors.Join(err, a.out.Flush()); err == nil {
+		return exitDone
+	}
+	fmt.Fprintln(os.Stderr, "git know:", plain.Text(redact.Text(err.Error())))
+	if _, misuse := errors.AsType[usageError](err); misuse || !a.running {
+		fmt.Fprintf(os.Stderr, "See `%s -h`.\n", cmd.CommandPath())
+		return exitUsage
+	}
+	return exitFailed
+}
+
+// A usageError is a wrong use of a command that the parser cannot catch.
+type usageError string
+
+func (e usageError) Error() string { return string(e) }
+
+func (a *app) rootCommand() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:         "git-know",
+		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "git know"},
+		Short:       "A memory for coding agents, kept in git",
+		Long: "git know keeps decisions and snapshots in git refs and notes, and briefs Claude Code\n" +
+			"on what it lost at a compaction. Start with `git know claude install`.",
+		SilenceUsage:      true,
+		SilenceErrors:     true,
+		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
+		PersistentPreRun:  func(*cobra.Command, []string) { a.running = true },
+		RunE:              a.showCommand().RunE,
+	}
+	root.SetOut(a.out)
+	root.SetErr(a.errOut)
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Set up", a.initCommand(), a.claudeCommand(), a.syncCommand(), a.deinitCommand())
+	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
+		a.snapshotCommand(), a.importCommand(), a.forgetCommand())
+	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand())
+	root.AddCommand(hookCommand(), workerCommand())
+	return root
+}

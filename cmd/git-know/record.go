@@ -1,0 +1,108 @@
+package main
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// recordJSON is a record in the output of --json. Its fields are a promise.
+type recordJSON struct {
+	ID         gitstore.ID     `json:"id"`
+	Short      string          `json:"short"`
+	Kind       gitstore.Kind   `json:"kind"`
+	Text       string          `json:"text"`
+	Reason     string          `json:"reason"`
+	Files      []string        `json:"files"`
+	Author     string          `json:"author"`
+	Origin     gitstore.Origin `json:"origin"`
+	Time       time.Time       `json:"time"`
+	Branch     string          `json:"branch"`
+	Head       string          `json:"head"`
+	Session    string          `json:"session"`
+	Global     bool            `json:"global"`
+	Private    bool            `json:"private"`
+	State      string          `json:"state"` // live, replaced, forgotten, or forgets for a record that only withdraws another
+	Contested  bool            `json:"contested"`
+	Replaces   []gitstore.ID   `json:"replaces"`
+	ReplacedBy []gitstore.ID   `json:"replaced_by"`
+	Detail     json.RawMessage `json:"detail,omitempty"`
+}
+
+func stateOf(e index.Entry) string {
+	switch {
+	case e.Forgotten:
+		return "forgotten"
+	case e.Text == "":
+		return "forgets"
+	case !e.Live():
+		return "replaced"
+	}
+	return "live"
+}
+
+// withheld blanks what a forgotten record said.
+func withheld(e index.Entry) index.Entry {
+	if e.Forgotten {
+		e.Text, e.Reason, e.Files, e.Detail = "", "", nil, nil
+	}
+	return e
+}
+
+func toJSON(e index.Entry) recordJSON {
+	e = withheld(e)
+	return recordJSON{
+		ID: e.ID, Short: e.Short, Kind: e.Kind, Text: e.Text, Reason: e.Reason, Files: list(e.Files),
+		Author: e.Author.Email, Origin: e.Origin, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
+		Global: e.Global, Private: e.Private, State: stateOf(e), Contested: e.Contested,
+		Replaces: list(e.Replaces), ReplacedBy: list(e.ReplacedBy), Detail: e.Detail,
+	}
+}
+
+func allToJSON(entries []index.Entry) []recordJSON {
+	records := make([]recordJSON, len(entries))
+	for i, e := range entries {
+		records[i] = toJSON(e)
+	}
+	return records
+}
+
+// list makes an empty list [] in JSON, and not null.
+func list[T any](items []T) []T { return append([]T{}, items...) }
+
+func shortIDs(ids []gitstore.ID) string {
+	var short []string
+	for _, id := range ids {
+		short = append(short, id.Short())
+	}
+	return strings.Join(short, ", ")
+}
+
+// printLine prints a record on one line, with text in place of its own.
+func (a *app) printLine(m *memory.Memory, e index.Entry, text string) {
+	var remarks []string
+	remark := func(applies bool, text string) {
+		if applies {
+			remarks = append(remarks, text)
+		}
+	}
+	remark(m.Attribution(e.Record) != "", m.Attribution(e.Record))
+	remark(e.Private, "private")
+	remark(stateOf(e) == "replaced", "replaced by "+shortIDs(e.ReplacedBy))
+	remark(e.Contested && e.Live(), "another record replaces the same one")
+	if (e.Kind == gitstore.Task || e.Kind == gitstore.Step) && e.Live() {
+		remark(true, memory.ProgressOf(e.Record).Status)
+	}
+	if e.Reason != "" && !e.Forgotten {
+		text += " — " + plain.Clip(e.Reason, 200)
+	}
+	if len(remarks) > 0 {
+		text += " (" + strings.Join(remarks, "; ") + ")"
+	}
+	a.printf("%s  %s  %-9s  %s\n", e.Short, e.Time.Local().Format("2006-01-02 15:04"), e.Kind, plain.Line(text))
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/snapshot"
+)
+
+func (a *app) restoreCommand() *cobra.Command {
+	var opts snapshot.RestoreOptions
+	cmd := &cobra.Command{
+		Use:     "restore",
+		Short:   "Print the briefing",
+		Long:    "Print what an agent is told after a compaction, for the last session in this work tree.",
+		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3",
+		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("budget") && (opts.Budget <= 0 || opts.Budget > 1e8) {
+				return usageError("--budget needs a number of tokens from 1 to 100000000")
+			}
+			return nil
+		},
+		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
+			briefing, err := snapshot.Restore(ctx, m, opts)
+			if err != nil {
+				return err
+			}
+			return emit(a, briefing, func() { a.printf("%s", briefing.Text) })
+		}),
+	}
+	cmd.Flags().StringVar(&opts.Since, "since", "", "list the changes since this `commit`, snapshot or time (default: the last snapshot)")
+	cmd.Flags().StringVar(&opts.At, "at", "", "show what was known when this `commit` was made")
+	cmd.Flags().StringVar(&opts.Session, "session", "", "brief on the session whose `id` starts so")
+	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the most `tokens` to print (default: know.budget, or 1000)")
+	return cmd
+}

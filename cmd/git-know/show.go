@@ -1,0 +1,160 @@
+package main
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/snapshot"
+)
+
+func (a *app) showCommand() *cobra.Command {
+	project := a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
+		if err := a.warnOfSkipped(ctx, m); err != nil {
+			return err
+		}
+		if err := a.showProject(ctx, m); err != nil || a.json {
+			return err
+		}
+		return a.showLatest(ctx, m)
+	})
+	record := a.withMemory(viewOptional, a.showRecord)
+	return &cobra.Command{
+		Use:     "show [ID]",
+		Short:   "Print the project's context, or one record",
+		Example: "  git know show\n  git know show D7f3ka",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return project(cmd, args)
+			}
+			return record(cmd, args)
+		},
+	}
+}
+
+// projectJSON has the keys of .context.yaml, and the steps.
+type projectJSON struct {
+	Name    string            `json:"project_name"`
+	Task    *contextfile.Task `json:"current_task"`
+	Goals   []string          `json:"goals"`
+	Stack   []string          `json:"tech_stack"`
+	Rules   []string          `json:"rules"`
+	Pending []string          `json:"pending"`
+	Done    []string          `json:"done"`
+}
+
+func (a *app) showProject(ctx context.Context, m *memory.Memory) error {
+	p, err := m.Project(ctx)
+	if err != nil {
+		return err
+	}
+	c := p.Content()
+	result := projectJSON{c.Project, nil, c.Goals, c.Stack, c.Rules, memory.Texts(p.Pending), memory.Texts(p.Done)}
+	if p.Task != nil {
+		result.Task = &c.Task
+	}
+	return emit(a, result, func() {
+		a.field("Project", p.Name)
+		if task := p.Task; task == nil {
+			a.field("Task", "none; set one with `git know update --task TEXT`")
+		} else if task.ID == "" {
+			a.field("Task", itemLine(task.Item)+" ("+task.Status+")")
+		} else {
+			a.field("Task", "["+task.ID+"] "+itemLine(task.Item)+" ("+task.Status+")")
+		}
+		a.field("Stack", strings.Join(itemLines(p.Stack), ", "))
+		a.list("Goals", itemLines(p.Goals))
+		a.list("Rules", itemLines(p.Rules))
+		a.list("Pending", itemLines(p.Pending))
+		a.list("Done", itemLines(p.Done))
+	})
+}
+
+func (a *app) showLatest(ctx context.Context, m *memory.Memory) error {
+	latest, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 5})
+	var lines []string
+	for _, e := range latest {
+		lines = append(lines, "["+e.Short+"] "+itemLine(memory.Item{Text: plain.Clip(e.Text, 200), By: m.Attribution(e.Record)}))
+	}
+	a.list("Latest decisions", lines)
+	return err
+}
+
+func itemLine(item memory.Item) string {
+	if item.By == "" {
+		return item.Text
+	}
+	return item.Text + " (" + item.By + ")"
+}
+
+func itemLines(items []memory.Item) (lines []string) {
+	for _, item := range items {
+		lines = append(lines, itemLine(item))
+	}
+	return lines
+}
+
+func (a *app) field(name, value string) {
+	if value != "" {
+		a.printf("%-9s %s\n", name+":", plain.Line(value))
+	}
+}
+
+func (a *app) list(heading string, lines []string) {
+	if len(lines) > 0 {
+		a.printf("\n%s:\n", heading)
+	}
+	for _, line := range lines {
+		a.printf("  - %s\n", plain.Line(line))
+	}
+}
+
+func (a *app) showRecord(ctx context.Context, m *memory.Memory, args []string) error {
+	e, err := m.Resolve(ctx, args[0])
+	if err != nil {
+		return err
+	}
+	var contents snapshot.Contents
+	if e.Kind == gitstore.Snapshot && e.Live() {
+		if contents, err = snapshot.ContentsOf(ctx, m, e); err != nil {
+			return err
+		}
+	}
+	return emit(a, toJSON(e), func() {
+		text := memory.Shown(e)
+		e = withheld(e)
+		a.printf("%s %s\n", e.Kind, e.ID)
+		a.field("Author", e.Author.Name+" <"+e.Author.Email+"> ("+string(e.Origin)+")")
+		a.field("Date", e.Time.Local().Format("2006-01-02 15:04:05 -0700"))
+		a.field("Branch", e.Branch)
+		a.field("Commit", e.Head)
+		a.field("Session", e.Session)
+		a.field("Replaces", shortIDs(e.Replaces))
+		if e.Private {
+			a.field("Store", "private")
+		}
+		if stateOf(e) == "replaced" {
+			a.field("Replaced", "by "+shortIDs(e.ReplacedBy))
+		}
+		a.printf("\n%s\n", indented(text))
+		if e.Reason != "" {
+			a.printf("\nReason:\n%s\n", indented(e.Reason))
+		}
+		a.list("Files", e.Files)
+		a.list("Uncommitted", contents.Uncommitted)
+		a.list("Pending", contents.Pending)
+		a.list("Done", contents.Done)
+		a.list("Commands since the snapshot before (private)", contents.Commands)
+	})
+}
+
+func indented(text string) string {
+	return "    " + strings.ReplaceAll(plain.Text(text), "\n", "\n    ")
+}

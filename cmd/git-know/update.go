@@ -1,0 +1,84 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/git-know/git-know/hooks"
+	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/memory"
+)
+
+func (a *app) updateCommand() *cobra.Command {
+	var u memory.Update
+	cmd := &cobra.Command{
+		Use:   "update",
+		Short: "Change the task, goals, rules or steps",
+		Example: `  git know update --task "Add CSV export" --task-id 42 --pending "README section"
+  git know update --done "README section" --status completed
+  git know update --rule "No floats for money" --remove-goal "Ship in May"`,
+		Args:    cobra.NoArgs,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return checkUpdate(cmd.Flags(), &u) },
+		RunE: a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
+			if err := m.Update(ctx, u); err != nil {
+				return err
+			}
+			return a.projectChanged(ctx, m)
+		}),
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&u.Task.Description, "task", "", "start a new task")
+	flags.StringVar(&u.Task.ID, "task-id", "", "the task's own `id`, such as a ticket number")
+	flags.StringVar(&u.Task.Status, "status", "", "the task's status: active, skipped or completed")
+	flags.BoolVar(&u.RemoveTask, "remove-task", false, "have no task")
+	flags.StringVar(&u.Name, "name", "", "rename the project")
+	lists := []struct {
+		flag, what string
+		update     *memory.ListUpdate
+	}{
+		{"goal", "a goal", &u.Goals}, {"rule", "a rule", &u.Rules}, {"stack", "a part of the tech stack", &u.Stack},
+		{"pending", "a step still to do", &u.Pending}, {"done", "a finished step", &u.Done},
+	}
+	for _, l := range lists {
+		flags.StringArrayVar(&l.update.Add, l.flag, nil, "add "+l.what+", by its `text` (repeatable)")
+		flags.StringArrayVar(&l.update.Remove, "remove-"+l.flag, nil, "remove one, by its `text`")
+	}
+	return cmd
+}
+
+func checkUpdate(flags *pflag.FlagSet, u *memory.Update) (err error) {
+	changes := 0
+	flags.Visit(func(flag *pflag.Flag) {
+		if flag.Name != "json" {
+			changes++
+		}
+		if flag.Value.String() == "" {
+			err = fmt.Errorf("the value of --%s is empty", flag.Name)
+		}
+	})
+	switch {
+	case err != nil:
+		return err
+	case changes == 0:
+		return usageError("update needs something to change, such as --task or --rule")
+	case u.RemoveTask && u.Task != contextfile.Task{}:
+		return usageError("--remove-task cannot go with --task, --task-id or --status")
+	case u.Task.Status != "":
+		if u.Task.Status, err = contextfile.ParseStatus(u.Task.Status); err != nil {
+			return usageError(err.Error())
+		}
+	}
+	return nil
+}
+
+// projectChanged brings the rule files up to date, and shows the result.
+func (a *app) projectChanged(ctx context.Context, m *memory.Memory) error {
+	if err := hooks.Refresh(ctx, m); err != nil {
+		a.warn(err.Error())
+	}
+	return a.showProject(ctx, m)
+}

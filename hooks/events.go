@@ -1,0 +1,217 @@
+package hooks
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/worker"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// A handler deals with one of the client's events, and returns context for the model.
+type handler struct {
+	event    string
+	matcher  string
+	deadline time.Duration
+	handle   func(context.Context, call) (string, error)
+}
+
+const (
+	perCall = 2 * time.Second
+	perTurn = 6 * time.Second
+	// The client allows SessionEnd 1.5 s, unless its settings say more.
+	atExit = 1100 * time.Millisecond
+)
+
+// handlers is also the list of hooks that Install installs.
+func handlers() []handler {
+	return []handler{
+		{"SessionStart", "", perTurn, sessionStart},
+		{"UserPromptSubmit", "", perCall, promptSubmitted},
+		{"PostToolUse", session.Tools, perCall, toolUsed},
+		{"PostToolUseFailure", "Bash", perCall, toolUsed},
+		{"SubagentStart", "", perCall, subagentStart},
+		{"SubagentStop", "", perCall, subagentStop},
+		{"PreCompact", "", perTurn, preCompact},
+		{"SessionEnd", "", atExit, sessionEnd},
+	}
+}
+
+func handlerFor(event string) (handler, bool) {
+	all := handlers()
+	if i := slices.IndexFunc(all, func(h handler) bool { return h.event == event }); i >= 0 {
+		return all[i], true
+	}
+	return handler{}, false
+}
+
+// A call is one event, in the repository and for the agent that it concerns.
+type call struct {
+	payload
+	repo  *gitstore.Repo
+	agent session.Agent
+}
+
+func newCall(repo *gitstore.Repo, event payload) call {
+	return call{event, repo, session.NewAgent(cmp.Or(event.Session, "unknown"), event.AgentID)}
+}
+
+// withJournal reports events, and runs then, if there is more to do, with the
+// agent's journal. It does without the lock if that cannot be had in half of
+// the time: a spool takes appends safely in any case.
+func (c call) withJournal(ctx context.Context, events []session.Event, then func(*session.Journal) error) error {
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	j, err := session.Open(patience, c.repo, c.agent)
+	if err != nil {
+		j = session.Peek(c.repo, c.agent)
+		j.State.Tree = c.repo.Root()
+	}
+	err = errors.Join(err, j.Report(session.TranscriptOf(c.Transcript, c.agent), events...))
+	if then != nil {
+		err = errors.Join(err, then(j))
+	}
+	return errors.Join(err, j.Close())
+}
+
+func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, _ := ctx.Deadline()
+	return context.WithTimeout(ctx, time.Until(deadline)/2)
+}
+
+func promptSubmitted(ctx context.Context, c call) (string, error) {
+	return "", c.withJournal(ctx, session.Prompted(c.Prompt, time.Now()), nil)
+}
+
+func toolUsed(ctx context.Context, c call) (string, error) {
+	if c.Interrupted {
+		return "", nil
+	}
+	use := session.Call{Tool: c.Tool, Input: c.Input, Response: c.Response, Dir: cmp.Or(c.Cwd, c.repo.Root()),
+		Time: time.Now(), Took: time.Duration(c.DurationMS * float64(time.Millisecond))}
+	if c.Name == "PostToolUseFailure" {
+		use.Error = cmp.Or(c.Error, "failed")
+	}
+	events := use.Events(ctx, c.repo)
+	err := c.withJournal(ctx, events, nil)
+	if len(events) == 1 && events[0].Edit != nil && events[0].Edit.Path == contextfile.Name {
+		// Taken in any later, the agent's edit would pass for the user's.
+		err = errors.Join(err, c.withMemory(ctx, func(m *memory.Memory) error { return m.SyncViewAs(ctx, gitstore.Agent) }))
+	}
+	return "", err
+}
+
+func subagentStart(ctx context.Context, c call) (string, error) {
+	return "", c.withJournal(ctx, nil, nil)
+}
+
+func subagentStop(ctx context.Context, c call) (string, error) {
+	if _, started := c.agent.State(c.repo); c.AgentType == "" && (!started || c.agent.Sub == "") {
+		// This is the summariser, whose last message is the summary.
+		return "", session.KeepSummary(c.repo, c.agent.Session, c.LastMessage)
+	}
+	return "", c.withJournal(ctx, nil, func(j *session.Journal) error {
+		j.State.Ended = time.Now()
+		return nil
+	})
+}
+
+func (c call) withMemory(ctx context.Context, use func(*memory.Memory) error) error {
+	m, err := memory.Open(ctx, c.repo, snapshot.ActorOf(c.repo, c.agent))
+	if err != nil {
+		return err
+	}
+	err = use(m)
+	return errors.Join(err, m.Close())
+}
+
+// preCompact prints nothing, since its output would be added to the summary's prompt.
+func preCompact(ctx context.Context, c call) (string, error) {
+	status := snapshot.StartStatus(ctx, c.repo)
+	return "", c.withJournal(ctx, nil, func(j *session.Journal) error {
+		return errors.Join(j.BeginCompaction(), c.withMemory(ctx, func(m *memory.Memory) error {
+			return errors.Join(m.SyncView(ctx), snapshot.Scene{Memory: m, Journal: j, Status: status}.Take(ctx, snapshot.Compaction))
+		}))
+	})
+}
+
+func sessionEnd(ctx context.Context, c call) (string, error) {
+	status := snapshot.StartStatus(ctx, c.repo)
+	// This is saved first, so that if time runs out the worker knows what is left to do.
+	err := c.withJournal(ctx, nil, func(j *session.Journal) error {
+		j.State.Ended, j.State.Owed = time.Now(), true
+		return nil
+	})
+	err = errors.Join(err, c.withMemory(ctx, func(m *memory.Memory) error {
+		j, err := session.Open(ctx, c.repo, c.agent)
+		if err != nil {
+			return err
+		}
+		err = errors.Join(m.SyncView(ctx), snapshot.Scene{Memory: m, Journal: j, Status: status}.Take(ctx, snapshot.SessionEnd))
+		err = errors.Join(err, j.Close())
+		for _, seen := range session.Sightings(c.repo) {
+			if seen.Session == c.agent.Session && seen.Sub != "" && seen.Spooled {
+				err = errors.Join(err, snapshot.Collect(ctx, m, seen.Agent))
+			}
+		}
+		return err
+	}))
+	if c.repo.Shared().Fragmented() || c.repo.Private().Fragmented() {
+		err = errors.Join(err, worker.Wake(c.repo))
+	}
+	return "", err
+}
+
+func sessionStart(ctx context.Context, c call) (string, error) {
+	// Status gets less time than the hook, so that a slow one costs a line and not the briefing.
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	status := snapshot.StartStatus(patience, c.repo)
+	var indexErr error
+	m, err := memory.With(ctx, c.repo, snapshot.ActorOf(c.repo, c.agent), func() (*index.Index, error) {
+		ix, err := index.Open(patience, c.repo)
+		if indexErr = err; err != nil {
+			return index.Empty(ctx)
+		}
+		return ix, nil
+	})
+	if err != nil {
+		return "", err
+	}
+	// The ceiling keeps any know.budget under the limit on a hook's output.
+	req := snapshot.Request{Occasion: snapshot.Starting, MaxBudget: 2300}
+	if indexErr != nil {
+		req.Notices = []string{"the stored records could not be read in time, and are missing here; run `git know restore`"}
+	} else {
+		if err = m.SyncView(ctx); err != nil {
+			req.Notices = []string{err.Error()}
+		}
+		err = errors.Join(err, Sync(ctx, m))
+	}
+	var briefing snapshot.Briefing
+	err = errors.Join(indexErr, err, c.withJournal(ctx, nil, func(j *session.Journal) (err error) {
+		switch c.Source {
+		case "resume":
+			req.Occasion = snapshot.Resuming
+		case "compact":
+			req.Occasion = snapshot.Compacted
+			req.Summary, err = j.EndCompaction()
+		}
+		briefed := j.State.Briefed
+		var briefErr error
+		briefing, briefErr = snapshot.Scene{Memory: m, Journal: j, Status: status}.Brief(ctx, req)
+		if indexErr != nil { // it has not really been told what changed
+			j.State.Briefed = briefed
+		}
+		return errors.Join(err, briefErr)
+	}))
+	return briefing.Text, errors.Join(err, m.Close())
+}

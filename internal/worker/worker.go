@@ -1,0 +1,106 @@
+// Package worker does what is too slow for a hook, in one detached process
+// that ends by itself. It has no queue: it looks at what is left undone.
+package worker
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/safefile"
+	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// Command is the hidden subcommand that calls [Run].
+const Command = "worker"
+
+const (
+	lifetime = 15 * time.Minute
+	// The client deletes its transcripts at this age, so the session cannot be resumed.
+	keepSessionFiles = 30 * 24 * time.Hour
+)
+
+func wantedPath(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "worker.wanted") }
+
+// Wake starts the worker, or has the running one look again.
+func Wake(repo *gitstore.Repo) error {
+	program, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(wantedPath(repo), nil, safefile.Private); err != nil {
+		return err
+	}
+	// With no standard streams and a session of its own, it outlives the client.
+	cmd := exec.Command(program, Command)
+	cmd.Dir, cmd.SysProcAttr = repo.Root(), detached()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	return cmd.Process.Release()
+}
+
+// Run works until nobody wants more. It returns at once if another worker is running.
+func Run(ctx context.Context, repo *gitstore.Repo) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, lifetime)
+	defer cancel()
+	lock := flock.New(filepath.Join(repo.StateDir(), "worker.lock"))
+	for repo.Enabled() && ctx.Err() == nil {
+		if locked, lockErr := lock.TryLock(); !locked {
+			return errors.Join(err, lockErr)
+		}
+		err = errors.Join(err, safefile.Remove(wantedPath(repo)), catchUp(ctx, repo), lock.Unlock())
+		if _, statErr := os.Stat(wantedPath(repo)); statErr != nil || err != nil {
+			break
+		}
+	}
+	return err
+}
+
+func catchUp(ctx context.Context, repo *gitstore.Repo) error {
+	m, err := memory.Open(ctx, repo, memory.Actor{Origin: gitstore.Agent}) // which rebuilds the cache
+	if err != nil {
+		return err
+	}
+	for _, seen := range session.Sightings(repo) {
+		if state, _ := seen.State(repo); state.Owed {
+			err = errors.Join(err, finish(ctx, m, seen.Agent, state.Tree))
+		} else if !seen.Spooled && time.Since(seen.Time) > keepSessionFiles {
+			err = errors.Join(err, seen.Discard(repo))
+		}
+	}
+	err = errors.Join(err, snapshot.CollectAll(ctx, m))
+	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
+		if store.Fragmented() {
+			err = errors.Join(err, store.Consolidate(ctx))
+		}
+	}
+	return errors.Join(err, m.Close())
+}
+
+// finish takes the snapshot that a session's end had no time for.
+func finish(ctx context.Context, fallback *memory.Memory, agent session.Agent, tree string) error {
+	repo, err := gitstore.Find(ctx, tree)
+	if err != nil || repo.Root() != tree { // the work tree has been removed
+		repo = fallback.Repo
+	}
+	m, err := memory.Open(ctx, repo, snapshot.ActorOf(repo, agent))
+	if err != nil {
+		return err
+	}
+	j, err := session.Open(ctx, repo, agent)
+	if err == nil {
+		scene := snapshot.Scene{Memory: m, Journal: j, Status: snapshot.StartStatus(ctx, repo)}
+		err = scene.Take(ctx, snapshot.SessionEnd)
+		err = errors.Join(err, j.Close())
+	}
+	return errors.Join(err, m.Close())
+}
