@@ -95,7 +95,7 @@ func toolUsed(ctx context.Context, c call) (string, error) {
 	if c.Interrupted {
 		return "", nil
 	}
-	use := session.Call{Tool: c.Tool, Input: c.Input, Response: c.Response, Dir: cmp.Or(c.Cwd, c.repo.Root()),
+	use := session.Call{ID: c.CallID, Tool: c.Tool, Input: c.Input, Response: c.Response, Dir: cmp.Or(c.Cwd, c.repo.Root()),
 		Time: time.Now(), Took: time.Duration(c.DurationMS * float64(time.Millisecond))}
 	if c.Name == "PostToolUseFailure" {
 		use.Error = cmp.Or(c.Error, "failed")

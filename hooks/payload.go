@@ -24,6 +24,7 @@ type payload struct {
 	Prompt      string `json:"prompt"`
 	LastMessage string `json:"last_assistant_message"`
 
+	CallID      string          `json:"tool_use_id"`
 	Tool        string          `json:"tool_name"`
 	Input       json.RawMessage `json:"tool_input"`
 	Response    json.RawMessage `json:"tool_response"`

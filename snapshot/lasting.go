@@ -35,7 +35,7 @@ var cues = []cue{
 	{3, "make sure|ensure|be sure|^keep|^leave|^stick|lets keep|lets stick|lets leave|unless|whenever|every time you|each time you|" +
 		"we dont use|we do not use|we use|not until"},
 	{2, "^use|lets use|lets just|lets do|lets go with|lets make|lets try|^go with|^skip|^ignore|^drop|^call it|^name it|^treat|^assume|" +
-		"can we just|can we not|can we add|can we make|can we use|can we keep|can we change|can we remove|can we move|can we also|can we have"},
+		"can we just|can we not|can we add|can we make|can we use|can we keep|can we change|can we remove|can we move|can we have|how about"},
 	{2, "should|shouldnt|need to|needs to|has to|have to|id like|i would like|i want|we want|id rather|would be good|would be better|" +
 		"would be nice|supposed to|no need|dont need|do not need|the goal|the idea is|requirement|out of scope|is fine|is acceptable"},
 	{2, "instead|rather than|but not|^not the|^not a|^not in|^not just|theres already|there is already|we already have|already exists|" +
@@ -50,7 +50,14 @@ const idioms = "never mind|dont worry|dont know|dont think|dont see|dont underst
 
 // chores are done once and then over.
 const chores = "^commit|^push|^run|^rerun|^look at|^have a look|^take a look|^check|^review|^read|^continue|^proceed|^show|^explain|^tell me|" +
-	"^hang on|^wait|^hold on|pr|pull request|comments|rebase|merge conflict|merge conflicts|try again|is failing|still failing|are failing"
+	"^reply|^respond|^hang on|^wait|^hold on|we check|you check|also check|double check|you look|you take a look|you tell|you explain|" +
+	"pr|pull request|comments|rebase|merge conflict|merge conflicts|try again|is failing|still failing|are failing"
+
+// musings mark thinking aloud, which the conversation then settles.
+const musings = "i guess|i wonder|wondering|thinking aloud|thinking out loud|perhaps|not sure|i understand|what if|questioning"
+
+// A long quotation is someone else's words, and its cues are not the user's.
+var quotation = plain.Pattern(`"[^"]{40,}"`)
 
 // lasting weighs a message. Below worthQuoting it is taken as spent.
 func lasting(said session.Said) int {
@@ -58,11 +65,11 @@ func lasting(said session.Said) int {
 		return standing - 1
 	}
 	text, pasted := prose(said.Text)
-	best, total, statements, isChore := 0, 0, 0, false
-	for _, s := range sentences(text) {
+	best, total, statements, isChore, isMusing := 0, 0, 0, false, false
+	for _, s := range sentences(quotation().ReplaceAllString(text, "it")) {
 		weight := s.weight()
 		best, total = max(best, weight), total+weight
-		if isChore = isChore || s.has(chores); !s.question {
+		if isChore, isMusing = isChore || s.has(chores), isMusing || s.has(musings); !s.question {
 			statements += s.words
 		}
 	}
@@ -72,8 +79,10 @@ func lasting(said session.Said) int {
 	// Several mild cues make a message likelier to last, but never an order.
 	weight := min(best+min(total-best, 2)/2, standing-1)
 	switch picks := session.Picks(said.Text) != ""; {
-	case picks && (statements >= 4 || said.Option != "") && !strings.HasPrefix(text, "1. "):
+	case picks && said.Option != "", picks && saysSomething(text) && !strings.HasPrefix(text, "1. "):
 		weight = max(weight+1, worthQuoting)
+	case !saysSomething(text) && said.About == "":
+		return 0
 	case said.How == session.Feedback && statements >= 3 && !isChore:
 		weight = max(weight+1, worthQuoting)
 	case statements >= 5 && !looksEnglish(text):
@@ -81,10 +90,19 @@ func lasting(said session.Said) int {
 	}
 	if pasted {
 		weight -= 2
-	} else if isChore {
-		weight--
+	} else if isChore || isMusing {
+		weight = min(weight, standing-1) - 1
 	}
 	return min(weight, standing-1)
+}
+
+// saysSomething tells "B, and log the count" from "ok, let's do this" and
+// "skip 5 and 7", which mean nothing once the list that they refer to is gone.
+func saysSomething(text string) bool {
+	filler := strings.Fields("ok okay yeah yep sure go going first next rest one ones all skip try fine good option")
+	return slices.ContainsFunc(plain.Keywords(text), func(word string) bool {
+		return plain.Len(word) > 1 && !slices.Contains(filler, word) && strings.ContainsFunc(word, unicode.IsLetter)
+	})
 }
 
 // isRequest tells the opening request from a greeting or a bare pasted log.
@@ -158,7 +176,7 @@ func (s sentence) has(phrases string) bool {
 
 func (s sentence) weight() int {
 	// A question asks for an answer and is spent once it has one, unless it is a polite order.
-	polite := s.has("can we|could we|can you|could you|would you|please")
+	polite := s.has("can we|could we|can you|could you|would you|please|how about") && !s.has("or do|or is|or should|or would|or does|or are")
 	if s.words < 2 || s.question && !polite {
 		return 0
 	}
@@ -168,7 +186,7 @@ func (s sentence) weight() int {
 			best, count = max(best, c.weight), count+1
 		}
 	}
-	if s.question {
+	if s.question || s.has(musings) {
 		best = min(best, standing-1)
 	}
 	if count > 1 && best != standing-1 {
@@ -182,6 +200,9 @@ func sentences(text string) (all []sentence) {
 	start := 0
 	for i := 0; i <= len(text) && len(all) < maxSentences; i++ {
 		if i == len(text) || text[i] == '\n' || i > 0 && text[i] == ' ' && strings.ContainsRune(".!?", rune(text[i-1])) {
+			if strings.HasPrefix(text[i:], " or ") { // "Can we do this? or is it risky?" is one question
+				continue
+			}
 			if part := strings.TrimSpace(text[start:i]); part != "" {
 				all = append(all, newSentence(part))
 			}

@@ -12,7 +12,7 @@ import (
 const gap = "…"
 
 var (
-	logStart  = plain.Pattern(`^(?:[$>❯⎿✓✗|] ?\S|=== |--- [A-Z]|\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|at \S+[.(]|File "|Traceback|` + `(?i:fatal|error|warning|panic|exception|npm err)\b ?[:!\[]|\w+(?:Error|Exception):|FAIL\b|\S+\.\w+:\d+[:)]|[{}\[\]])`)
+	logStart  = plain.Pattern(`[❯⎿]|^(?:[$>✓✗|] ?\S|=== |--- [A-Z]|\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|at \S+[.(]|File "|Traceback|` + `(?i:fatal|error|warning|panic|exception|npm err)\b ?[:!\[]|\w+(?:Error|Exception):|FAIL\b|\S+\.\w+:\d+[:)]|[{}\[\]])`)
 	jsonStart = plain.Pattern(`\{\s*"\w+"\s*:`)
 )
 

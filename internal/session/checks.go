@@ -16,10 +16,17 @@ import (
 type Check struct {
 	Tool    string   `json:"tool"` // such as "go test"
 	Targets []string `json:"targets,omitempty"`
-	Dir     string   `json:"dir,omitempty"` // "" for the top of the work tree
+	Verb    string   `json:"verb,omitempty"` // the run of `npm run build`, which is no part of its identity
+	Dir     string   `json:"dir,omitempty"`  // "" for the top of the work tree
 }
 
-func (c Check) String() string { return strings.Join(append([]string{c.Tool}, c.Targets...), " ") }
+func (c Check) String() string {
+	words := append(strings.Fields(c.Tool), c.Targets...)
+	if c.Verb != "" && len(words) > 1 {
+		words = slices.Insert(words, 1, c.Verb)
+	}
+	return strings.Join(words, " ")
+}
 
 // covers reports whether c runs everything that other does.
 func (c Check) covers(other Check) bool {
@@ -152,6 +159,7 @@ const (
 
 func asCheck(words []string) (Check, bool) {
 	var args []string
+	verb := ""
 	for i := 0; i < len(words); i++ {
 		switch word := words[i]; {
 		case oneOf(word, "--version --help -h"):
@@ -161,7 +169,7 @@ func asCheck(words []string) (Check, bool) {
 		case strings.HasPrefix(word, "-"), strings.Contains(word, "="):
 		case len(args) == 0 && (oneOf(path.Base(word), launchers) || strings.Trim(word, "0123456789smh") == ""):
 		case len(args) == 1 && oneOf(word, "run exec"): // npm run test is npm test
-			if oneOf(path.Base(args[0]), toolchains) {
+			if verb = word; oneOf(path.Base(args[0]), toolchains) {
 				return Check{}, false
 			}
 		default:
@@ -187,7 +195,7 @@ func asCheck(words []string) (Check, bool) {
 		return Check{Tool: rest[0], Targets: rest[1:]}, true
 	case oneOf(program, runners) && !oneOf(rest[0], "install add remove i") && program+" "+rest[0] != "npm ci":
 		if i := slices.IndexFunc(rest, isCheckName); i >= 0 {
-			return Check{Tool: program + " " + strings.Join(rest[:i+1], " "), Targets: rest[i+1:]}, true
+			return Check{Tool: program + " " + strings.Join(rest[:i+1], " "), Targets: rest[i+1:], Verb: verb}, true
 		}
 	}
 	return Check{}, false

@@ -7,7 +7,7 @@ import (
 	"github.com/git-know/git-know/internal/redact"
 )
 
-// An Event is one line of a spool. One of the fields after Past is set.
+// An Event is one line of a spool. One of the fields from Said to Todo is set.
 type Event struct {
 	Time time.Time     `json:"time"`
 	Took time.Duration `json:"took,omitempty"` // how long the tool ran; 0 if the client did not say
@@ -20,6 +20,8 @@ type Event struct {
 	Ran        *Command `json:"ran,omitempty"`
 	Todos      *[]Todo  `json:"todos,omitempty"` // the whole list
 	Todo       *Todo    `json:"todo,omitempty"`  // one item, new or changed
+
+	call string // the client's id of the tool call
 }
 
 // How says in what way the user said something.

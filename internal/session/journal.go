@@ -21,13 +21,19 @@ type State struct {
 	Started time.Time `json:"started"`
 	Ended   time.Time `json:"ended,omitzero"`
 	Worked  bool      `json:"worked,omitempty"` // it has had a prompt or made a tool call
-	Hooked  time.Time `json:"hooked,omitzero"`  // when a hook first reported a tool call
+	Hooked  Hooked    `json:"hooked,omitzero"`
 
 	Transcript Cursor `json:"transcript"`
 	Look       Look   `json:"look,omitzero"`
 	Briefed    Mark   `json:"briefed,omitzero"`
 	Owed       bool   `json:"owed,omitempty"`  // it has ended, and its last snapshot is still to be taken
 	Saved      string `json:"saved,omitempty"` // a digest of what its last snapshot, or its start, saw
+}
+
+// Hooked is the first tool call that a hook reported. Those before it are known only from the transcript.
+type Hooked struct {
+	Time time.Time `json:"time"`
+	Call string    `json:"call,omitempty"`
 }
 
 // A Mark is where the records and the code stood when an agent was briefed.
@@ -99,8 +105,8 @@ func (j *Journal) Report(transcript string, events ...Event) error {
 		j.State.Transcript = Cursor{Path: transcript}
 	}
 	for _, e := range events {
-		if j.State.Hooked.IsZero() && (e.Said == nil || e.Said.How != Prompt) {
-			j.State.Hooked = e.Time.Add(-e.Took)
+		if j.State.Hooked.Time.IsZero() && (e.Said == nil || e.Said.How != Prompt) {
+			j.State.Hooked = Hooked{e.Time.Add(-e.Took), e.call}
 		}
 	}
 	if err := j.append(events); err != nil {

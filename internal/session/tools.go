@@ -17,6 +17,7 @@ const Tools = "Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskU
 
 // A Call is a finished tool call, from a hook or from the transcript.
 type Call struct {
+	ID       string
 	Tool     string
 	Input    json.RawMessage
 	Response json.RawMessage
@@ -60,7 +61,7 @@ func decodeFields(data json.RawMessage) (fields toolFields) {
 
 // Events returns what a call adds to an agent's activity.
 func (c Call) Events(ctx context.Context, repo *gitstore.Repo) []Event {
-	in, e := decodeFields(c.Input), Event{Time: c.Time, Took: c.Took}
+	in, e := decodeFields(c.Input), Event{Time: c.Time, Took: c.Took, call: keep(c.ID, maxLine)}
 	if c.Error != "" && c.Tool != "Bash" {
 		return nil
 	}

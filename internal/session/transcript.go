@@ -23,6 +23,7 @@ const maxTranscriptLine = 2 << 20
 type Cursor struct {
 	Path   string `json:"path,omitempty"`
 	Offset int64  `json:"offset,omitempty"`
+	Hooked bool   `json:"hooked,omitempty"` // it has reached the tool calls that hooks report
 	// Replies locate the agent's last lines. They are parsed only if the user's
 	// next words turn out to be about one of them.
 	Replies []span `json:"replies,omitempty"`
@@ -146,15 +147,15 @@ func mayHoldFeedback(raw []byte) bool {
 // calls, as when they were installed in mid-session.
 func (r *transcriptReader) unhooked(raw []byte) bool {
 	hooked := r.journal.State.Hooked
-	if hooked.IsZero() {
-		return true
+	if r.cursor.Hooked || hooked.Time.IsZero() {
+		return !r.cursor.Hooked
 	}
+	r.cursor.Hooked = hooked.Call != "" && bytes.Contains(raw, []byte(`"`+hooked.Call+`"`))
 	for stamp := range values(raw, "timestamp") {
-		// The client may stamp a result a moment before it calls the hook.
 		when, err := time.Parse(time.RFC3339, stamp)
-		return err == nil && when.Before(hooked.Add(-time.Second))
+		r.cursor.Hooked = r.cursor.Hooked || err == nil && when.After(hooked.Time)
 	}
-	return false
+	return !r.cursor.Hooked
 }
 
 // lastReply returns the newest of the agent's remembered blocks that matches.
