@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
@@ -92,7 +93,7 @@ func Install(ctx context.Context, repo *gitstore.Repo, actor memory.Actor, scope
 	if err := s.add(line); err != nil {
 		return Report{}, err
 	}
-	report := Report{Path: s.path, Warnings: installWarnings(ctx, repo)}
+	report := Report{Path: s.path, Warnings: installWarnings(ctx, repo, s.path)}
 	if repo != nil {
 		if err := setUp(ctx, repo, actor); err != nil {
 			return report, err
@@ -140,12 +141,12 @@ func setUp(ctx context.Context, repo *gitstore.Repo, actor memory.Actor) error {
 	return errors.Join(err, m.Close())
 }
 
-func installWarnings(ctx context.Context, repo *gitstore.Repo) []string {
+func installWarnings(ctx context.Context, repo *gitstore.Repo, target string) []string {
 	warnings := []string{}
 	if link, _ := programOnPath(); link == "" {
 		warnings = append(warnings, "git-know is not on PATH: the hooks will work, but the agent cannot run `git know decide` until it is")
 	}
-	var paths []string
+	paths := []string{target}
 	if dir, err := userDir(); err == nil {
 		paths = append(paths, filepath.Join(dir, "settings.json"))
 	}
@@ -157,7 +158,8 @@ func installWarnings(ctx context.Context, repo *gitstore.Repo) []string {
 			}
 		}
 	}
-	for _, path := range paths {
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
 		if s, err := openSettings(path, ""); err == nil && s.hasKnowhook() {
 			warnings = append(warnings, path+" has knowhook's hooks, which write the same rule files and brief the agent a second time; "+
 				"take them out with knowhook's own uninstall command")

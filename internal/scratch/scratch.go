@@ -69,6 +69,20 @@ func New(f Failer, root, program string) *World {
 	return w
 }
 
+// Adopt gives this process the World's environment and no other, for tests that call packages directly.
+func (w *World) Adopt(setenv func(name, value string)) {
+	for _, entry := range os.Environ() {
+		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "CLAUDE") || strings.HasPrefix(name, "XDG_") {
+			setenv(name, "") // so that the test restores it
+			w.Check(os.Unsetenv(name))
+		}
+	}
+	for _, entry := range w.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		setenv(name, value)
+	}
+}
+
 // Check fails on an error.
 func (w *World) Check(err error) {
 	w.failer.Helper()

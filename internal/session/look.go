@@ -211,6 +211,10 @@ func (o *observer) claim(path string) {
 	if stamp == o.last.Dirty[path] || len(o.last.Dirty) == maxStamps && modified.Before(o.last.Time) {
 		return
 	}
+	// A subagent takes no look when it starts, so only its starting time rules out what was there before.
+	if o.journal.Agent.Sub != "" && modified.Before(o.journal.State.Started) {
+		return
+	}
 	if _, certain := o.during(modified); !certain {
 		return
 	}

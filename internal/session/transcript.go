@@ -101,7 +101,8 @@ func (r *transcriptReader) read(ctx context.Context) error {
 // Quotes inside strings are escaped, so text cannot pass for a field.
 func values(raw []byte, name string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for rest, found := raw, true; ; {
+		for rest := raw; ; {
+			var found bool
 			if _, rest, found = bytes.Cut(rest, []byte(`"`+name+`":`)); !found {
 				return
 			}

@@ -1,0 +1,118 @@
+version: "2"
+
+run:
+  build-tags: [e2e]
+
+linters:
+  default: standard # errcheck, govet, ineffassign, staticcheck, unused
+  enable: [depguard, errorlint, nolintlint, unconvert]
+  settings:
+    errcheck:
+      exclude-functions: [fmt.Fprintf, fmt.Fprintln]
+    # Imports point down: each layer may import only the packages that it lists,
+    # which are the layers below it. docs/architecture.md has the order.
+    depguard:
+      rules:
+        hooks:
+          list-mode: lax
+          files: ["**/hooks/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/internal/worker
+            - github.com/git-know/git-know/snapshot
+            - github.com/git-know/git-know/internal/memory
+            - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/internal/index
+            - github.com/git-know/git-know/internal/faillog
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        worker:
+          list-mode: lax
+          files: ["**/internal/worker/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/snapshot
+            - github.com/git-know/git-know/internal/memory
+            - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/internal/index
+            - github.com/git-know/git-know/internal/faillog
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        snapshot:
+          list-mode: lax
+          files: ["**/snapshot/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/internal/memory
+            - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/internal/index
+            - github.com/git-know/git-know/internal/faillog
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        memory:
+          list-mode: lax
+          files: ["**/internal/memory/*.go", "**/internal/session/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/internal/index
+            - github.com/git-know/git-know/internal/faillog
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        index:
+          list-mode: lax
+          files: ["**/internal/index/*.go", "**/internal/faillog/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        gitstore:
+          list-mode: lax
+          files: ["**/gitstore/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        redact:
+          list-mode: lax
+          files: ["**/internal/redact/*.go", "**/internal/contextfile/*.go", "**/internal/settings/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+        plain:
+          list-mode: lax
+          files: ["**/internal/plain/*.go", "**/internal/safefile/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+        only-gitstore-knows-git:
+          files: [$all, "!**/gitstore/*.go"]
+          deny: [{pkg: github.com/go-git, desc: only gitstore knows git}]
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
