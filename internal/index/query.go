@@ -2,15 +2,13 @@ package index
 
 import (
 	"context"
-	"database/sql"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/cachedb"
 )
 
 // An Entry is a record, with what the other records say of it.
@@ -46,13 +44,8 @@ type Query struct {
 // Without returns a view of the index in which these records were never written.
 func (ix *Index) Without(ids []gitstore.ID) *Index {
 	view := *ix
-	view.hidden = jsonList(ids)
+	view.hidden = cachedb.List(ids)
 	return &view
-}
-
-func jsonList[T ~string](items []T) string {
-	list, _ := json.Marshal(append([]T{}, items...)) // strings always encode
-	return string(list)
 }
 
 // statement collects SQL conditions and their numbered arguments.
@@ -96,7 +89,7 @@ func (ix *Index) compile(q Query) *statement {
 		s.where("NOT r.blank AND " + s.unreplaced("r.id"))
 	}
 	if q.IDs != nil {
-		s.where("r.id IN (SELECT value FROM json_each(" + s.arg(jsonList(q.IDs)) + "))")
+		s.where("r.id IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.IDs)) + "))")
 	}
 	if q.Prefix != "" {
 		s.where("r.id >= " + s.arg(q.Prefix) + " AND r.id < " + s.arg(q.Prefix+"~"))
@@ -119,7 +112,7 @@ func (ix *Index) compile(q Query) *statement {
 		s.where("r.branch = " + s.arg(q.Branch))
 	}
 	if q.Files != nil {
-		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(jsonList(q.Files)) + ")))")
+		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Files)) + ")))")
 	}
 	if !q.After.IsZero() {
 		s.where("r.time > " + s.arg(q.After.UnixMicro()))
@@ -176,22 +169,34 @@ func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
 			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.unreplaced("o.id") + `)
 		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + order + " LIMIT " + s.arg(limit) + ") r" + order
-	return collect(ctx, ix, query, s.args, ix.scanEntry)
+	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
+		return []any{&r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.contested}
+	}, query, s.args...)
+	entries := make([]Entry, len(rows))
+	for i, r := range rows {
+		if entries[i], err = r.entry(); err != nil {
+			return nil, ix.db.Damaged(err)
+		}
+	}
+	return entries, err
 }
 
-func (ix *Index) scanEntry(rows *sql.Rows) (e Entry, err error) {
-	var file []byte
-	var previous, next, replacements string
-	if err := rows.Scan(&file, &e.Private, &previous, &next, &replacements, &e.Contested); err != nil {
+type row struct {
+	file               []byte
+	private, contested bool
+	previous, next     string // the ids on either side, which say how short this one can be
+	replacements       string // each an id, after 1 if it is blank and 0 if not
+}
+
+func (r row) entry() (e Entry, err error) {
+	if e.Record, err = gitstore.Parse(r.file); err != nil {
 		return e, err
 	}
-	if e.Record, err = gitstore.Parse(file); err != nil {
-		return e, ix.damaged(err)
-	}
-	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(previous, e.Short) || strings.HasPrefix(next, e.Short)); {
+	e.Private, e.Contested = r.private, r.contested
+	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(r.previous, e.Short) || strings.HasPrefix(r.next, e.Short)); {
 		e.Short = string(e.ID[:len(e.Short)+1])
 	}
-	for replacement := range strings.SplitSeq(replacements, ",") {
+	for replacement := range strings.SplitSeq(r.replacements, ",") {
 		if replacement != "" {
 			e.ReplacedBy = append(e.ReplacedBy, gitstore.ID(replacement[1:]))
 			e.Forgotten = e.Forgotten || replacement[0] == '1'
@@ -201,10 +206,13 @@ func (ix *Index) scanEntry(rows *sql.Rows) (e Entry, err error) {
 }
 
 // Count returns how many records q selects, whatever its limit.
-func (ix *Index) Count(ctx context.Context, q Query) (n int, err error) {
+func (ix *Index) Count(ctx context.Context, q Query) (int, error) {
 	s := ix.compile(q)
-	err = ix.db.QueryRowContext(ctx, "SELECT count(*)"+s.body(), s.args...).Scan(&n)
-	return n, ix.check(err)
+	counts, err := cachedb.Column[int](ctx, ix.db, "SELECT count(*)"+s.body(), s.args...)
+	if err != nil {
+		return 0, err
+	}
+	return counts[0], nil
 }
 
 // A NoteLine names a record in the note on a commit.
@@ -215,44 +223,19 @@ type NoteLine struct {
 
 // Note returns up to limit lines for the live records made at a commit, newest first.
 func (ix *Index) Note(ctx context.Context, commit string, limit int) ([]NoteLine, error) {
-	return collect(ctx, ix, `SELECT id, line FROM notes WHERE head = ? AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = id)
-		ORDER BY time DESC, id DESC LIMIT ?`, []any{commit, limit},
-		func(rows *sql.Rows) (line NoteLine, err error) {
-			err = rows.Scan(&line.ID, &line.Text)
-			return line, err
-		})
+	return cachedb.Select(ctx, ix.db, func(line *NoteLine) []any { return []any{&line.ID, &line.Text} },
+		`SELECT id, line FROM notes WHERE head = ? AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = id)
+		ORDER BY time DESC, id DESC LIMIT ?`, commit, limit)
 }
 
 // Skipped returns the stored files that this version cannot use.
 func (ix *Index) Skipped(ctx context.Context) ([]gitstore.Skipped, error) {
-	return collect(ctx, ix, "SELECT path, reason FROM skipped ORDER BY path", nil,
-		func(rows *sql.Rows) (s gitstore.Skipped, err error) {
-			err = rows.Scan(&s.Path, &s.Reason)
-			return s, err
-		})
-}
-
-func collect[T any](ctx context.Context, ix *Index, query string, args []any, scan func(*sql.Rows) (T, error)) ([]T, error) {
-	rows, err := ix.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, ix.check(err)
-	}
-	var items []T
-	for rows.Next() {
-		item, err := scan(rows)
-		if err != nil {
-			return nil, errors.Join(err, rows.Close())
-		}
-		items = append(items, item)
-	}
-	return items, ix.check(errors.Join(rows.Err(), rows.Close()))
+	return cachedb.Select(ctx, ix.db, func(s *gitstore.Skipped) []any { return []any{&s.Path, &s.Reason} },
+		"SELECT path, reason FROM skipped ORDER BY path")
 }
 
 // Sessions returns the sessions that start with prefix and have a record of this kind.
 func (ix *Index) Sessions(ctx context.Context, prefix string, kind gitstore.Kind) ([]string, error) {
-	return collect(ctx, ix, "SELECT DISTINCT session FROM records WHERE session != '' AND session >= ? AND session < ? AND +kind = ?",
-		[]any{prefix, prefix + "~", string(kind)}, func(rows *sql.Rows) (session string, err error) {
-			err = rows.Scan(&session)
-			return session, err
-		})
+	return cachedb.Column[string](ctx, ix.db,
+		"SELECT DISTINCT session FROM records WHERE session != '' AND session >= ? AND session < ? AND +kind = ?", prefix, prefix+"~", string(kind))
 }

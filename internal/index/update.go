@@ -2,11 +2,11 @@ package index
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/cachedb"
 )
 
 // CatchUp reads what the stores have gained. With nothing new it starts no process.
@@ -21,7 +21,7 @@ func (ix *Index) CatchUp(ctx context.Context) error {
 			return err
 		}
 		if err = l.read(ctx, ix.repo, now); errors.Is(err, gitstore.ErrRewritten) {
-			if err := l.clear(ctx); err != nil {
+			if err := l.clear(); err != nil {
 				return err
 			}
 			return l.read(ctx, ix.repo, now)
@@ -39,7 +39,7 @@ func (ix *Index) Add(ctx context.Context, before, after Tips, shared, private []
 		}
 		l.tips = after
 		for i, r := range append(shared[:len(shared):len(shared)], private...) {
-			if err := l.insert(ctx, r, i >= len(shared)); err != nil {
+			if err := l.insert(r, i >= len(shared)); err != nil {
 				return err
 			}
 		}
@@ -63,58 +63,40 @@ func (ix *Index) storeTips(ctx context.Context) (Tips, error) {
 // update runs work and stores the tips that it reached, in one transaction.
 func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 	var l loader
-	err := whenFree(ctx, func() error {
-		return ix.transact(ctx, func(tx *sql.Tx) (err error) {
-			l = loader{tx: tx, statements: map[string]*sql.Stmt{}}
-			if l.tips, err = readTips(ctx, tx); err != nil {
-				return err
-			}
-			if err := work(&l); err != nil {
-				return err
-			}
-			_, err = l.exec(ctx, "UPDATE tips SET shared = ?, private = ?", l.tips.Shared, l.tips.Private)
+	err := ix.db.Update(ctx, func(tx *cachedb.Tx) (err error) {
+		l.Tx = tx
+		if l.tips, err = readTips(ctx, tx); err != nil {
 			return err
-		})
+		}
+		if err := work(&l); err != nil {
+			return err
+		}
+		_, err = tx.Exec("UPDATE tips SET shared = ?, private = ?", l.tips.Shared, l.tips.Private)
+		return err
 	})
 	if err == nil {
 		ix.tips = l.tips
 	}
-	return ix.check(err)
+	return err
 }
 
 // A loader fills the index inside one transaction.
 type loader struct {
-	tx         *sql.Tx
-	tips       Tips
-	statements map[string]*sql.Stmt // closed with the transaction
+	*cachedb.Tx
+	tips Tips
 }
 
-func (l *loader) exec(ctx context.Context, query string, args ...any) (sql.Result, error) {
-	// The transaction already ends with ctx, and the driver starts a goroutine
-	// for each statement that could be cancelled.
-	ctx = context.WithoutCancel(ctx)
-	if l.statements[query] == nil {
-		statement, err := l.tx.PrepareContext(ctx, query)
-		if err != nil {
-			return nil, err
-		}
-		l.statements[query] = statement
-	}
-	return l.statements[query].ExecContext(ctx, args...)
-}
-
-func (l *loader) clear(ctx context.Context) error {
+func (l *loader) clear() error {
 	l.tips = Tips{}
-	_, err := l.tx.ExecContext(ctx, `DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors;
+	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors;
 		DELETE FROM notes; DELETE FROM skipped; INSERT INTO words (words) VALUES ('delete-all')`)
-	return err
 }
 
 func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 	load := func(store *gitstore.Store, from, to string, private bool) error {
-		skipped, err := store.Read(ctx, from, to, func(r gitstore.Record) error { return l.insert(ctx, r, private) })
+		skipped, err := store.Read(ctx, from, to, func(r gitstore.Record) error { return l.insert(r, private) })
 		for _, s := range skipped {
-			if _, err := l.exec(ctx, "INSERT OR REPLACE INTO skipped VALUES (?, ?)", s.Path, s.Reason); err != nil {
+			if _, err := l.Exec("INSERT OR REPLACE INTO skipped VALUES (?, ?)", s.Path, s.Reason); err != nil {
 				return err
 			}
 		}
@@ -128,9 +110,9 @@ func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 	return err
 }
 
-func (l *loader) insert(ctx context.Context, r gitstore.Record, private bool) error {
+func (l *loader) insert(r gitstore.Record, private bool) error {
 	id := string(r.ID)
-	result, err := l.exec(ctx, "INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, string(r.Kind), private, r.Time.UnixMicro(), r.Session, r.Branch, r.Text == "", r.File())
 	if err != nil {
 		return err
@@ -141,7 +123,7 @@ func (l *loader) insert(ctx context.Context, r gitstore.Record, private bool) er
 	n, err := result.LastInsertId()
 	also := func(query string, args ...any) {
 		if err == nil {
-			_, err = l.exec(ctx, query, args...)
+			_, err = l.Exec(query, args...)
 		}
 	}
 	for _, old := range r.Replaces {
