@@ -1,13 +1,17 @@
 package gitstore
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -42,6 +46,52 @@ func (g runner) lookUp(ctx context.Context, args ...string) (string, error) {
 		return "", nil
 	}
 	return out, err
+}
+
+// readObjects streams objects through one process, and calls visit with the
+// content of each: nil if it is missing, and limit+1 bytes if it is longer than limit.
+func (g runner) readObjects(ctx context.Context, names []string, limit int, visit func(i int, content []byte) error) error {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var stderr bytes.Buffer
+	cmd := g.command(running, "cat-file", "--batch=%(objectsize)", "--buffer")
+	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(names, "\n")+"\n"), &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return failure(ctx, "cat-file", err, "")
+	}
+	batch := bufio.NewReaderSize(stdout, 64<<10)
+	for i := range names {
+		content, err := readObject(batch, limit)
+		if err != nil { // git has stopped, and says why
+			err = cmp.Or(cmd.Wait(), err)
+			return failure(ctx, "cat-file", err, stderr.String())
+		}
+		if err := visit(i, content); err != nil {
+			stop()
+			_ = cmd.Wait() // we have just killed it
+			return err
+		}
+	}
+	err = cmd.Wait()
+	return failure(ctx, "cat-file", err, stderr.String())
+}
+
+func readObject(batch *bufio.Reader, limit int) ([]byte, error) {
+	header, err := batch.ReadString('\n')
+	size, notNumber := strconv.Atoi(strings.TrimSpace(header))
+	if err != nil || notNumber != nil { // it says "NAME missing"
+		return nil, err
+	}
+	content := make([]byte, min(size, limit+1))
+	if _, err := io.ReadFull(batch, content); err != nil {
+		return nil, err
+	}
+	_, err = batch.Discard(size - len(content) + 1)
+	return content, err
 }
 
 // gitError keeps git's own words and its exit status.

@@ -52,6 +52,21 @@ func (r *Repo) CommittedHere(ctx context.Context, since time.Time) ([]Commit, er
 	return r.log(ctx, "--walk-reflogs", "--grep-reflog=^commit", "-n", "200", fmt.Sprintf("--max-age=%d", since.Unix()), "HEAD")
 }
 
+// FilesAt returns the content of those files that a commit has, if they are no longer than limit.
+func (r *Repo) FilesAt(ctx context.Context, commit string, paths []string, limit int) (map[string][]byte, error) {
+	names := make([]string, len(paths))
+	for i, path := range paths {
+		names[i] = commit + ":" + strings.ReplaceAll(path, "\n", " ") // a line is a name, so such a file goes missing
+	}
+	contents := map[string][]byte{}
+	return contents, r.git.readObjects(ctx, names, limit, func(i int, content []byte) error {
+		if content != nil && len(content) <= limit {
+			contents[paths[i]] = content
+		}
+		return nil
+	})
+}
+
 // HeadAt returns the last commit of head's own line that was made by a time, or "".
 func (r *Repo) HeadAt(ctx context.Context, head string, when time.Time) (string, error) {
 	return r.git.lastBefore(ctx, head, when)

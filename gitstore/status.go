@@ -50,3 +50,9 @@ func (r *Repo) Tracked(ctx context.Context, path string) (bool, error) {
 	out, err := r.git.run(ctx, "ls-files", "-z", "--", path)
 	return out != "", err
 }
+
+// Files lists the files that git tracks, or would: those that are not ignored.
+func (r *Repo) Files(ctx context.Context) ([]string, error) {
+	out, err := r.git.run(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
+	return fields(out), err
+}

@@ -1,12 +1,9 @@
 package gitstore
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"path/filepath"
 	"strings"
@@ -112,63 +109,26 @@ func (s *Store) Read(ctx context.Context, from, to string, visit func(Record) er
 	if len(blobs) == 0 {
 		return nil, err
 	}
-	var request, stderr bytes.Buffer
-	for _, b := range blobs {
-		request.WriteString(b.object + "\n")
+	names := make([]string, len(blobs))
+	for i, b := range blobs {
+		names[i] = b.object
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	cmd := s.git.command(ctx, "cat-file", "--batch", "--buffer")
-	cmd.Stdin, cmd.Stderr = &request, &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
-	}
-	if err != nil {
-		return nil, failure(ctx, "cat-file", err, "")
-	}
-	skipped, err := readBlobs(bufio.NewReaderSize(stdout, 64<<10), blobs, visit)
-	if err != nil {
-		err = errors.Join(ctx.Err(), err)
-		stop()
-		_ = cmd.Wait() // we have just killed it
-		return nil, fmt.Errorf("reading %s: %w %s", recordsRef, err, strings.TrimSpace(stderr.String()))
-	}
-	err = cmd.Wait()
-	return skipped, failure(ctx, "cat-file", err, stderr.String())
-}
-
-func readBlobs(batch *bufio.Reader, blobs []blob, visit func(Record) error) ([]Skipped, error) {
 	var skipped []Skipped
-	for _, b := range blobs {
-		header, err := batch.ReadString('\n')
-		if err != nil {
-			return nil, err
-		}
-		var object, kind string
-		var size int
-		if _, err := fmt.Sscan(header, &object, &kind, &size); err != nil {
-			return nil, fmt.Errorf("the object of %s is missing; `git fsck` says more", b.path)
-		}
-		file := make([]byte, min(size, maxRecordBytes+1))
-		if _, err := io.ReadFull(batch, file); err != nil {
-			return nil, err
-		}
-		if _, err := batch.Discard(size - len(file) + 1); err != nil {
-			return nil, err
+	err = s.git.readObjects(ctx, names, maxRecordBytes, func(i int, file []byte) error {
+		if file == nil {
+			return fmt.Errorf("the object of %s in %s is missing; `git fsck` says more", blobs[i].path, recordsRef)
 		}
 		switch record, err := Parse(file); {
 		case err != nil:
-			skipped = append(skipped, Skipped{b.path, err.Error()})
-		case record.path() != b.path:
-			skipped = append(skipped, Skipped{b.path, "its content does not match its id"})
+			skipped = append(skipped, Skipped{blobs[i].path, err.Error()})
+		case record.path() != blobs[i].path:
+			skipped = append(skipped, Skipped{blobs[i].path, "its content does not match its id"})
 		default:
-			if err := visit(record); err != nil {
-				return nil, err
-			}
+			return visit(record)
 		}
-	}
-	return skipped, nil
+		return nil
+	})
+	return skipped, err
 }
 
 // maxPacks is under the 50 at which `git gc --auto` would repack everything.

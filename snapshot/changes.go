@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -19,7 +20,7 @@ func (w *writer) startComparing(ctx context.Context, since, now memory.Moment) f
 	if since.Time.IsZero() {
 		return func() (Difference, error) { return Difference{}, nil }
 	}
-	return memory.Background(func() (Difference, error) { return compare(ctx, w.memory, since, now) })
+	return background.Start(func() (Difference, error) { return compare(ctx, w.memory, since, now) })
 }
 
 func (w *writer) changes(difference func() (Difference, error)) {

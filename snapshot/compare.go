@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -56,7 +57,7 @@ func Compare(ctx context.Context, m *memory.Memory, from, to string) (Difference
 
 // compare needs a memory as it was at the end.
 func compare(ctx context.Context, m *memory.Memory, from, to memory.Moment) (Difference, error) {
-	commits := memory.Background(func() ([]gitstore.Commit, error) { return m.Repo.Commits(ctx, from.Head, to.Head, maxCommits) })
+	commits := background.Start(func() ([]gitstore.Commit, error) { return m.Repo.Commits(ctx, from.Head, to.Head, maxCommits) })
 	d := Difference{From: from, To: to}
 	var recordsErr, commitsErr error
 	d.Records, recordsErr = m.Changes(ctx, from)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
@@ -78,9 +79,9 @@ func (s Scene) observe(ctx context.Context) (gitstore.Status, session.Activity, 
 		reading, cancel = context.WithTimeout(ctx, time.Until(deadline)/2)
 		defer cancel()
 	}
-	transcript := memory.Background(func() (struct{}, error) { return struct{}{}, s.Journal.ReadTranscript(reading) })
+	transcript := background.Do(func() error { return s.Journal.ReadTranscript(reading) })
 	stored, storedErr := storedActivity(ctx, s.Memory, s.Journal.Agent)
-	_, readErr := transcript()
+	readErr := transcript()
 	status, statusErr := s.Status()
 	if statusErr != nil || s.Journal.State.Tree != s.Memory.Repo.Root() {
 		events, err := s.Journal.Events()
@@ -128,5 +129,5 @@ func currentAgent(m *memory.Memory) (session.Agent, bool) {
 
 // StartStatus begins `git status` in the background.
 func StartStatus(ctx context.Context, repo *gitstore.Repo) func() (gitstore.Status, error) {
-	return memory.Background(func() (gitstore.Status, error) { return repo.Status(ctx) })
+	return background.Start(func() (gitstore.Status, error) { return repo.Status(ctx) })
 }

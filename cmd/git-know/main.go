@@ -54,6 +54,20 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
+// unknownCommand suggests what was meant, but never a command that deletes: an agent would run it.
+func unknownCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	root.SuggestionsMinimumDistance = 2
+	for _, name := range root.SuggestionsFor(args[0]) {
+		if name != "deinit" && name != "forget" {
+			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], name)
+		}
+	}
+	return fmt.Errorf("there is no command %q", args[0])
+}
+
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
@@ -66,6 +80,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		PersistentPreRun:  func(*cobra.Command, []string) { a.running = true },
+		Args:              unknownCommand,
 		RunE:              a.showCommand().RunE,
 	}
 	root.SetOut(a.out)
@@ -81,7 +96,7 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Set up", a.initCommand(), a.claudeCommand(), a.syncCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
 		a.snapshotCommand(), a.importCommand(), a.forgetCommand())
-	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand())
+	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.mapCommand())
 	root.AddCommand(hookCommand(), workerCommand())
 	return root
 }

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
@@ -51,8 +51,8 @@ func Open(ctx context.Context, repo *gitstore.Repo, actor Actor) (*Memory, error
 func With(ctx context.Context, repo *gitstore.Repo, actor Actor, openIndex func() (*index.Index, error)) (*Memory, error) {
 	m := &Memory{
 		Repo: repo, Actor: actor,
-		Config: Background(func() (gitstore.Config, error) { return repo.Config(ctx) }),
-		Author: Background(func() (gitstore.Author, error) { return repo.Author(ctx) }),
+		Config: background.Start(func() (gitstore.Config, error) { return repo.Config(ctx) }),
+		Author: background.Start(func() (gitstore.Author, error) { return repo.Author(ctx) }),
 	}
 	var err error
 	if m.At, err = repo.Position(ctx); err != nil {
@@ -62,17 +62,6 @@ func With(ctx context.Context, repo *gitstore.Repo, actor Actor, openIndex func(
 		return nil, err
 	}
 	return m, nil
-}
-
-// Background starts work, and returns a function that waits for its result. A
-// panic in work reaches whoever waits, not the whole process.
-func Background[T any](work func() (T, error)) func() (T, error) {
-	wait := sync.OnceValues(work)
-	go func() {
-		defer func() { _ = recover() }() // wait raises it again
-		_, _ = wait()
-	}()
-	return wait
 }
 
 // Close releases the memory.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -102,16 +103,16 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 		return err
 	}
 	before, after := m.Index.Tips(), m.Index.Tips()
-	private := Background(func() (_ struct{}, err error) {
+	private := background.Do(func() (err error) {
 		if len(d.private) > 0 {
 			before.Private, after.Private, err = writer.Append(ctx, d.stores[true], gitstore.Batch{Records: d.private})
 		}
-		return
+		return err
 	})
 	if len(d.shared) > 0 {
 		before.Shared, after.Shared, err = writer.Append(ctx, d.stores[false], gitstore.Batch{Records: d.shared, Notes: notes})
 	}
-	if _, privateErr := private(); err != nil || privateErr != nil {
+	if privateErr := private(); err != nil || privateErr != nil {
 		return errors.Join(err, privateErr)
 	}
 	// The records are safe, and an index that failed to take them catches up when it is next opened.

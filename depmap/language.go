@@ -1,0 +1,115 @@
+package depmap
+
+import (
+	"bytes"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// A language says how to scan a file, and how to resolve what it refers to.
+type language struct {
+	name       string
+	extensions string
+	syntax     syntax
+	scan       func(source) facts
+	// resolve calls r.link or r.external for everything that the file refers to.
+	resolve func(r *resolver, f facts)
+	// byDeclaration is set if it never resolves by a file's name, so that adding a file affects only who uses its declarations.
+	byDeclaration bool
+}
+
+var languageByExtension = sync.OnceValue(func() map[string]*language {
+	table := map[string]*language{}
+	for _, l := range slices.Concat([]language{golang(), python(), rust(), csharp(), php(), ruby()}, javascript(), jvm(), cFamily()) {
+		for extension := range strings.FieldsSeq(l.extensions) {
+			table[extension] = &l
+		}
+	}
+	return table
+})
+
+func languageOf(file string) *language { return languageByExtension()[path.Ext(file)] }
+
+// isManifest reports whether a file says how others resolve, so that a change to it affects them all.
+func isManifest(file string) bool {
+	switch name := path.Base(file); name {
+	case "go.mod", "go.work", "package.json", "Cargo.toml":
+		return true
+	default:
+		return strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
+	}
+}
+
+// isMapped reports whether a file is source, a manifest, or text that source can import, and is the project's own.
+func isMapped(file string) bool {
+	switch path.Ext(file) {
+	case ".json", ".css", ".scss", ".sass", ".less", ".svg", ".graphql", ".gql", ".html", ".inc", ".def":
+	default:
+		if languageOf(file) == nil && !isManifest(file) {
+			return false
+		}
+	}
+	for dir := range strings.SplitSeq(path.Dir(file), "/") {
+		switch dir {
+		case "vendor", "_vendor", "node_modules", "bower_components", "third_party", "third-party", "site-packages", ".venv", "Pods":
+			return false
+		}
+	}
+	return !strings.HasSuffix(file, ".min.js")
+}
+
+// facts are what one file says, whatever the others do.
+type facts struct {
+	// Declares has the names that the file adds to each group, such as a package or a namespace.
+	Declares map[string][]string `json:"d,omitempty"`
+	Imports  []ref               `json:"i,omitempty"`
+	Scopes   []string            `json:"s,omitempty"` // the groups that it is inside
+	Names    string              `json:"n,omitempty"` // the bare names that it uses, between spaces
+	Traits   traits              `json:"t,omitzero"`
+	Problem  string              `json:"p,omitempty"`
+}
+
+// A ref is one import.
+type ref struct {
+	Spec    string   `json:"s"`
+	Symbols []string `json:"y,omitempty"`
+	Kind    string   `json:"k,omitempty"` // the language's own distinction
+}
+
+func (f *facts) declare(group, name string) {
+	if f.Declares == nil {
+		f.Declares = map[string][]string{}
+	}
+	f.Declares[group] = append(f.Declares[group], name)
+}
+
+// scanFile returns a file's facts, and false if it is binary.
+func scanFile(file string, data []byte) (facts, bool) {
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		data, _ = plain.Decode(data) // UTF-16 always decodes
+	}
+	if bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
+		return facts{}, false
+	}
+	l := languageOf(file)
+	if l == nil {
+		return facts{}, true
+	}
+	// Any other encoding is scanned as it is, since what matters in it is ASCII.
+	f := l.scan(newSource(file, bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)), l.syntax))
+	for group, names := range f.Declares {
+		slices.Sort(names)
+		f.Declares[group] = slices.Compact(names)
+	}
+	return f, true
+}
+
+// nameSet joins distinct names for facts.Names.
+func nameSet(names []string) string {
+	slices.Sort(names)
+	return strings.Join(slices.Compact(names), " ")
+}

@@ -1,0 +1,271 @@
+package depmap
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"github.com/git-know/git-know/internal/background"
+	"github.com/git-know/git-know/internal/cachedb"
+)
+
+// A larger file is generated, or data.
+const maxFileBytes = 1 << 20
+
+var errTooMany = errors.New("too many files to scan now")
+
+type refreshOptions struct {
+	askGo    bool // the go command may be run
+	limit    int  // the most files to scan; 0 for any number
+	progress func(done, total int)
+}
+
+// A scanned file is one whose stamp differs from the cache's.
+type scanned struct {
+	path, stamp, hash, state string
+	sameContent              bool
+	facts                    facts
+}
+
+// inParallel calls work for 0 to n-1 on every core, until ctx ends.
+func inParallel(ctx context.Context, n int, work func(i int)) {
+	var next atomic.Int64
+	var group sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		group.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
+}
+
+// stamps returns each file's size, mode and time, or gone.
+func (c *cache) stamps(ctx context.Context, paths []string) []string {
+	stamps := make([]string, len(paths))
+	inParallel(ctx, len(paths), func(i int) {
+		switch info, err := os.Lstat(c.repo.Abs(paths[i])); {
+		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+			stamps[i] = gone
+		case err == nil && time.Since(info.ModTime()).Abs() > 50*time.Millisecond:
+			// A file that is any newer could change again within the same tick, so it gets no stamp.
+			stamps[i] = strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(int64(info.Mode()), 36) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 36)
+		}
+	})
+	return stamps
+}
+
+func outdated(paths, stamps []string, known map[string]fileRow) (todo []scanned) {
+	for i, file := range paths {
+		if old, cached := known[file]; cached && (stamps[i] != old.stamp || stamps[i] == "") || !cached && stamps[i] != gone {
+			todo = append(todo, scanned{path: file, stamp: stamps[i]})
+		}
+	}
+	return todo
+}
+
+// scan reads a file, and parses it unless its content is what the cache has.
+func (c *cache) scan(s *scanned, old fileRow) {
+	defer func() { // a fault in a scanner costs one file's edges
+		if recover() != nil {
+			s.state, s.facts = present, facts{Problem: "could not be parsed"}
+		}
+	}()
+	info, err := os.Lstat(c.repo.Abs(s.path))
+	var data []byte
+	if s.state = skipped; s.stamp != gone && err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes {
+		data, err = os.ReadFile(c.repo.Abs(s.path))
+	}
+	switch {
+	case s.stamp == gone:
+		s.state = gone
+	case err != nil:
+		s.stamp, s.facts.Problem = "", "could not be read"
+	case info.Size() > maxFileBytes:
+		s.facts.Problem = "over 1 MiB, left out"
+	case info.Mode().IsRegular():
+		sum := sha256.Sum256(data)
+		if s.hash = hex.EncodeToString(sum[:12]); s.hash == old.hash {
+			s.sameContent = true
+		} else if f, isText := scanFile(s.path, data); isText {
+			s.state, s.facts = present, f
+		}
+	}
+}
+
+// refreshAll brings the whole cache up to date, and returns its files.
+func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string]fileRow, error) {
+	var paths, stamps []string
+	listing := background.Do(func() error {
+		all, err := c.repo.Files(ctx)
+		paths = slices.DeleteFunc(all, func(file string) bool { return !isMapped(file) })
+		if opts.limit > 0 && len(paths) > opts.limit {
+			return errTooMany
+		}
+		stamps = c.stamps(ctx, paths)
+		return err
+	})
+	known, err := c.rows(ctx, c.db, nil)
+	if listErr := listing(); err != nil || listErr != nil {
+		return nil, errors.Join(listErr, err)
+	}
+	at, err := c.repo.Position(ctx)
+	if err != nil {
+		return nil, err
+	}
+	todo, listed := outdated(paths, stamps, known), make(map[string]bool, len(paths))
+	for i, file := range paths {
+		listed[file] = stamps[i] != gone
+	}
+	for file, row := range known {
+		if _, still := listed[file]; !still && row.state != gone {
+			todo = append(todo, scanned{path: file, stamp: gone})
+		}
+	}
+	c.goModules = moduleDirs(listed)
+	goPackages := background.Start(func() (goList, error) { return listGo(ctx, c.repo, listed, c.summary.Go, opts.askGo), nil })
+	c.scanAll(ctx, todo, known, opts.progress)
+	packages, _ := goPackages()
+	if len(todo) == 0 && c.summary.Built && c.summary.Head == at.Head && c.summary.Pending.empty() && packages.Key == c.summary.Go.Key {
+		return known, ctx.Err()
+	}
+	return known, c.update(ctx, todo, known, func(w *writer, changed map[string]facts) {
+		if !maps.EqualFunc(packages.Dirs, w.summary.Go.Dirs, maps.Equal) {
+			w.summary.Pending.Manifests = true
+		}
+		w.summary.Go = packages
+		w.addAffected(changed, known)
+		w.resolveAll(changed, known)
+		w.summary.Built, w.summary.Head, w.summary.Files, w.summary.Pending, w.summary.Key = true, at.Head, len(paths), pending{}, nil
+		for _, hub := range outline(known).Hubs(8) {
+			w.summary.Key = append(w.summary.Key, hub.Path)
+		}
+		for file, row := range known {
+			if row.state == gone {
+				w.dropIfUnneeded(file)
+			}
+		}
+	})
+}
+
+// refreshSome brings the files at these paths up to date. Others that this affects wait for refreshAll.
+func (c *cache) refreshSome(ctx context.Context, paths []string) error {
+	paths = slices.DeleteFunc(append([]string{}, paths...), func(file string) bool { return !isMapped(file) })
+	known, err := c.rows(ctx, c.db, paths)
+	todo := outdated(paths, c.stamps(ctx, paths), known)
+	if len(todo) == 0 || err != nil {
+		return err
+	}
+	c.scanAll(ctx, todo, known, nil)
+	return c.update(ctx, todo, known, func(w *writer, changed map[string]facts) { w.resolveAll(changed, known) })
+}
+
+func (c *cache) scanAll(ctx context.Context, todo []scanned, known map[string]fileRow, progress func(done, total int)) {
+	var mutex sync.Mutex
+	done := 0
+	inParallel(ctx, len(todo), func(i int) {
+		c.scan(&todo[i], known[todo[i].path])
+		mutex.Lock()
+		defer mutex.Unlock()
+		if done++; progress != nil {
+			progress(done, len(todo))
+		}
+	})
+}
+
+// update stores scanned files, in the cache and in known, and calls resolve with the facts of those that changed.
+func (c *cache) update(ctx context.Context, todo []scanned, known map[string]fileRow, resolve func(*writer, map[string]facts)) error {
+	return c.db.Update(ctx, func(tx *cachedb.Tx) error {
+		w := &writer{cache: c, ctx: ctx, tx: tx}
+		w.note(c.readSummary(ctx, tx)) // another process may have written since
+		changed := map[string]facts{}
+		for _, s := range todo {
+			if w.storeFile(s, known[s.path]); !s.sameContent {
+				changed[s.path], known[s.path] = s.facts, fileRow{s.path, s.stamp, s.hash, s.state, s.facts.Problem, ""}
+			}
+		}
+		names := &w.summary.Pending.Names
+		if *names = slices.Compact(slices.Sorted(slices.Values(*names))); len(*names) > maxPendingNames {
+			w.summary.Pending = pending{Manifests: true}
+		}
+		resolve(w, changed)
+		w.exec("INSERT OR REPLACE INTO summary VALUES (1, ?)", w.encode(w.summary))
+		return w.err
+	})
+}
+
+// Past this many changed names, resolving every file is as quick as searching for them.
+const maxPendingNames = 300
+
+// addAffected adds the files whose edges the pending changes may have altered.
+// A file can depend on a declaration only if its facts hold that name.
+func (w *writer) addAffected(changed map[string]facts, known map[string]fileRow) {
+	changes := w.summary.Pending
+	if changes.empty() || len(changed) == len(known) {
+		return
+	}
+	rows, err := blobs(w.ctx, w.tx, "SELECT path, facts FROM facts")
+	w.note(err)
+	everything := changes.Manifests || slices.ContainsFunc(changes.Names, affectsAll)
+	affected := make([]*facts, len(rows))
+	inParallel(w.ctx, len(rows), func(i int) {
+		l, text := languageOf(rows[i].path), string(rows[i].blob)
+		mentions := func(name string) bool { return strings.Contains(text, searchedFor(name)) }
+		if _, done := changed[rows[i].path]; !done && l != nil && (everything || changes.Paths && !l.byDeclaration || slices.ContainsFunc(changes.Names, mentions)) {
+			if affected[i] = new(facts); w.decode(rows[i].blob, affected[i]) != nil {
+				affected[i] = nil
+			}
+		}
+	})
+	for i, f := range affected {
+		if f != nil {
+			changed[rows[i].path] = *f
+		}
+	}
+}
+
+// A declared name that starts with wildcard stands for a whole package, and is
+// followed by the text that any import of that package must hold.
+const wildcard = "*"
+
+func affectsAll(name string) bool { return name == wildcard || strings.HasPrefix(name, globalUsing) }
+
+func searchedFor(name string) string { return strings.TrimLeft(name, wildcard+member) }
+
+func (w *writer) resolveAll(changed map[string]facts, known map[string]fileRow) {
+	paths := slices.Sorted(maps.Keys(changed))
+	before, err := w.resolvedOf(w.ctx, w.tx, append([]string{}, paths...))
+	r := w.resolver(w.ctx, w.tx)
+	for _, file := range paths {
+		if languageOf(file) != nil && w.err == nil {
+			row := known[file]
+			row.needs = w.storeResolved(file, r.resolve(file, changed[file]), before[file])
+			known[file] = row
+		}
+	}
+	w.note(errors.Join(err, r.err))
+}
+
+func (c *cache) resolver(ctx context.Context, from cachedb.Source) *resolver {
+	return &resolver{ctx: ctx, repo: c.repo, db: from, gomods: goModules{listed: c.summary.Go.Dirs},
+		named: map[string]map[string]bool{}, groups: map[string]map[string][]declaration{}}
+}
+
+func (w *writer) dropIfUnneeded(ghost string) {
+	for _, table := range []string{"files", "facts", "resolved", "declarations"} {
+		w.exec("DELETE FROM "+table+" WHERE path = ?1 AND NOT EXISTS (SELECT 1 FROM dependents WHERE needed = ?1)", ghost)
+	}
+}

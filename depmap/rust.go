@@ -1,0 +1,199 @@
+package depmap
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/git-know/git-know/internal/plain"
+)
+
+func rust() language {
+	s := cLike(`"`)
+	s.nested, s.special = true, rustLiteral
+	return language{name: "Rust", extensions: ".rs", syntax: s, scan: scanRust, resolve: resolveRust}
+}
+
+// rustLiteral finds strings, which may span lines or be raw, and characters, which a lifetime resembles.
+func rustLiteral(text []byte, i int) (start, end, next int) {
+	switch {
+	case text[i] == '"':
+		return quoted(text, i+1, `"`, true)
+	case text[i] == '\'':
+		if _, size := utf8.DecodeRune(text[i+1:]); hasAt(text, i+1, `\`) || hasAt(text, i+1+size, "'") {
+			return quoted(text, i+1, "'", false)
+		}
+	case text[i] == 'r' || hasAt(text, i, "br"):
+		rest := bytes.TrimPrefix(text[i:], []byte("b"))[1:]
+		if hashes := len(rest) - len(bytes.TrimLeft(rest, "#")); hasAt(rest, hashes, `"`) {
+			start = len(text) - len(rest) + hashes + 1
+			end, next = until(text, start, `"`+strings.Repeat("#", hashes))
+		}
+	}
+	return start, end, next
+}
+
+var rustItem = plain.Pattern(`(?:#\[\s*path\s*=\s*"(~+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s+)?)?\bmod\s+(?:r#)?(\w+)\s*([;{])` +
+	`|\b(?:use|extern\s+crate)\s+([\w:{}\s,*#$]+);|\b([a-z_]\w*(?:::\w+)+)|(\{)|(\})`)
+
+// scanRust gives each import the inline modules that it is inside as its Kind,
+// since those change what self and super mean. The Spec of a mod is its file.
+func scanRust(s source) (f facts) {
+	var blocks []string // a module's name, or "" for any other block
+	seen := map[[2]string]bool{}
+	for _, m := range s.find(rustItem()) {
+		inside := path.Join(blocks...)
+		add := func(spec string) {
+			if !seen[[2]string{spec, inside}] {
+				seen[[2]string{spec, inside}], f.Imports = true, append(f.Imports, ref{Spec: spec, Kind: inside})
+			}
+		}
+		switch {
+		case m.group(3) == "{" || m.group(6) != "":
+			blocks = append(blocks, m.group(2))
+		case m.group(7) != "":
+			blocks = blocks[:max(0, len(blocks)-1)]
+		case m.group(1) != "":
+			add(rustPathAttribute + m.literal(1))
+		case m.group(2) != "":
+			add("self::" + m.group(2))
+		case m.group(5) != "":
+			add(rustExpression + m.group(5))
+		default:
+			for _, spec := range expandList(strings.NewReplacer("r#", "", "$", "").Replace(m.group(4))) {
+				add(strings.TrimPrefix(spec, "::"))
+			}
+		}
+	}
+	return f
+}
+
+// Marks at the start of a Spec.
+const (
+	rustPathAttribute = "#" // a file that #[path] names
+	rustExpression    = "&" // a path outside a use, which is not external just because it leads nowhere
+)
+
+// expandList turns a::{b, c::{d as e}} into a::b and a::c::d.
+func expandList(list string) (paths []string) {
+	prefixes, start := []string{""}, 0
+	for i, c := range list + "," {
+		if c != '{' && c != '}' && c != ',' {
+			continue
+		}
+		words, prefix := strings.Fields(list[start:i]), prefixes[len(prefixes)-1]
+		if start = i + 1; c == '{' {
+			prefixes = append(prefixes, prefix+strings.Join(words, ""))
+		} else if len(words) > 0 {
+			paths = append(paths, prefix+words[0])
+		}
+		if c == '}' && len(prefixes) > 1 {
+			prefixes = prefixes[:len(prefixes)-1]
+		}
+	}
+	return paths
+}
+
+// A crate is a library of the repository.
+type crate struct{ name, root string }
+
+var cargoSetting = plain.Pattern(`(?m)^\s*(?:\[+([^\]]+)\]|(name|path)\s*=\s*["']([^"']+))`)
+
+func (r *resolver) rustCrates() []crate {
+	if r.crates != nil {
+		return r.crates
+	}
+	r.crates = []crate{}
+	for _, manifest := range slices.Sorted(maps.Keys(r.filesNamed("Cargo.toml"))) {
+		table, settings := "", map[string]string{}
+		for _, m := range cargoSetting().FindAllStringSubmatch(string(r.read(manifest)), -1) {
+			table = cmp.Or(m[1], table)
+			settings[table+"."+m[2]] = m[3]
+		}
+		name := strings.ReplaceAll(cmp.Or(settings["lib.name"], settings["package.name"]), "-", "_")
+		r.crates = append(r.crates, crate{name, path.Join(path.Dir(manifest), cmp.Or(settings["lib.path"], "src/lib.rs"))})
+	}
+	return r.crates
+}
+
+// rustRoot returns the root file of the crate that the current file is in.
+func (r *resolver) rustRoot() string {
+	top := path.Dir(r.nearest("Cargo.toml"))
+	for _, dir := range above(r.dir()) {
+		isTargets := slices.Contains([]string{"tests", "examples", "benches", "src/bin"}, strings.TrimPrefix(dir, top+"/"))
+		if name := path.Base(r.file); dir == r.dir() && (isTargets || name == "main.rs" || name == "lib.rs" || name == "build.rs" && dir == top) {
+			return r.file
+		}
+		if root := r.first(dir+"/lib.rs", dir+"/main.rs"); root != "" {
+			return root
+		}
+		if i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return path.Dir(c.root) == dir && r.first(c.root) != "" }); i >= 0 {
+			return r.crates[i].root
+		}
+		if dir == top || isTargets {
+			break
+		}
+	}
+	return ""
+}
+
+func resolveRust(r *resolver, f facts) {
+	root := r.rustRoot()
+	// A module is known by the directory that its children are in.
+	own := strings.TrimSuffix(strings.TrimSuffix(r.file, ".rs"), "/mod")
+	if r.file == root {
+		own = r.dir()
+	}
+	for _, imp := range f.Imports {
+		if file, found := strings.CutPrefix(imp.Spec, rustPathAttribute); found {
+			r.imports(file, func() bool { return r.link(r.first(path.Join(r.dir(), file))) })
+			continue
+		}
+		spec, isExpression := strings.CutPrefix(imp.Spec, rustExpression)
+		first, _, _ := strings.Cut(spec, "::")
+		linked := r.try(func() bool { return r.linkRustPath(strings.Split(spec, "::"), root, own, imp.Kind) })
+		if isLocal := first == "self" || first == "super" || first == "crate" || isCapital(first); !linked && !isExpression && !isLocal {
+			r.external = append(r.external, first)
+		}
+	}
+}
+
+// linkRustPath links to the last module of a path that is a file of its own.
+func (r *resolver) linkRustPath(segments []string, root, own, inline string) bool {
+	fileOf := func(module string) string {
+		if module == path.Dir(root) && root != "" {
+			return root
+		}
+		return r.first(module+".rs", module+"/mod.rs")
+	}
+	module, file := path.Join(own, inline), ""
+	switch first := segments[0]; {
+	case first == "crate":
+		module, file, segments = path.Dir(root), root, segments[1:]
+	case first == "self" || first == "super" || fileOf(path.Join(module, first)) != "":
+	default:
+		i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return c.name == first })
+		if i < 0 {
+			return false
+		}
+		root = r.first(r.crates[i].root)
+		module, file, segments = path.Dir(root), root, segments[1:]
+	}
+	for _, segment := range segments {
+		switch child := path.Join(module, segment); {
+		case segment == "self":
+		case segment == "super":
+			module = path.Dir(module)
+			file = fileOf(module)
+		case fileOf(child) != "" && root != fileOf(child):
+			module, file = child, fileOf(child)
+		default:
+			return r.link(file, segment)
+		}
+	}
+	return r.link(file)
+}
