@@ -1,9 +1,11 @@
 package hooks
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"time"
 
@@ -102,11 +104,19 @@ func toolUsed(ctx context.Context, c call) (string, error) {
 	}
 	events := use.Events(ctx, c.repo)
 	err := c.withJournal(ctx, events, nil)
-	if len(events) == 1 && events[0].Edit != nil && events[0].Edit.Path == contextfile.Name {
+	if slices.ContainsFunc(events, func(e session.Event) bool {
+		return e.Edit != nil && e.Edit.Path == contextfile.Name || e.Ran != nil && bytes.Contains(c.Input, []byte(contextfile.Name)) && changedDuring(c.repo.Abs(contextfile.Name), e)
+	}) {
 		// Taken in any later, the agent's edit would pass for the user's.
 		err = errors.Join(err, c.withMemory(ctx, func(m *memory.Memory) error { return m.SyncViewAs(ctx, gitstore.Agent) }))
 	}
 	return "", err
+}
+
+// changedDuring tells a command that wrote a file from one that read the user's earlier edit.
+func changedDuring(path string, e session.Event) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.ModTime().After(e.Time.Add(-e.Took-2*time.Second))
 }
 
 func subagentStart(ctx context.Context, c call) (string, error) {

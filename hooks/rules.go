@@ -96,7 +96,7 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 		if !e.Global && e.Branch != m.At.Branch {
 			continue
 		}
-		if len(lines) < maxRuleDecisions {
+		if len(lines) < maxRuleDecisions && !e.Private { // the file is in the work tree, where it could be copied or committed
 			lines = append(lines, "["+e.Short+"] "+attributed(e.Text, m.Attribution(e.Record)))
 		}
 		for _, file := range e.Files {

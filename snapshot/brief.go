@@ -65,6 +65,7 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 	case Resuming:
 		w.page.title = "Session Resumed"
 	case Compacted:
+		w.inherit(ctx, state.TookUp)
 		w.projectPart(ctx)
 		w.sessionPart()
 	}
@@ -117,6 +118,9 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 		if agent, err = findAgent(ctx, m, opts.Session); err != nil {
 			return Briefing{}, err
 		}
+		if err := takeUp(ctx, m, agent); err != nil {
+			return Briefing{}, err
+		}
 	}
 	var w *writer
 	end := m.Now("now")
@@ -149,6 +153,34 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 	w.sessionPart()
 	w.changes(changes)
 	return w.page.render(cmp.Or(opts.Budget, budget), opts.Budget > 0), w.err
+}
+
+// takeUp notes that the agent who is asking now works from another session's
+// briefing, which its next compaction would otherwise lose.
+func takeUp(ctx context.Context, m *memory.Memory, other session.Agent) error {
+	asking := session.Agent{Session: m.Actor.Session}
+	if asking.Session == "" || other.Session == asking.Session || other.ActiveAfter(m.Repo, m.Actor.Started) {
+		return nil
+	}
+	j, err := session.Open(ctx, m.Repo, asking)
+	if err != nil {
+		return err
+	}
+	j.State.TookUp = other
+	return j.Close()
+}
+
+// inherit puts the user's words from a session that was taken up before the agent's own.
+func (w *writer) inherit(ctx context.Context, from session.Agent) {
+	if from.Session == "" {
+		return
+	}
+	stored, err := storedActivity(ctx, w.memory, from)
+	events, spoolErr := session.Peek(w.memory.Repo, from).Events()
+	w.note(errors.Join(err, spoolErr))
+	said := stored.Fold(events).Said
+	w.activity.Said, w.inherited = append(said, w.activity.Said...), len(said)
+	w.page.add(lastSessionLine, rankOrder, "you took it up; for its files and to-dos, run: git know restore --session "+from.String())
 }
 
 func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (*writer, error) {
@@ -203,11 +235,12 @@ type writer struct {
 	inShell  bool
 	past     bool
 
-	page    page
-	task    string // the words of the task, for finding what is related
-	hasTask bool
-	known   string // the session whose own records are no news
-	err     error
+	page      page
+	task      string // the words of the task, for finding what is related
+	hasTask   bool
+	inherited int    // how many of the messages are from the session that the agent took up
+	known     string // the session whose own records are no news
+	err       error
 }
 
 func newWriter(m *memory.Memory, notices []string) *writer {

@@ -29,11 +29,13 @@ type cue struct {
 
 var cues = []cue{
 	{5, "^always|^never|you always|we always|we never|should always|should never|must always|must never|from now on|going forward|" +
-		"in future|in the future|under no circumstances|at all times|must not|mustnt|as a rule|house rule|for the rest of|dont ever|do not ever"},
-	{4, "^dont|^do not|^stop|^avoid|^remember|^no more|^only|^important|^rule|lets not|lets avoid|must|not allowed|off limits|" +
-		"dont want|do not want|i prefer|id prefer|we prefer|^prefer|^ask me|^ask before|^ask first|^check with me"},
+		"in future|in the future|under no circumstances|at all times|must not|mustnt|as a rule|house rule|for the rest of|dont ever|do not ever|" +
+		"i never want|before every|after every|before each commit|on every commit"},
+	{4, "^dont|^do not|^stop|^avoid|^remember|^no ^more|^only|^important|^rule|lets not|lets avoid|must|not allowed|off limits|" +
+		"dont want|do not want|i prefer|id prefer|we prefer|^prefer|^ask me|^ask before|^ask first|^check with me|" +
+		"^no ^new|you cant|you cannot|you may not|youre not to|you stop|please stop|read only for you|is read only"},
 	{3, "make sure|ensure|be sure|^keep|^leave|^stick|lets keep|lets stick|lets leave|unless|whenever|every time you|each time you|" +
-		"we dont use|we do not use|we use|not until"},
+		"we dont use|we do not use|we use|not until|^every|^all new|convention|style guide|commit messages"},
 	{2, "^use|lets use|lets just|lets do|lets go with|lets make|lets try|^go with|^skip|^ignore|^drop|^call it|^name it|^treat|^assume|" +
 		"can we just|can we not|can we add|can we make|can we use|can we keep|can we change|can we remove|can we move|can we have|how about"},
 	{2, "should|shouldnt|need to|needs to|has to|have to|id like|i would like|i want|we want|id rather|would be good|would be better|" +
@@ -45,7 +47,7 @@ var cues = []cue{
 
 // idioms hold a cue's word and none of its meaning.
 const idioms = "never mind|dont worry|dont know|dont think|dont see|dont understand|dont remember|dont forget to commit|keep going|" +
-	"should be fine|should be better|should be good|should be fixed|should be working|should work|should have|must be a|must have been|" +
+	"should be fine|should be better|should be good|should be fixed|should be working|should work|should have|must be a|it must be the|that must be the|must have been|dont bother|only 1|only 2|only 3|only 4|only 5|every time i|" +
 	"stop the server|keep working"
 
 // chores are done once and then over.
@@ -90,7 +92,7 @@ func lasting(said session.Said) int {
 	}
 	if pasted {
 		weight -= 2
-	} else if isChore || isMusing {
+	} else if isChore && best < standing-1 || isMusing {
 		weight = min(weight, standing-1) - 1
 	}
 	return min(weight, standing-1)
@@ -103,6 +105,14 @@ func saysSomething(text string) bool {
 	return slices.ContainsFunc(plain.Keywords(text), func(word string) bool {
 		return plain.Len(word) > 1 && !slices.Contains(filler, word) && strings.ContainsFunc(word, unicode.IsLetter)
 	})
+}
+
+// lifts reports whether a message may take back an order: it allows something, and shares a subject with it.
+func lifts(message string, order plain.Terms) bool {
+	const allowing = "you can|you may|go ahead|feel free|lifted|no longer|any more|anymore|its ok|its okay|its fine|is ok|is allowed|" +
+		"scratch that|forget what|forget that|ignore what|changed my mind|take that back|never mind"
+	return len(message) <= maxItem && order.Shared(plain.TermsOf(message)) > 0 &&
+		slices.ContainsFunc(sentences(message), func(s sentence) bool { return !s.question && s.has(allowing) })
 }
 
 // isRequest tells the opening request from a greeting or a bare pasted log.
@@ -137,7 +147,7 @@ func newSentence(text string) sentence {
 	s := sentence{text: text, question: strings.Contains(text[max(0, len(text)-3):], "?") || strings.HasSuffix(text, "？")}
 	lower := strings.NewReplacer("'", "", "’", "", " - ", ",", " — ", ",").Replace(strings.ToLower(text))
 	var key strings.Builder
-	for clause := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(",;:(", r) }) {
+	for clause := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(",;:(]", r) }) {
 		opening := true
 		for _, word := range plain.Words(clause) {
 			if opening {
@@ -196,7 +206,7 @@ func (s sentence) weight() int {
 }
 
 func sentences(text string) (all []sentence) {
-	const maxSentences = 60
+	const maxSentences = 200
 	start := 0
 	for i := 0; i <= len(text) && len(all) < maxSentences; i++ {
 		if i == len(text) || text[i] == '\n' || i > 0 && text[i] == ' ' && strings.ContainsRune(".!?", rune(text[i-1])) {

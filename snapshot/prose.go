@@ -12,15 +12,15 @@ import (
 const gap = "…"
 
 var (
-	logStart  = plain.Pattern(`[❯⎿]|^(?:[$>✓✗|] ?\S|=== |--- [A-Z]|\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|at \S+[.(]|File "|Traceback|` + `(?i:fatal|error|warning|panic|exception|npm err)\b ?[:!\[]|\w+(?:Error|Exception):|FAIL\b|\S+\.\w+:\d+[:)]|[{}\[\]])`)
-	jsonStart = plain.Pattern(`\{\s*"\w+"\s*:`)
+	logStart   = plain.Pattern(`[❯⎿]|^(?:[$>✓✗|] ?\S|=== |--- [A-Z]|\[?\d{4}[-/]\d\d[-/]\d\d|\[?\d\d:\d\d:\d\d|at \S+[.(]|File "|Traceback|` + `(?i:fatal|error|warning|panic|exception|npm err)\b ?[:!\[]|\w+(?:Error|Exception):|FAIL\b|\S+\.\w+:\d+[:)]|[{}\]]|\[[^A-Za-z]|\[(?i:debug|info|warn|error)\w*\])`)
+	imperative = plain.Pattern(`(?i)^(?:\w+: )?(?:never|always|don'?t|do not) [a-z]`) // an order, however it is set out
+	jsonStart  = plain.Pattern(`\{\s*"\w+"\s*:`)
 )
 
 // prose returns a message without the logs and code that were pasted into it,
 // with a gap in their place, and whether they were a large part of it.
 func prose(message string) (text string, pasted bool) {
-	const longest = 6000
-	message = plain.Text(plain.Clip(message, longest))
+	message = plain.Text(message)
 	if !strings.ContainsAny(message, "\n{") {
 		return message, false
 	}
@@ -37,7 +37,7 @@ func prose(message string) (text string, pasted bool) {
 		fenced = fenced != isFence
 		switch {
 		case trimmed == "":
-		case fenced || isFence || isPasted(line, trimmed):
+		case fenced || isFence || isPasted(line, trimmed) && !imperative().MatchString(trimmed):
 			drop(len(line))
 		default:
 			if at := jsonStart().FindStringIndex(line); at != nil && len(line)-at[0] > 120 {
@@ -77,23 +77,24 @@ func excerpt(message string, limit int) string {
 		return line
 	}
 	start := plain.Clip(line, limit*3/4)
-	later := slices.DeleteFunc(sentences(text), func(s sentence) bool {
+	all := sentences(text)
+	later := slices.DeleteFunc(slices.Clone(all), func(s sentence) bool {
 		return s.weight() < worthQuoting || strings.Contains(start, plain.Line(s.text))
 	})
 	// The weightiest are chosen, and then quoted in their own order.
 	chosen := slices.SortedStableFunc(slices.Values(later), func(a, b sentence) int { return cmp.Compare(b.weight(), a.weight()) })
-	chosen = chosen[:min(len(chosen), 3)]
-	if len(chosen) > 1 && chosen[1].weight() < standing {
-		chosen = chosen[:1]
-	}
+	orders := slices.IndexFunc(append(chosen, sentence{}), func(s sentence) bool { return s.weight() < standing })
+	chosen = chosen[:min(len(chosen), max(1, orders), 6)]
 	if len(chosen) == 0 || len(text) > 5*limit && chosen[0].weight() < standing {
 		return plain.Clip(line, limit)
 	}
 	out, end := strings.TrimSuffix(start, gap), len(start)-len(gap) // end is how much of line is in out
-	for _, s := range later {
+	for i, s := range all {
+		// An order without the exception that follows it would be a different order.
+		isException := i > 0 && slices.Contains(chosen, all[i-1]) && s.has("except|exception|exceptions|unless|^but|^however|apart from")
 		words := plain.Line(s.text)
 		at := strings.Index(line, words)
-		if at < 0 || !slices.Contains(chosen, s) {
+		if at < 0 || !slices.Contains(chosen, s) && !isException {
 			continue
 		}
 		if at > end+1 {

@@ -41,11 +41,13 @@ func (w *writer) userSaid() {
 	}
 	messages, summary := w.activity.Said, triples(w.summary)
 	opening, hasOpening := openingRequest(messages)
+	own, hasOwn := openingRequest(messages[w.inherited:]) // another one, if the agent took up a session
 	var quotes []quote
-	for _, i := range slices.Backward(inForce(messages)) {
+	live := inForce(messages)
+	for _, i := range slices.Backward(live) {
 		said := messages[i]
 		weight := lasting(said)
-		if hasOpening && i == opening {
+		if hasOpening && i == opening || hasOwn && i == w.inherited+own {
 			weight = max(weight, standing)
 		}
 		if weight < worthQuoting {
@@ -69,18 +71,29 @@ func (w *writer) userSaid() {
 		return cmp.Compare(b.weight, a.weight)
 	})
 	var earlier []plain.Terms
+	lifted := map[int]bool{}
 	for n, q := range quotes {
 		rank := rankSaid + 10*q.weight - 12*n
 		if q.weight >= standing {
 			rank = rankOrder - 20*n
 		}
 		// Variations on one sentence must not crowd out a different one.
-		if terms := plain.TermsOf(q.text); slices.ContainsFunc(earlier, func(other plain.Terms) bool { return terms.Likeness(other) >= 0.7 }) {
+		terms := plain.TermsOf(q.text)
+		if slices.ContainsFunc(earlier, func(other plain.Terms) bool { return terms.Likeness(other) >= 0.7 }) {
 			rank = min(rank, rankRelated)
 		} else if len(earlier) < 50 {
 			earlier = append(earlier, terms)
 		}
 		w.page.addAt(saidList, rank, q.index, q.text)
+		// An order must not come back without the words that lifted it, so those rank just above it.
+		for _, i := range slices.Backward(live) {
+			if i > q.index && q.weight >= standing && n < 30 && !slices.ContainsFunc(quotes, func(other quote) bool { return other.index == i }) &&
+				!lifted[i] && lifts(messages[i].Text, terms) {
+				lifted[i] = true
+				w.page.addAt(saidList, rank+1, i, `"`+excerpt(messages[i].Text, maxItem)+`"`)
+				break
+			}
+		}
 	}
 }
 
@@ -113,6 +126,10 @@ func keptBy(summary map[string]bool, text string) bool {
 	for triple := range wanted {
 		if summary[triple] {
 			found++
+		} else if slices.ContainsFunc(strings.Fields(triple), func(word string) bool {
+			return slices.Contains([]string{"never", "always", "not", "t", "no", "only", "unless"}, word)
+		}) {
+			return false // the same words without this one may say the opposite
 		}
 	}
 	return len(wanted) > 0 && found*10 >= len(wanted)*8

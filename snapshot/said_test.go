@@ -24,6 +24,12 @@ func TestWhatLasts(t *testing.T) {
 		"Never edit generated files.",
 		"ok, and please always run the linter before a push",
 		"From now on, write British English",
+		"No new dependencies.",
+		"Run the linter before every commit.",
+		"You can't change the public API, other teams depend on it.",
+		"Warning: never run make deploy.\nThanks",
+		"[IMPORTANT] never touch prod\nthanks",
+		"```\n"+strings.Repeat("a line of a long log\n", 400)+"```\nnever skip this test",
 		"The API must stay backwards compatible",
 		"this fails:\n```\npanic: nil map\n```\nfix it, but do not touch the migrations")
 	check(worthQuoting, 9,
@@ -31,10 +37,13 @@ func TestWhatLasts(t *testing.T) {
 		"there's already a helper for that in dates.go",
 		"B, and log the row count",
 		"can we just make it a plain function?",
+		"Every PR needs a changelog entry.",
+		"Could you stop adding comments to every line?",
 		"make sure old clients can still log in",
 		"Bitte keine neuen Abhängigkeiten für dieses Projekt hinzufügen")
 	check(-9, worthQuoting-1,
 		"yes", "ok, let's do this", "commit and open the PR", "never mind, I found it", "skip 5 and 7",
+		"It must be the cache again", "Don't bother, I fixed it myself.",
 		"why does it always time out?",
 		"should we add more tests?",
 		"I don't understand this error",
@@ -47,6 +56,20 @@ func TestExcerptKeepsAnOrderAtTheEnd(t *testing.T) {
 	got := excerpt(message, 120)
 	if !strings.HasPrefix(got, "The export reads") || !strings.HasSuffix(got, " … Never round the totals. …") || plain.Len(got) > 130 {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestExcerptKeepsAnOrdersException(t *testing.T) {
+	got := excerpt(strings.Repeat("The export reads each invoice. ", 12)+"Never edit generated files. The one exception is schema.go. Bye now.", 120)
+	if !strings.Contains(got, "Never edit generated files. The one exception is schema.go.") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestASummaryThatDropsTheNegationHasNotKeptTheOrder(t *testing.T) {
+	const action = "run the migration script against the production database from this machine"
+	if keptBy(triples("Next step: "+action), "Never "+action) || !keptBy(triples("They said never "+action), "Never "+action) {
+		t.Error("the negation made no difference")
 	}
 }
 

@@ -32,7 +32,8 @@ func ActorOf(repo *gitstore.Repo, agent session.Agent) memory.Actor {
 		at, _ := repo.Position(context.Background()) // whoever uses the actor reads it again, and reports the error
 		state.Started, state.Branch = time.Now(), at.Branch
 	}
-	return memory.Actor{Origin: gitstore.Agent, Session: agent.Session, Started: state.Started, Branch: state.Branch}
+	return memory.Actor{Origin: gitstore.Agent, Session: agent.Session, Started: state.Started, Branch: state.Branch,
+		Overlaps: func(other string) bool { return session.NewAgent(other, "").ActiveAfter(repo, state.Started) }}
 }
 
 // activityDetail is the detail of an activity record.

@@ -25,6 +25,8 @@ type Actor struct {
 	Session string
 	Started time.Time
 	Branch  string
+	// Overlaps reports whether another session has been at work since this one began.
+	Overlaps func(session string) bool
 }
 
 // A Memory is one actor's access to a repository's records.

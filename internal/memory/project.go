@@ -154,8 +154,8 @@ func (m *Memory) concerns(r gitstore.Record, onDefaultBranch bool) bool {
 	switch {
 	case actor.Session != "" && progress.Owner == actor.Session:
 		return true
-	case actor.Session != "" && progress.Owner != "" && progress.Since.After(actor.Started):
-		return false // another agent set it while this one was at work
+	case actor.Session != "" && progress.Owner != "" && (progress.Since.After(actor.Started) || (r.Branch == m.At.Branch || r.Branch == actor.Branch) && actor.Overlaps(progress.Owner)):
+		return false // it is the work of another agent that runs beside this one
 	case !m.Mine(r):
 		return r.Branch == m.At.Branch && !onDefaultBranch
 	}

@@ -10,6 +10,8 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/git-know/git-know/internal/plain"
 )
 
 // Mark stands where a secret was.
@@ -60,20 +62,38 @@ func literal(quoted []byte) []byte {
 	return encoded
 }
 
+var nextSetting = plain.Pattern(`[,;&]+(?:[\w.-]+=|[A-Z][a-z]+$|$)`)
+
 // apply replaces the group named secret in each match, or else the whole match.
 func (r rule) apply(s string) string {
 	pattern := r.pattern()
 	var out strings.Builder
 	done := 0
-	for _, match := range pattern.FindAllStringSubmatchIndex(s, -1) {
+	for from := 0; from < len(s); {
+		match := pattern.FindStringSubmatchIndex(s[from:])
+		if match == nil {
+			break
+		}
+		for i := range match {
+			if match[i] >= 0 {
+				match[i] += from
+			}
+		}
 		start, end := match[0], match[1]
 		for group, name := range pattern.SubexpNames() {
 			if name == "secret" && match[2*group] >= 0 {
 				start, end = match[2*group], match[2*group+1]
 			}
 		}
+		if start > match[0] && !strings.ContainsAny(s[start-1:start], `"'`) && !strings.HasPrefix(s[end:], "@") {
+			// A bare value may hold a separator, unless another setting or nothing follows that.
+			if at := nextSetting().FindStringIndex(s[start:end]); at != nil && at[0] > 0 {
+				end = start + at[0]
+				match[1] = end
+			}
+		}
 		found := finding{lead: s[match[0]:start], value: s[start:end], rest: s[end:]}
-		if strings.HasPrefix(s[start:], Mark) || r.confirm != nil && !r.confirm(found) {
+		if from = match[1]; strings.HasPrefix(s[start:], Mark) || r.confirm != nil && !r.confirm(found) {
 			continue
 		}
 		out.WriteString(s[done:start])

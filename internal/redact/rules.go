@@ -22,9 +22,9 @@ type finding struct{ lead, value, rest string }
 
 const (
 	secretKey  = `(?:api|access|account|private|secret|signing|encryption|master|license|auth|client|app|session)[_. -]?key`
-	secretName = `(?:pass(?:word|wd|phrase)|[_.-]pass|pwd|secret|token|credentials?|` + secretKey + `|_key|_auth)` +
-		`(?:[_-]?(?:base|value|prod|live|\d+))?`
-	secretValue = `(?:\\?"(?P<secret>[^"\n]*[^"\\\n])\\?"|'(?P<secret>[^'\n]+)'|["'` + "`" + `]?(?P<secret>[^\s"'` + "`" + `,;&]+))`
+	secretName = `(?:pass(?:word|wd|phrase)|(?:\b|[_.-])pass|pwd|secret|token|credentials?|` + secretKey + `|_key|_auth)` +
+		`(?:[_-]?(?:base|value|\d+)|[_-](?:prod\w*|live|stag\w+|test|dev\w*|local|ci|qa|old|new|v\d+))?`
+	secretValue = `(?:\\?"(?P<secret>[^"\n]*[^"\\\n])\\?"|'(?P<secret>[^'\n]+)'|["'` + "`" + `]?(?P<secret>[^\s"'` + "`" + `]+))`
 )
 
 var secretNames = []string{"pass", "pwd", "secret", "token", "credential", "key", "_auth"}
@@ -32,7 +32,7 @@ var secretNames = []string{"pass", "pwd", "secret", "token", "credential", "key"
 var rules = []rule{
 	// A key whose end was cut off is hidden to the end of the text.
 	{hints: []string{"private key"}, pattern: plain.Pattern(
-		`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|\z)`)},
+		`(?s)-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:\s|\\[rn])*(?:\n|\\n|[\w+/-]{8}|\w+\s*-).*?(?:-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|\z)`)},
 	{hints: []string{"age-secret-key-"}, pattern: plain.Pattern(`AGE-SECRET-KEY-1[0-9A-Z]{20,}`)},
 	{hints: []string{"eyj"}, pattern: plain.Pattern(`\beyJ[\w-]{8,}\.[\w-]{2,}\.[\w-]*`)},
 
@@ -53,13 +53,16 @@ var rules = []rule{
 
 	// Passwords in URLs, in Go's database addresses, and on command lines.
 	{hints: []string{"://"}, confirm: isLiteral,
-		pattern: plain.Pattern(`://[^\s:/@]*:(?:\d+/|(?P<secret>[^\s"']+)@)`)},
+		pattern: plain.Pattern(`(?:https?|wss?)://[^\s:/@]*:\d+[/?#]|://[^\s:/@]*:(?P<secret>[^\s"']+)@`)},
+	{hints: []string{"sig=", "signature="}, pattern: plain.Pattern(`(?i)[?&](?:sig|(?:x-\w+-)?signature)=(?P<secret>[\w%+/=-]{16,})`)},
+	{hints: []string{"password", "identified by"}, confirm: isLiteral,
+		pattern: plain.Pattern(`(?:PASSWORD|(?i:with password|identified by))\s+'(?P<secret>[^'\n]+)'|(?i)<password>(?P<secret>[^<\n]+)</`)},
 	{hints: []string{"://"}, confirm: isNotWords, pattern: plain.Pattern(`://(?P<secret>[\w-]{20,})@`)},
 	{hints: []string{"@tcp(", "@unix("}, confirm: isLiteral, pattern: plain.Pattern(`\w:(?P<secret>[^\s"']+)@(?:tcp|unix)\(`)},
 	{hints: []string{"curl"}, confirm: isLiteral,
 		pattern: plain.Pattern(`\bcurl\b[^\n|;]*?\s(?:-u\s*|--user[ =])["']?[^\s:"']+:(?P<secret>[^\s"']+)`)},
 	{hints: []string{"mysql", "mariadb", "sshpass", "docker login", "redis-cli"}, confirm: isLiteral,
-		pattern: plain.Pattern(`\b(?:(?:mysql|mariadb)\w*\b[^\n|;]*?\s-p|(?:sshpass|docker login)\b[^\n|;]*?\s-p\s*|redis-cli\b[^\n|;]*?\s-a\s+)` + secretValue)},
+		pattern: plain.Pattern(`\b(?:(?:mysql|mariadb)\w*(?:\s+-\S+(?:\s+[^\s-]\S*)?)*?\s+-p|(?:sshpass|docker login)\b[^\n|;]*?\s-p\s*|redis-cli\b[^\n|;]*?\s-a\s+)` + secretValue)},
 	{hints: secretNames, confirm: looksGenerated, pattern: plain.Pattern(`(?i)--[\w-]*?` + secretName + `[ \t]+` + secretValue)},
 
 	// Headers.
@@ -70,7 +73,8 @@ var rules = []rule{
 
 	// Assignments, then a secret told in a sentence.
 	{hints: secretNames, confirm: isAssignedSecret,
-		pattern: plain.Pattern(`(?i)[\w.-]*` + secretName + `\\?["']?\]?[ \t]*(?::=|=>|[:=])[ \t]*` + secretValue)},
+		pattern: plain.Pattern(`(?i)[\w.-]*` + secretName + `\\?["']?\]?\**[ \t]*(?::=|=>|[:=])(?:\*\* )?[ \t]*` + secretValue)},
+	{hints: secretNames, confirm: looksLikeAKey, pattern: plain.Pattern(`(?i)` + secretName + `[ \t]+` + secretValue)},
 	{hints: secretNames, confirm: looksGenerated,
 		pattern: plain.Pattern(`(?i)\b` + secretName + `\s+(?:is|was)(?:\s+now)?:?\s+` + secretValue)},
 }
@@ -106,11 +110,18 @@ func isNotWords(f finding) bool {
 // looksGenerated reports whether a value is unlike a word, a number or a path.
 func looksGenerated(f finding) bool {
 	v := strings.TrimRight(f.value, ".!?:)")
-	if !isLiteral(f) || len(v) < 6 || strings.IndexAny(v, "/.~-") == 0 {
+	if !isLiteral(f) || len(v) < 6 || strings.IndexAny(v, "/.~-") == 0 || term().MatchString(v) {
 		return false
 	}
 	mixed := strings.ContainsFunc(v, unicode.IsLetter) && strings.ContainsAny(v, "0123456789!@#$%^*+")
 	return mixed || len(v) >= 20 && isNotWords(f)
+}
+
+// looksLikeAKey is for a value with only a space before it, which must be long, and no commit's hash.
+func looksLikeAKey(f finding) bool {
+	v := strings.TrimRight(f.value, ".")
+	isCommit := len(v) == 40 && strings.Trim(v, "0123456789abcdef") == ""
+	return len(v) >= 24 && !isCommit && !strings.Contains(v, ".") && strings.ContainsFunc(v, unicode.IsDigit) && looksGenerated(f)
 }
 
 // isCredential tells "Authorization: Basic dXNlcg==" from "authorization: checked per route".
@@ -126,13 +137,16 @@ func isAssignedSecret(f finding) bool {
 	name := strings.ToLower(f.lead)
 	isPassword := strings.Contains(name, "pass") || strings.Contains(name, "pwd") || strings.Contains(name, "secret")
 	quoted := strings.ContainsRune(`"'`, lastRune(f.lead))
+	isVariable := f.lead == strings.ToUpper(f.lead) && strings.HasSuffix(f.lead, "=") // as a shell or a .env file sets one
 	switch {
-	case !isLiteral(f), !quoted && code().MatchString(f.value):
+	case !isLiteral(f), !quoted && !isVariable && code().MatchString(f.value):
 		return false
+	case barePass().MatchString(name) && !isVariable: // first_pass and `PASS: TestX` are no passwords
+		return looksGenerated(f) && !strings.HasPrefix(name, "pass")
 	case strings.Contains(name, "pwd") && strings.HasPrefix(f.value, "/"): // the shell's working directory
 		return false
 	case strings.Contains(name, "_key") && !knownKey().MatchString(name): // sort_key and cache_key are names; STRIPE_KEY may not be
-		return f.lead == strings.ToUpper(f.lead) && len(f.value) >= 12 && looksGenerated(f)
+		return (isVariable || quoted) && len(f.value) >= 12 && looksGenerated(f) && !strings.Contains(f.value, ":")
 	case looksGenerated(f):
 		return true
 	case strings.Trim(f.value, "0123456789.") == "":
@@ -147,6 +161,8 @@ func isAssignedSecret(f finding) bool {
 
 var (
 	code     = plain.Pattern(`^[A-Za-z_][\w.]*[(\[]|^[A-Za-z_]+(?:\.[A-Za-z_]+)+\)?$`)
+	term     = plain.Pattern(`^(?:(?:[a-z]+\d*|\d+)(?:-[a-z]+)+|base64|sha\d+|argon2\w*|oauth2)$`) // such as sha256-hashed
+	barePass = plain.Pattern(`pass\W*$`)
 	knownKey = plain.Pattern(secretKey)
 )
 

@@ -72,6 +72,16 @@ func (a Agent) State(repo *gitstore.Repo) (State, bool) {
 	return safefile.Load[State](a.file(repo, stateExt))
 }
 
+// ActiveAfter reports whether the agent went on working after a time. Ending
+// just after it does not count, since that is how /clear hands over.
+func (a Agent) ActiveAfter(repo *gitstore.Repo, when time.Time) bool {
+	if _, heard := stat(a.file(repo, spoolExt)); !heard.After(when) {
+		return false
+	}
+	state, _ := a.State(repo)
+	return state.Ended.IsZero() || state.Ended.After(when.Add(slack))
+}
+
 // A Sighting is an agent's last sign of life.
 type Sighting struct {
 	Agent

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/redact"
 )
 
 // A Check is a build, test or lint command without its pipes and flags, so that
@@ -58,19 +59,20 @@ type Failure struct {
 }
 
 // judge says which of a command line's checks passed, or that one failed. When
-// neither the exit code nor the output tells, it says nothing.
-func judge(line, dir, output string, failed bool) (passed []Check, broke *Failure) {
-	if dir == "." {
-		dir = ""
-	}
+// neither the exit code nor the output tells, it says nothing. Dir gives the
+// directory of a check from the argument of the last cd before it, or from "".
+func judge(line, output string, failed bool, dir func(cd string) string) (passed []Check, broke *Failure) {
 	var checks []Check
 	var exitTells []bool
-	others := false // a command that is not a check may have set the exit code
-	for _, call := range simpleCommands(line) {
+	cd, others := "", false // others: a command that is not a check may have set the exit code
+	// The line is redacted whole, since a flag's value is known for a secret only beside the flag.
+	for _, call := range simpleCommands(keep(line, 8000)) {
 		if check, ok := asCheck(call.words); ok {
-			check.Dir = dir
+			check.Dir = dir(cd)
 			checks, exitTells = append(checks, check), append(exitTells, call.setsExit)
-		} else if call.setsExit && !oneOf(call.words[0], "cd export echo source .") {
+		} else if call.words[0] == "cd" && len(call.words) > 1 {
+			cd, others = call.words[1], others || strings.Contains(output, "cd: ")
+		} else if call.setsExit && !oneOf(call.words[0], "export echo source .") {
 			others = true
 		}
 	}
@@ -83,7 +85,7 @@ func judge(line, dir, output string, failed bool) (passed []Check, broke *Failur
 	verdict := readOutput(output)
 	switch {
 	case verdict.failed, failed && !others && slices.Contains(exitTells, true):
-		return nil, &Failure{Checks: checks, Detail: verdict.detail}
+		return nil, &Failure{Checks: suspects(checks, output, verdict), Detail: verdict.detail}
 	case verdict.passed:
 		return checks, nil
 	}
@@ -95,13 +97,27 @@ func judge(line, dir, output string, failed bool) (passed []Check, broke *Failur
 	return passed, nil
 }
 
+// suspects narrows the checks of a failed line to those that its output points at.
+func suspects(checks []Check, output string, v verdict) []Check {
+	named := slices.DeleteFunc(slices.Clone(checks), func(c Check) bool {
+		if v.tests {
+			return !strings.Contains(c.Tool, "test")
+		}
+		return !strings.Contains(output, c.Tool[strings.LastIndexByte(c.Tool, ' ')+1:]+"] Error") // make names its target
+	})
+	if len(named) == 0 {
+		return checks
+	}
+	return named
+}
+
 type simpleCommand struct {
 	words    []string
 	setsExit bool // if it fails, so does the whole line
 }
 
 func simpleCommands(line string) []simpleCommand {
-	file, err := syntax.NewParser().Parse(strings.NewReader(plain.Clip(line, 8000)), "")
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return nil
 	}
@@ -162,11 +178,11 @@ func asCheck(words []string) (Check, bool) {
 	verb := ""
 	for i := 0; i < len(words); i++ {
 		switch word := words[i]; {
-		case oneOf(word, "--version --help -h"):
+		case oneOf(word, "--version --help -h --collect-only --list -list --dry-run"):
 			return Check{}, false
 		case len(args) > 0 && oneOf(word, valueFlags):
 			i++
-		case strings.HasPrefix(word, "-"), strings.Contains(word, "="):
+		case strings.HasPrefix(word, "-"), strings.Contains(word, "="), word == redact.Mark:
 		case len(args) == 0 && (oneOf(path.Base(word), launchers) || strings.Trim(word, "0123456789smh") == ""):
 		case len(args) == 1 && oneOf(word, "run exec"): // npm run test is npm test
 			if verb = word; oneOf(path.Base(args[0]), toolchains) {

@@ -30,13 +30,17 @@ func TestFailingFollowsTheLastRunOfEachCheck(t *testing.T) {
 		"a script of a runner":             {[]run{{"npm run lint:css", "", true}}, "npm run lint:css: "},
 		"npm test is npm run test":         {[]run{{"npm run test", "", true}, {"npm test -- --silent", "", false}}, ""},
 		"a script of the project":          {[]run{{"./scripts/test.sh", "", true}}, "./scripts/test.sh: "},
+		"another directory passes":         {[]run{{"cd api && npm test", "", true}, {"cd web && npm test", "", false}}, "npm test: "},
+		"the cd failed":                    {[]run{{"cd nope && go test", "bash: cd: nope: No such file", true}}, ""},
+		"the first of two failed":          {[]run{{"make lint && make test", "make: *** [Makefile:3: lint] Error 1", true}, {"make test", "", false}}, "make lint: "},
+		"a flag's secret":                  {[]run{{"pytest --password Zk29Lmq81xx tests", "", true}}, "pytest tests: "},
 		"not checks": {[]run{{"test -f x", "", true}, {"npm ci", "", true}, {"go run ./test", "", true}, {"make deploy", "", true},
 			{`git commit -m "go test && make"`, "FAIL", true}, {"go test 'unclosed", "", true}}, ""},
 	} {
 		var events []Event
 		for _, r := range c.runs {
 			command := &Command{Line: r.line}
-			command.Passed, command.Broke = judge(r.line, ".", r.output, r.failed)
+			command.Passed, command.Broke = judge(r.line, r.output, r.failed, func(cd string) string { return cd })
 			events = append(events, Event{Ran: command})
 		}
 		var got []string

@@ -23,6 +23,8 @@ type State struct {
 	Worked  bool      `json:"worked,omitempty"` // it has had a prompt or made a tool call
 	Hooked  Hooked    `json:"hooked,omitzero"`
 
+	TookUp Agent `json:"took_up,omitzero"` // the ended session whose briefing it asked for
+
 	Transcript Cursor `json:"transcript"`
 	Look       Look   `json:"look,omitzero"`
 	Briefed    Mark   `json:"briefed,omitzero"`

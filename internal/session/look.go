@@ -6,6 +6,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	slack = 2 * time.Second
 	// An agent that has not ended may be this long inside one command, and so unheard.
 	longestSilence = 10 * time.Minute
+	// A command in the background may be a server that runs all day, so only its start counts.
+	backgroundWork = 30 * time.Second
 	maxStamps      = 2000
 	maxShellFiles  = 200
 	maxHashedBytes = 1 << 20
@@ -24,9 +27,15 @@ const (
 
 // A Look is the state of the work tree when the agent's files were last checked.
 type Look struct {
-	Time  time.Time         `json:"time"`
-	Head  string            `json:"head,omitempty"`
-	Dirty map[string]string `json:"dirty,omitempty"` // the stamp of each uncommitted file
+	Time time.Time `json:"time"`
+	gitstore.Position
+	Dirty map[string]Version `json:"dirty,omitempty"`
+}
+
+// A Version identifies the content of an uncommitted file.
+type Version struct {
+	Stamp string `json:"stamp"`
+	Hash  string `json:"hash,omitempty"`
 }
 
 const gone = "gone"
@@ -72,12 +81,19 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 	}
 	o := observer{journal: j, last: j.State.Look, now: time.Now(), activity: stored.Fold(events)}
 	o.findPeriods(events)
-	look := Look{Time: o.now, Head: status.Head, Dirty: map[string]string{}}
-	for _, path := range status.Dirty[:min(len(status.Dirty), maxStamps)] {
-		look.Dirty[path], _ = stat(j.repo.Abs(path))
+	look := Look{Time: o.now, Position: status.Position, Dirty: map[string]Version{}}
+	for i, path := range status.Dirty[:min(len(status.Dirty), maxStamps)] {
+		version := o.last.Dirty[path]
+		if stamp, _ := stat(j.repo.Abs(path)); stamp != version.Stamp {
+			if version = (Version{Stamp: stamp}); i < maxShellFiles {
+				version.Hash = hash(j.repo.Abs(path), stamp)
+			}
+		}
+		look.Dirty[path] = version
 	}
+	o.switched = o.last.Branch != "" && status.Branch != o.last.Branch
 	for _, file := range o.activity.Files {
-		o.recheck(file, look.Dirty[file.Path] != "")
+		o.recheck(file, look.Dirty[file.Path].Stamp != "")
 	}
 	if len(o.own) > 0 {
 		candidates := slices.Clone(status.Dirty)
@@ -114,6 +130,7 @@ type observer struct {
 	activity   Activity
 	own        periods
 	ranCommand bool
+	switched   bool    // to another branch, since the last look
 	rivals     periods // read when first needed
 	seen       []Event
 	claimed    int
@@ -130,7 +147,7 @@ func (o *observer) findPeriods(events []Event) {
 			p.from = previous.Add(-slack)
 		}
 		if e.Ran != nil && e.Ran.Background {
-			p.to = o.now
+			p.to = e.Time.Add(backgroundWork)
 		}
 		if previous = e.Time; (e.Ran != nil || e.Edit != nil) && e.Time.After(o.last.Time) {
 			o.own, o.ranCommand = append(o.own, p), o.ranCommand || e.Ran != nil
@@ -164,10 +181,14 @@ func (o *observer) contested(from, to time.Time) bool {
 }
 
 // during says whether a change can be the agent's, and whether it must be. A
-// deletion or a move has no time of its own, so any command may have done it.
-func (o *observer) during(modified time.Time) (possible, certain bool) {
+// deletion or a move has no time of its own, so its directory's stands in.
+func (o *observer) during(path string, modified time.Time) (possible, certain bool) {
 	if modified.Before(o.last.Time.Add(-slack)) || modified.IsZero() {
-		possible = o.ranCommand
+		for modified = (time.Time{}); modified.IsZero() && path != filepath.Dir(path); {
+			path = filepath.Dir(path)
+			_, modified = stat(path)
+		}
+		possible = o.ranCommand && o.own.meet(modified, modified)
 		return possible, possible && !o.last.Time.IsZero() && !o.contested(o.last.Time, o.now)
 	}
 	possible = o.own.meet(modified, modified)
@@ -182,9 +203,9 @@ func (o *observer) recheck(file File, dirty bool) {
 	}
 	was := file
 	file.Stamp, file.Hash = stamp, hash(path, stamp)
-	possible, certain := o.during(modified)
+	possible, certain := o.during(path, modified)
 	switch justEdited := was.Stamp == ""; {
-	case file.Hash == was.Hash:
+	case file.Hash == was.Hash, stamp == gone && o.switched && !dirty:
 	case stamp == gone && (possible || dirty || !justEdited):
 		if file.How = Deleted; !possible {
 			file.Outside = o.now
@@ -208,17 +229,20 @@ func (o *observer) claim(path string) {
 	abs := o.journal.repo.Abs(path)
 	stamp, modified := stat(abs)
 	// Past the limit, an old file may have been uncommitted all along.
-	if stamp == o.last.Dirty[path] || len(o.last.Dirty) == maxStamps && modified.Before(o.last.Time) {
+	if stamp == o.last.Dirty[path].Stamp || len(o.last.Dirty) == maxStamps && modified.Before(o.last.Time) {
 		return
 	}
 	// A subagent takes no look when it starts, so only its starting time rules out what was there before.
 	if o.journal.Agent.Sub != "" && modified.Before(o.journal.State.Started) {
 		return
 	}
-	if _, certain := o.during(modified); !certain {
+	if _, certain := o.during(abs, modified); !certain {
 		return
 	}
 	file := File{Path: path, How: ByShell, Time: modified, Stamp: stamp, Hash: hash(abs, stamp)}
+	if file.Hash == o.last.Dirty[path].Hash { // as after `git stash pop`
+		return
+	}
 	if stamp == gone {
 		file.How, file.Time = Deleted, o.now
 	}

@@ -10,6 +10,7 @@ import (
 // A verdict is what a check's output says, for when its exit code does not.
 type verdict struct {
 	failed, passed bool
+	tests          bool   // it names failing tests
 	detail         string // the failing tests, or the first error
 }
 
@@ -46,7 +47,7 @@ func readOutput(output string) (v verdict) {
 			v.passed = v.passed || passedRun().MatchString(line)
 		}
 	}
-	if len(tests) > 0 {
+	if v.tests = len(tests) > 0; v.tests {
 		v.detail = plain.List(tests, 3)
 	}
 	return v

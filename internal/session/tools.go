@@ -139,8 +139,7 @@ func (c Call) command(ctx context.Context, repo *gitstore.Repo, in toolFields) *
 		command.Output = string(text[max(0, len(text)-maxLine):])
 	}
 	if !command.Background && !out.Interrupted {
-		dir, _ := repo.Rel(c.Dir)
-		command.Passed, command.Broke = judge(in.Command, dir, output, command.Failed)
+		command.Passed, command.Broke = judge(in.Command, output, command.Failed, func(cd string) string { return c.dirAfter(repo, cd) })
 	}
 	if strings.Contains(in.Command, "gh pr create") || strings.Contains(in.Command, "glab mr create") {
 		if at, err := repo.Position(ctx); err == nil {
@@ -150,6 +149,20 @@ func (c Call) command(ctx context.Context, repo *gitstore.Repo, in toolFields) *
 		}
 	}
 	return command
+}
+
+// dirAfter returns the directory in which a command ran after `cd to`, with "" for the top.
+func (c Call) dirAfter(repo *gitstore.Repo, to string) string {
+	dir := c.Dir
+	if filepath.IsAbs(to) {
+		dir = to
+	} else if to = filepath.Clean(to); filepath.IsLocal(to) && !strings.HasSuffix(dir, string(filepath.Separator)+to) {
+		dir = filepath.Join(dir, to) // the client reports the directory after the command, if the cd outlasted it
+	}
+	if rel, _ := repo.Rel(dir); rel != "." {
+		return rel
+	}
+	return ""
 }
 
 // describe names a call in a few words, for a quote of the user's rejection of it.
