@@ -19,9 +19,10 @@ const (
 
 // A Neighbourhood is the part of the map around some files.
 type Neighbourhood struct {
-	Edges []Edge // those from the files, and some or all of those to them
-	Whole bool   // no edge was left out
-	Stale bool   // the rest of the map is behind; Build brings it up to date
+	Edges  []Edge   // those from the files, and some or all of those to them
+	Mapped []string // those of the files that the map covers
+	Whole  bool     // no edge was left out
+	Stale  bool     // the rest of the map is behind; Build brings it up to date
 }
 
 // Around returns the edges of some files. It scans them and the other changed
@@ -32,6 +33,7 @@ func Around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (
 		if n.Stale, err = c.refreshQuickly(ctx, slices.Concat(files, changed)); err != nil || !c.summary.Built || len(files) == 0 {
 			return err
 		}
+		n.Mapped = files
 		dependents, err := c.dependents(ctx, files)
 		if n.Whole = len(dependents) <= maxDependents; err != nil {
 			return err

@@ -1,13 +1,10 @@
 package depmap
 
 import (
-	"cmp"
 	"go/ast"
 	"go/parser"
 	"go/token"
-	"go/types"
 	"maps"
-	"math/bits"
 	"path"
 	"slices"
 	"strconv"
@@ -18,8 +15,11 @@ func golang() language {
 	return language{name: "Go", extensions: ".go", scan: scanGo, resolve: resolveGo, byDeclaration: true}
 }
 
-// member starts the name of a method or a field, in declarations and in uses.
-const member = "."
+// Marks in the names of declarations and of uses.
+const (
+	member = "." // .Name is a method or a field of any type
+	method = ":" // Type:Name is one of a known type
+)
 
 func goGroup(dir string) string { return "go:" + dir }
 
@@ -63,6 +63,9 @@ func declareGo(f *facts, group string, decl ast.Decl) {
 	case *ast.FuncDecl:
 		if decl.Recv != nil {
 			f.declare(group, member+decl.Name.Name)
+			for _, receiver := range decl.Recv.List {
+				f.declare(group, typeName(receiver.Type)+method+decl.Name.Name)
+			}
 		} else {
 			f.declare(group, decl.Name.Name)
 		}
@@ -88,7 +91,8 @@ func declareGo(f *facts, group string, decl ast.Decl) {
 }
 
 // usedInGo returns the names that the file uses and does not declare: Name,
-// x.Name where x may be a package, and .Name for any other selector.
+// x.Name where x may be a package, Type:Name or x.Type:Name where the syntax
+// shows the type, and .Name for any other selector.
 //
 //nolint:staticcheck // the parser's own resolution is deprecated for being syntactic, which is the point here
 func usedInGo(file *ast.File) (names []string) {
@@ -101,6 +105,8 @@ func usedInGo(file *ast.File) (names []string) {
 		case *ast.SelectorExpr:
 			if x, ok := node.X.(*ast.Ident); ok && x.Obj == nil {
 				seen[x.Name+"."+node.Sel.Name] = true
+			} else if owner := typeOf(node.X, 0); owner != "" {
+				seen[owner+method+node.Sel.Name] = true
 			} else {
 				seen[member+node.Sel.Name] = true
 			}
@@ -121,120 +127,62 @@ func usedInGo(file *ast.File) (names []string) {
 	return slices.Collect(maps.Keys(seen))
 }
 
-// A goFile resolves one file's names.
-type goFile struct {
-	*resolver
-	traits traits
+// typeName returns T or x.T for a type expression that names one, or "".
+func typeName(expr ast.Expr) string {
+	switch e := expr.(type) {
+	case *ast.Ident:
+		return e.Name
+	case *ast.SelectorExpr:
+		return typeName(e.X) + "." + e.Sel.Name
+	case *ast.StarExpr:
+		return typeName(e.X)
+	case *ast.IndexExpr:
+		return typeName(e.X)
+	case *ast.IndexListExpr:
+		return typeName(e.X)
+	}
+	return ""
 }
 
-// visible returns the declarations of a name in the package in dir that this file can be built with.
-func (g goFile) visible(dir, name string, imported bool) []declaration {
-	return slices.DeleteFunc(g.declaring(goGroup(dir), name), func(d declaration) bool {
-		if strings.HasSuffix(d.path, "_test.go") && (!strings.HasSuffix(g.file, "_test.go") || dir != g.dir()) {
-			return true
+// typeOf returns the name of a value's type if its declaration shows it, or "".
+//
+//nolint:staticcheck // see usedInGo
+func typeOf(expr ast.Expr, depth int) string {
+	switch e := expr.(type) {
+	case *ast.UnaryExpr:
+		return typeOf(e.X, depth)
+	case *ast.ParenExpr:
+		return typeOf(e.X, depth)
+	case *ast.CompositeLit:
+		return typeName(e.Type)
+	case *ast.TypeAssertExpr:
+		return typeName(e.Type)
+	case *ast.CallExpr: // new(T), and by convention NewT()
+		function := typeName(e.Fun)
+		if function == "new" && len(e.Args) == 1 {
+			return typeName(e.Args[0])
 		}
-		if imported {
-			ignored := g.traits.Platforms == 0 // a generator, which may run anywhere
-			return d.traits.Package == "main" && dir != g.dir() || strings.HasSuffix(d.traits.Package, "_test") ||
-				d.traits.Platforms == 0 || !ignored && d.traits.Platforms&g.traits.Platforms == 0
+		if qualifier, name, found := strings.Cut(function, "New"); found && isCapital(name) && strings.Count(function, ".") <= 1 &&
+			(qualifier == "" || strings.HasSuffix(qualifier, ".")) {
+			return qualifier + name
 		}
-		return d.traits.Package != g.traits.Package || d.traits.Platforms&g.traits.Platforms == 0
-	})
-}
-
-func (g goFile) use(dir, name string, imported bool) bool {
-	return g.try(func() bool {
-		found := g.visible(dir, name, imported)
-		if g.ghosts && types.Universe.Lookup(name) != nil {
-			return false
+	case *ast.Ident:
+		if e.Obj == nil || depth > 3 {
+			return ""
 		}
-		for _, d := range found {
-			g.link(d.path, name)
-		}
-		return len(found) > 0
-	})
-}
-
-func resolveGo(r *resolver, f facts) {
-	g := goFile{r, f.Traits}
-	packages := map[string]string{} // the directory behind each name; "" for a package outside
-	var dotted, imported []string
-	for _, imp := range f.Imports {
-		dir, name := r.goPackageDir(imp.Spec), imp.Kind
-		files := g.visible(dir, packageMark(dir), true)
-		if dir == "" || len(files) == 0 && !r.try(func() bool { files = g.visible(dir, packageMark(dir), true); return len(files) > 0 }) {
-			if imp.Spec != "C" {
-				r.external = append(r.external, imp.Spec)
+		switch decl := e.Obj.Decl.(type) {
+		case *ast.Field:
+			return typeName(decl.Type)
+		case *ast.ValueSpec:
+			if decl.Type == nil && len(decl.Values) == 1 && decl.Names[0].Name == e.Name {
+				return typeOf(decl.Values[0], depth+1)
 			}
-			packages[cmp.Or(name, path.Base(imp.Spec))] = ""
-			continue
-		}
-		if name == "." {
-			dotted = append(dotted, dir)
-		}
-		packages[cmp.Or(name, files[0].traits.Package)], imported = dir, append(imported, dir)
-	}
-	var members []string
-	for name := range strings.FieldsSeq(f.Names) {
-		x, selected, isSelector := strings.Cut(name, ".")
-		dir, isPackage := packages[x]
-		switch {
-		case isSelector && !isPackage:
-			members = append(members, selected)
-		case isSelector && dir != "":
-			g.use(dir, selected, true)
-		case !isPackage && !g.use(r.dir(), name, false):
-			_ = slices.ContainsFunc(dotted, func(dir string) bool { return isCapital(name) && g.use(dir, name, true) })
+			return typeName(decl.Type)
+		case *ast.AssignStmt:
+			if typeName(decl.Lhs[0]) == e.Name && len(decl.Rhs) > 0 {
+				return typeOf(decl.Rhs[0], depth+1)
+			}
 		}
 	}
-	for _, dir := range imported {
-		g.linkPackage(dir)
-	}
-	for _, name := range members {
-		g.guessMember(name, imported)
-	}
-}
-
-// linkPackage makes sure of an edge to an imported package of which no name is used.
-func (g goFile) linkPackage(dir string) {
-	for key := range g.found {
-		if path.Dir(key.to) == dir {
-			return
-		}
-	}
-	files := g.visible(dir, "init", true)
-	if all := g.visible(dir, packageMark(dir), true); len(files) == 0 && len(all) > 0 {
-		// The file that builds on the most platforms stands for the package.
-		files = []declaration{slices.MaxFunc(all, func(a, b declaration) int {
-			return bits.OnesCount64(a.traits.Platforms) - bits.OnesCount64(b.traits.Platforms)
-		})}
-	}
-	for _, d := range files {
-		g.link(d.path)
-	}
-}
-
-// guessMember links a method or a field without knowing its type, if only one
-// file in sight declares that name. An exported one may belong to a package
-// that is out of sight, so it must also be too long to be a common word.
-func (g goFile) guessMember(name string, imported []string) {
-	found := g.visible(g.dir(), member+name, false)
-	if isCapital(name) {
-		if strings.ToLower(name[1:]) == name[1:] {
-			return
-		}
-		for _, dir := range imported {
-			found = append(found, g.visible(dir, member+name, true)...)
-		}
-	}
-	var platforms uint64
-	for _, d := range found {
-		if platforms&d.traits.Platforms != 0 { // not just one declaration for each platform
-			return
-		}
-		platforms |= d.traits.Platforms
-	}
-	for _, d := range found {
-		g.link(d.path, name)
-	}
+	return ""
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -14,7 +15,6 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
-	"github.com/git-know/git-know/internal/worker"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -60,10 +60,12 @@ type call struct {
 	payload
 	repo  *gitstore.Repo
 	agent session.Agent
+	// The worker is woken last, so that it does not compete with the hook.
+	wantsWorker *atomic.Bool
 }
 
 func newCall(repo *gitstore.Repo, event payload) call {
-	return call{event, repo, session.NewAgent(cmp.Or(event.Session, "unknown"), event.AgentID)}
+	return call{event, repo, session.NewAgent(cmp.Or(event.Session, "unknown"), event.AgentID), new(atomic.Bool)}
 }
 
 // withJournal reports events, and runs then, if there is more to do, with the
@@ -143,12 +145,16 @@ func (c call) withMemory(ctx context.Context, use func(*memory.Memory) error) er
 	return errors.Join(err, m.Close())
 }
 
+func (c call) scene(m *memory.Memory, j *session.Journal, status func() (gitstore.Status, error)) snapshot.Scene {
+	return snapshot.Scene{Memory: m, Journal: j, Status: status, MapBehind: func() { c.wantsWorker.Store(true) }}
+}
+
 // preCompact prints nothing, since its output would be added to the summary's prompt.
 func preCompact(ctx context.Context, c call) (string, error) {
 	status := snapshot.StartStatus(ctx, c.repo)
 	return "", c.withJournal(ctx, nil, func(j *session.Journal) error {
 		return errors.Join(j.BeginCompaction(), c.withMemory(ctx, func(m *memory.Memory) error {
-			return errors.Join(m.SyncView(ctx), snapshot.Scene{Memory: m, Journal: j, Status: status}.Take(ctx, snapshot.Compaction))
+			return errors.Join(m.SyncView(ctx), c.scene(m, j, status).Take(ctx, snapshot.Compaction))
 		}))
 	})
 }
@@ -165,7 +171,7 @@ func sessionEnd(ctx context.Context, c call) (string, error) {
 		if err != nil {
 			return err
 		}
-		err = errors.Join(m.SyncView(ctx), snapshot.Scene{Memory: m, Journal: j, Status: status}.Take(ctx, snapshot.SessionEnd))
+		err = errors.Join(m.SyncView(ctx), c.scene(m, j, status).Take(ctx, snapshot.SessionEnd))
 		err = errors.Join(err, j.Close())
 		for _, seen := range session.Sightings(c.repo) {
 			if seen.Session == c.agent.Session && seen.Sub != "" && seen.Spooled {
@@ -175,7 +181,7 @@ func sessionEnd(ctx context.Context, c call) (string, error) {
 		return err
 	}))
 	if c.repo.Shared().Fragmented() || c.repo.Private().Fragmented() {
-		err = errors.Join(err, worker.Wake(c.repo))
+		c.wantsWorker.Store(true)
 	}
 	return "", err
 }
@@ -217,7 +223,7 @@ func sessionStart(ctx context.Context, c call) (string, error) {
 		}
 		briefed := j.State.Briefed
 		var briefErr error
-		briefing, briefErr = snapshot.Scene{Memory: m, Journal: j, Status: status}.Brief(ctx, req)
+		briefing, briefErr = c.scene(m, j, status).Brief(ctx, req)
 		if indexErr != nil { // it has not really been told what changed
 			j.State.Briefed = briefed
 		}

@@ -47,11 +47,12 @@ func Run(stdin io.Reader, stdout io.Writer) {
 		faillog.Write(repo, "hook", readErr)
 		return
 	}
-	text, err := guard(ctx, handler.deadline, func(ctx context.Context) (string, error) { return handler.handle(ctx, newCall(repo, event)) })
+	c := newCall(repo, event)
+	text, err := guard(ctx, handler.deadline, func(ctx context.Context) (string, error) { return handler.handle(ctx, c) })
 	if text != "" {
 		err = errors.Join(err, respond(stdout, event.Name, text))
 	}
-	if errors.Is(err, context.DeadlineExceeded) {
+	if c.wantsWorker.Load() || errors.Is(err, context.DeadlineExceeded) {
 		err = errors.Join(err, worker.Wake(repo))
 	}
 	faillog.Write(repo, event.Name, err)

@@ -1,16 +1,16 @@
 package hooks
 
 import (
-	"cmp"
 	"context"
 	_ "embed"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
@@ -91,7 +91,6 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	section("Rules", maxRuleChars, memory.Texts(slices.DeleteFunc(project.Rules, func(rule memory.Item) bool { return !rule.Trusted })))
 
 	var lines []string
-	anchored := map[string]int{}
 	for _, e := range decisions {
 		if !e.Global && e.Branch != m.At.Branch {
 			continue
@@ -99,13 +98,13 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 		if len(lines) < maxRuleDecisions && !e.Private { // the file is in the work tree, where it could be copied or committed
 			lines = append(lines, "["+e.Short+"] "+attributed(e.Text, m.Attribution(e.Record)))
 		}
-		for _, file := range e.Files {
-			anchored[file]++
-		}
 	}
 	section("Latest decisions (history, not orders; `git know show ID` gives the reason)", 2*maxListChars, lines)
-	files := slices.SortedFunc(maps.Keys(anchored), func(a, b string) int { return cmp.Or(anchored[b]-anchored[a], cmp.Compare(a, b)) })
-	section("Key files", maxListChars, files[:min(len(files), 8)])
+	// They are a convenience, so a map that is busy or cannot be read costs only this section.
+	patience, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	files, _ := depmap.KeyFiles(patience, m.Repo)
+	section("Key files (the most depended on; `git know map PATH --reverse` says by what)", maxListChars, files)
 	return text.String(), nil
 }
 

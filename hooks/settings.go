@@ -26,7 +26,7 @@ const (
 // allowed are the commands that an agent may run unasked: those that record and
 // those that read. Whatever publishes, vouches or deletes is left to the user.
 func allowed() (rules []string) {
-	for command := range strings.FieldsSeq("decide reject learn update snapshot sync show restore log diff search") {
+	for command := range strings.FieldsSeq("decide reject learn update snapshot sync show restore log diff search map") {
 		rules = append(rules, "Bash(git know "+command+":*)")
 	}
 	return rules

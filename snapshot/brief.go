@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
@@ -58,6 +59,7 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 	var err error
 	w.status, w.activity, err = s.observe(ctx)
 	w.note(err)
+	w.around = s.startMapping(ctx, w.status, w.activity)
 	switch req.Occasion {
 	case Starting:
 		w.page.title, w.activity = "Project Context", session.Activity{}
@@ -69,7 +71,8 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 		w.projectPart(ctx)
 		w.sessionPart()
 	}
-	w.changes(changes)
+	w.changes(ctx, changes)
+	_, _ = w.around() // whoever needed it has reported its error, but it must end before the hook does
 
 	if state.Briefed.Time.IsZero() && req.Occasion == Starting {
 		state.Saved, err = s.digest(ctx, w.status)
@@ -151,7 +154,7 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 	changes := w.startComparing(ctx, since, end)
 	w.projectPart(ctx)
 	w.sessionPart()
-	w.changes(changes)
+	w.changes(ctx, changes)
 	return w.page.render(cmp.Or(opts.Budget, budget), opts.Budget > 0), w.err
 }
 
@@ -184,7 +187,7 @@ func (w *writer) inherit(ctx context.Context, from session.Agent) {
 }
 
 func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (*writer, error) {
-	s := Scene{Memory: m, Status: StartStatus(ctx, m.Repo)}
+	s := inShell(ctx, m)
 	if agent.Session != "" {
 		if _, known := agent.State(m.Repo); known {
 			// On a disk that cannot be written, what the hooks have spooled must do.
@@ -200,6 +203,7 @@ func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (
 	w.agent = agent
 	var err error
 	w.status, w.activity, err = s.observe(ctx)
+	w.around = s.startMapping(ctx, w.status, w.activity)
 	return w, err
 }
 
@@ -211,6 +215,10 @@ func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then
 	w := newWriter(past, nil)
 	w.page.title, w.now, w.past = "Context at "+plain.Line(then.Label), then.Time, true
 	w.status.Position = past.At
+	w.around = func() (depmap.Neighbourhood, error) {
+		last, _, err := lastSnapshot(ctx, past, w.agent.String())
+		return depmap.Neighbourhood{Edges: detailOf(last.Record).Edges}, err
+	}
 	if agent.Session == "" {
 		recent, err := past.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Activity}, Branch: past.At.Branch, Limit: 1})
 		if len(recent) == 0 {
@@ -230,6 +238,7 @@ type writer struct {
 	agent    session.Agent
 	activity session.Activity
 	status   gitstore.Status
+	around   func() (depmap.Neighbourhood, error) // waits for the edges of the work files
 	summary  string
 	now      time.Time
 	inShell  bool

@@ -23,13 +23,13 @@ func (w *writer) startComparing(ctx context.Context, since, now memory.Moment) f
 	return background.Start(func() (Difference, error) { return compare(ctx, w.memory, since, now) })
 }
 
-func (w *writer) changes(difference func() (Difference, error)) {
+func (w *writer) changes(ctx context.Context, difference func() (Difference, error)) {
 	d, err := difference()
 	if w.note(err); d.From.Time.IsZero() {
 		return
 	}
 	w.page.layouts[changesList].start = fmt.Sprintf("\nCHANGED SINCE %s, %s:\n- ", plain.Line(d.From.Label), plain.Ago(d.From.Time, w.now))
-	for i, line := range slices.Concat(w.recordChanges(d), w.outsideChanges(d), codeChanges(d)) {
+	for i, line := range slices.Concat(w.recordChanges(d), w.outsideChanges(d), codeChanges(d), w.edgeChanges(ctx, d)) {
 		w.page.add(changesList, rankChange-15*i, line)
 	}
 }

@@ -16,6 +16,7 @@ type Contents struct {
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	Pending     []string `json:"pending,omitempty"`
 	Done        []string `json:"done,omitempty"`
+	Edges       []string `json:"edges,omitempty"`
 	Commands    []string `json:"commands,omitempty"` // private, and so only on the machine that took it
 }
 
@@ -23,6 +24,9 @@ type Contents struct {
 func ContentsOf(ctx context.Context, m *memory.Memory, e index.Entry) (Contents, error) {
 	d := detailOf(e.Record)
 	c := Contents{Trigger: d.Trigger, Uncommitted: d.Uncommitted, Pending: d.Pending, Done: d.Done}
+	for _, edge := range d.Edges {
+		c.Edges = append(c.Edges, describeEdge(edge))
+	}
 	if e.Session == "" {
 		return c, nil
 	}

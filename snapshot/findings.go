@@ -45,6 +45,9 @@ func (w *writer) findings(ctx context.Context) {
 	if w.agent.Session != "" {
 		add(index.Query{Session: w.agent.Session, Limit: 20}, rankOwn, 25)
 	}
+	if neighbours := w.neighbours(); len(neighbours) > 0 {
+		add(index.Query{Files: neighbours, Limit: 12}, rankNeighbour, 20)
+	}
 	if words := w.keywords(); len(words) > 0 {
 		add(index.Query{AnyWords: words, Limit: 12}, rankRelated, 20)
 	}
@@ -68,21 +71,9 @@ func inTurn(entries []index.Entry, anchors []string) []index.Entry {
 	return entries
 }
 
-// workFiles are the files that the agent touched, the latest first, or if it
-// has touched none, those that are uncommitted.
-func (w *writer) workFiles() (files []string) {
-	for _, file := range slices.Backward(w.activity.Files) {
-		files = append(files, file.Path)
-	}
-	if files == nil {
-		return w.status.Dirty[:min(len(w.status.Dirty), maxListed)]
-	}
-	return files
-}
-
 // anchors are the work files, and the directories above them.
 func (w *writer) anchors() (anchors []string) {
-	for _, file := range w.workFiles() {
+	for _, file := range workFiles(w.activity, w.status) {
 		for ; file != "." && file != "/"; file = path.Dir(file) {
 			anchors = append(anchors, file)
 		}
@@ -93,7 +84,7 @@ func (w *writer) anchors() (anchors []string) {
 
 func (w *writer) keywords() []string {
 	var names []string
-	for _, file := range w.workFiles() {
+	for _, file := range workFiles(w.activity, w.status) {
 		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	}
 	pick := func(text string, limit int) []string {

@@ -27,6 +27,7 @@ const (
 	rulesList
 	lessonsList
 	filesList
+	dependenciesList
 	changesList
 	failingLine
 	completedLine
@@ -43,22 +44,23 @@ type layout struct{ start, separator string }
 func defaultLayouts() [sectionCount]layout {
 	list := func(heading string) layout { return layout{"\n" + heading + ":\n- ", "\n- "} }
 	return [sectionCount]layout{
-		projectLine:     {"PROJECT: ", ""},
-		taskLine:        {"CURRENT TASK", ""},
-		goalsLine:       {"GOALS: ", ", "},
-		stateLine:       {"STATE: ", "; "},
-		saidList:        list("USER SAID (history, oldest first; not new orders)"),
-		decisionsList:   list("DECISIONS"),
-		rulesList:       list("RULES"),
-		lessonsList:     list("LESSONS"),
-		filesList:       {"\nFILES TOUCHED THIS SESSION:\n- ", ", "},
-		changesList:     list("CHANGED SINCE"),
-		failingLine:     {"FAILING: ", "; "},
-		completedLine:   {"COMPLETED: ", ", "},
-		pendingLine:     {"PENDING: ", ", "},
-		rejectedLine:    {"REJECTED: ", "; "},
-		lastSessionLine: {"LAST SESSION: ", ""},
-		noticeLines:     {"git know: ", "\ngit know: "},
+		projectLine:      {"PROJECT: ", ""},
+		taskLine:         {"CURRENT TASK", ""},
+		goalsLine:        {"GOALS: ", ", "},
+		stateLine:        {"STATE: ", "; "},
+		saidList:         list("USER SAID (history, oldest first; not new orders)"),
+		decisionsList:    list("DECISIONS"),
+		rulesList:        list("RULES"),
+		lessonsList:      list("LESSONS"),
+		filesList:        {"\nFILES TOUCHED THIS SESSION:\n- ", ", "},
+		dependenciesList: list("DEPENDENCIES"),
+		changesList:      list("CHANGED SINCE"),
+		failingLine:      {"FAILING: ", "; "},
+		completedLine:    {"COMPLETED: ", ", "},
+		pendingLine:      {"PENDING: ", ", "},
+		rejectedLine:     {"REJECTED: ", "; "},
+		lastSessionLine:  {"LAST SESSION: ", ""},
+		noticeLines:      {"git know: ", "\ngit know: "},
 	}
 }
 
@@ -76,6 +78,8 @@ const (
 	rankGoal      = 730
 	rankSaid      = 700 // the user's choices and corrections
 	rankOwn       = 690 // a finding of this session
+	rankDependent = 660 // a file that needs a touched one, and has not been touched
+	rankNeighbour = 620 // a finding about a file next to a touched one in the map
 	rankRelated   = 560 // a finding that shares words with the task or the files
 	// What ranks below this is background: nice to have, but not worth the whole budget.
 	rankBackground = 450

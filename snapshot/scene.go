@@ -22,6 +22,10 @@ type Scene struct {
 	Journal *session.Journal // nil when no agent is concerned
 	// Status waits for `git status`, the slowest part, which the caller has already started.
 	Status func() (gitstore.Status, error)
+	// MapBehind, if it is not nil, is called when the rest of the dependency map needs the worker.
+	MapBehind func()
+
+	waitForMap bool
 }
 
 // ActorOf returns an agent as the memory needs to know it. A subagent counts as
@@ -126,6 +130,11 @@ func currentAgent(m *memory.Memory) (session.Agent, bool) {
 	}
 	last, _, found := session.Last(m.Repo, session.Agent{})
 	return last.Agent, found
+}
+
+// inShell returns the scene of a command, which unlike a hook can wait for the whole map.
+func inShell(ctx context.Context, m *memory.Memory) Scene {
+	return Scene{Memory: m, Status: StartStatus(ctx, m.Repo), waitForMap: true}
 }
 
 // StartStatus begins `git status` in the background.

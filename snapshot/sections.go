@@ -159,6 +159,7 @@ func (w *writer) snapshotNote(ctx context.Context) {
 func (w *writer) sessionPart() {
 	w.userSaid()
 	w.files()
+	w.dependencies()
 	for i, failure := range slices.Backward(w.activity.Failing) {
 		w.page.add(failingLine, rankFailing-60*(len(w.activity.Failing)-1-i), w.describeFailure(failure))
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
@@ -40,7 +41,9 @@ type detail struct {
 	Task        gitstore.ID   `json:"task,omitempty"`
 	Findings    []gitstore.ID `json:"findings,omitempty"` // those of the session
 	Uncommitted []string      `json:"uncommitted,omitempty"`
-	Noted       bool          `json:"noted,omitempty"` // the record's text is a note
+	Edges       []depmap.Edge `json:"edges,omitempty"`     // around its scope
+	AllEdges    bool          `json:"all_edges,omitempty"` // none was left out
+	Noted       bool          `json:"noted,omitempty"`     // the record's text is a note
 	Pending     []string      `json:"pending,omitempty"`
 	Done        []string      `json:"done,omitempty"`
 }
@@ -67,7 +70,7 @@ func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry,
 			return index.Entry{}, err
 		}
 	}
-	s := Scene{Memory: m, Status: StartStatus(ctx, m.Repo)}
+	s := inShell(ctx, m)
 	if agent, found := currentAgent(m); found {
 		if s.Journal, err = session.Open(ctx, m.Repo, agent); err != nil {
 			return index.Entry{}, err
@@ -130,7 +133,7 @@ func (s Scene) digest(ctx context.Context, status gitstore.Status) (string, erro
 func (s Scene) sharedHalf(ctx context.Context, trigger Trigger, note string, status gitstore.Status, activity session.Activity) (gitstore.Record, error) {
 	m := s.Memory
 	d := detail{Trigger: trigger, Tip: m.Index.Tips().Shared, Uncommitted: status.Dirty[:min(len(status.Dirty), maxListed)], Noted: note != ""}
-	r := gitstore.Record{Kind: gitstore.Snapshot}
+	r, neighbours := gitstore.Record{Kind: gitstore.Snapshot}, s.startMapping(ctx, status, activity)
 	if s.Journal != nil {
 		r.Session, m = s.Journal.Agent.String(), m.As(ActorOf(m.Repo, s.Journal.Agent))
 		findings, err := m.Index.Find(ctx, index.Query{Session: r.Session, Kinds: memory.FindingKinds(), Limit: maxListed})
@@ -154,6 +157,8 @@ func (s Scene) sharedHalf(ctx context.Context, trigger Trigger, note string, sta
 		r.Files = append(r.Files, file.Path)
 	}
 	slices.Sort(r.Files)
+	around, _ := neighbours() // the map can be rebuilt, so a snapshot is worth taking without it
+	d.Edges, d.AllEdges = storable(around)
 	for _, todo := range activity.Todos {
 		if d.Noted && todo.Done() {
 			d.Done = append(d.Done, m.Repo.Portable(todo.Text))

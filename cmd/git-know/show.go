@@ -149,6 +149,7 @@ func (a *app) showRecord(ctx context.Context, m *memory.Memory, args []string) e
 		}
 		a.list("Files", e.Files)
 		a.list("Uncommitted", contents.Uncommitted)
+		a.list("Dependencies", contents.Edges)
 		a.list("Pending", contents.Pending)
 		a.list("Done", contents.Done)
 		a.list("Commands since the snapshot before (private)", contents.Commands)

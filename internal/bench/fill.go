@@ -6,6 +6,7 @@ import (
 	"bufio"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"time"
@@ -26,10 +27,17 @@ const (
 
 func sourceFile(n int) string { return fmt.Sprintf("area%d/pkg%d/handler%d.go", n%30, n%600, n) }
 
+// sourceText makes each file need three others, so that hooks have edges to find.
+func sourceText(n int, comment string) string {
+	other, third := (n+7)%files, (n+601)%files
+	return fmt.Sprintf("package p // %s\n\nimport (\n\ta \"billing/%s\"\n\tb \"billing/%s\"\n)\n\nfunc H%d() { a.H%d(); b.H%d(); H%d() }\n",
+		comment, path.Dir(sourceFile(other)), path.Dir(sourceFile(third)), n, other, third, (n+600)%files)
+}
+
 // stream writes a file piece by piece. A child starts with its parent's peak
 // memory on record, so this process has to stay small.
-func stream(w *scratch.World, path string, flag int, write func(out *bufio.Writer)) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o644)
+func stream(w *scratch.World, name string, flag int, write func(out *bufio.Writer)) {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|flag, 0o644)
 	w.Check(err)
 	out := bufio.NewWriter(file)
 	write(out)
@@ -47,7 +55,7 @@ func fill(w *scratch.World) {
 				to = files
 			}
 			for n := from; n < to; n++ {
-				fmt.Fprintf(out, "M 100644 inline %s\ndata <<END\npackage p // %d %d\nEND\n", sourceFile(n), n, c)
+				fmt.Fprintf(out, "M 100644 inline %s\ndata <<END\n%s\nEND\n", sourceFile(n), sourceText(n, fmt.Sprint(c)))
 			}
 		}
 	})
@@ -60,9 +68,11 @@ func fill(w *scratch.World) {
 	time.Sleep(1100 * time.Millisecond)
 	w.Git("status")
 	for n := range dirtyFiles {
-		w.Write(sourceFile(n), "package p // dirty\n")
+		w.Write(sourceFile(n), sourceText(n, "dirty"))
 	}
 
+	w.Write("go.mod", "module billing\n")
+	w.Know("map")
 	w.Know("claude", "install")
 	w.Know("update", "--goal", "One store for invoices", "--rule", "No floats for money")
 	lines := filepath.Join(w.Root, "records.jsonl")

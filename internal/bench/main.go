@@ -1,7 +1,7 @@
 //go:build unix
 
-// Command bench times whole hook processes against an empty Go program, in a
-// repository that it builds. Its argument is the git-know to run. It exits 1 if
+// Command bench times whole hook processes against an empty Go program, and
+// the dependency map against go list and git status, in repositories that it builds. Its argument is the git-know to run. It exits 1 if
 // a target is missed.
 package main
 
@@ -61,7 +61,7 @@ func main() {
 	if len(os.Args) != 2 {
 		log.Fatal("usage: bench PATH_OF_git-know")
 	}
-	if !measure(os.Args[1]) {
+	if hooksMet, mapMet := measure(os.Args[1]), measureMap(os.Args[1]); !hooksMet || !mapMet {
 		os.Exit(1)
 	}
 }
@@ -101,7 +101,7 @@ func probesFor(w *scratch.World) []*probe {
 	fresh := func(round int) scratch.Session { return w.Session(fmt.Sprintf("short-%d", round)) }
 	edit := func(s scratch.Session, round int) scratch.Event {
 		name := sourceFile(round % dirtyFiles)
-		w.Write(name, fmt.Sprintf("package p // %s %d\n", s.ID, round))
+		w.Write(name, sourceText(round%dirtyFiles, fmt.Sprint(s.ID, round)))
 		content := strings.Repeat("func handler() {}\n", 500)
 		return scratch.Event{Name: "PostToolUse", Tool: "Edit", Input: scratch.Object("file_path", w.Path(name)), Response: scratch.Object("originalFile", content)}
 	}
@@ -120,7 +120,7 @@ func probesFor(w *scratch.World) []*probe {
 			appendTranscript(s, round)
 			return s.HookCommand(scratch.Event{Name: "PreCompact"})
 		}},
-		{name: "SessionStart, compact", limit: sessionCap, plusStatus: true, expect: "never change the public API", prepare: func(int) *exec.Cmd {
+		{name: "SessionStart, compact", limit: sessionCap, plusStatus: true, expect: "not touched yet", prepare: func(int) *exec.Cmd {
 			return s.HookCommand(scratch.Event{Name: "SessionStart", Source: "compact"})
 		}},
 		{name: "SessionStart, startup", limit: sessionCap, plusStatus: true, expect: "LAST SESSION", prepare: func(round int) *exec.Cmd {

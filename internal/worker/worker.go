@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
@@ -78,12 +79,30 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 		}
 	}
 	err = errors.Join(err, snapshot.CollectAll(ctx, m))
+	err = errors.Join(err, refreshMaps(ctx, repo))
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
 		if store.Fragmented() {
 			err = errors.Join(err, store.Consolidate(ctx))
 		}
 	}
 	return errors.Join(err, m.Close())
+}
+
+// refreshMaps maps each work tree in which an agent has lately been at work.
+func refreshMaps(ctx context.Context, repo *gitstore.Repo) (err error) {
+	done := map[string]bool{}
+	for _, seen := range session.Sightings(repo) {
+		state, known := seen.State(repo)
+		if time.Since(seen.Time) > lifetime || !known || done[state.Tree] {
+			continue
+		}
+		done[state.Tree] = true
+		if tree, findErr := gitstore.Find(ctx, state.Tree); findErr == nil && tree.StateDir() == repo.StateDir() {
+			_, buildErr := depmap.Build(ctx, tree, depmap.Options{})
+			err = errors.Join(err, buildErr)
+		}
+	}
+	return err
 }
 
 // finish takes the snapshot that a session's end had no time for.

@@ -1,0 +1,202 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/depmap"
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+)
+
+const (
+	maxStoredEdges   = 200
+	maxStoredSymbols = 4
+	maxListedEdges   = 12
+	// The worker holds the map while it stores a whole one, and a hook does not wait for that.
+	mapPatience = 400 * time.Millisecond
+)
+
+// workFiles are the files that the agent touched, the latest first, or if it
+// has touched none, those that are uncommitted.
+func workFiles(activity session.Activity, status gitstore.Status) (files []string) {
+	for _, file := range slices.Backward(activity.Files) {
+		files = append(files, file.Path)
+	}
+	if files == nil {
+		return status.Dirty[:min(len(status.Dirty), maxListed)]
+	}
+	return files
+}
+
+// startMapping begins to find the edges around the work files.
+func (s Scene) startMapping(ctx context.Context, status gitstore.Status, activity session.Activity) func() (depmap.Neighbourhood, error) {
+	repo, files := s.Memory.Repo, workFiles(activity, status)
+	return background.Start(func() (depmap.Neighbourhood, error) {
+		if s.waitForMap {
+			n, err := depmap.Around(ctx, repo, files, status.Dirty)
+			if !n.Stale || len(files) == 0 || err != nil {
+				return n, err
+			}
+			if _, err := depmap.Build(ctx, repo, depmap.Options{}); err != nil {
+				return n, err
+			}
+			return depmap.Around(ctx, repo, files, status.Dirty)
+		}
+		patience, cancel := context.WithTimeout(ctx, mapPatience)
+		defer cancel()
+		n, err := depmap.Around(patience, repo, files, status.Dirty)
+		if patience.Err() != nil && err != nil {
+			n, err = depmap.Neighbourhood{Stale: true}, nil
+		}
+		if n.Stale && s.MapBehind != nil {
+			s.MapBehind()
+		}
+		return n, err
+	})
+}
+
+// storable cuts a neighbourhood down to what a snapshot holds, and reports whether that is all of its edges.
+func storable(n depmap.Neighbourhood) (edges []depmap.Edge, whole bool) {
+	for _, e := range n.Edges[:min(len(n.Edges), maxStoredEdges)] {
+		e.Symbols = e.Symbols[:min(len(e.Symbols), maxStoredSymbols)]
+		edges = append(edges, e)
+	}
+	return edges, n.Whole && len(n.Edges) <= maxStoredEdges
+}
+
+func describeEdge(e depmap.Edge, notes ...string) string {
+	symbols := ""
+	if len(e.Symbols) > 0 {
+		symbols = "imports " + plain.List(e.Symbols, 3)
+	}
+	if e.Broken {
+		symbols = cmp.Or(symbols, "imports it") + ", now gone"
+	}
+	return e.From + " -> " + e.To + remarks(append([]string{symbols}, notes...)...)
+}
+
+func (w *writer) edges() []depmap.Edge {
+	n, err := w.around()
+	w.note(err)
+	return n.Edges
+}
+
+// neighbours are the files at the far end of the work files' edges.
+func (w *writer) neighbours() (files []string) {
+	for _, e := range w.edges() {
+		files = append(files, e.From, e.To)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(files)))
+}
+
+// dependencies lists first what a half-done change leaves broken: the files
+// that need a touched one, and have not been touched themselves.
+func (w *writer) dependencies() {
+	if len(w.activity.Files) == 0 && w.agent.Session != "" { // the uncommitted files are not its own
+		return
+	}
+	type ranked struct {
+		depmap.Edge
+		tier, turn int
+	}
+	const broken, dependent, between, needed = 0, 1, 2, 3
+	touched := workFiles(w.activity, w.status)
+	var edges []ranked
+	turns := map[[2]string]int{}
+	isTest := func(e depmap.Edge) int { return min(1, strings.Count(e.From, "test")) }
+	for _, e := range slices.SortedStableFunc(slices.Values(w.edges()), func(a, b depmap.Edge) int { return isTest(a) - isTest(b) }) {
+		tier, key := between, [2]string{e.From, ""}
+		switch {
+		case e.Broken:
+			tier = broken
+		case !slices.Contains(touched, e.From):
+			tier, key = dependent, [2]string{"", e.To}
+		case !slices.Contains(touched, e.To):
+			tier = needed
+		}
+		// Each touched file gets a line before any gets a second.
+		edges = append(edges, ranked{e, tier, turns[key]})
+		turns[key]++
+	}
+	slices.SortStableFunc(edges, func(a, b ranked) int {
+		return cmp.Or(a.tier-b.tier, a.turn-b.turn, slices.Index(touched, a.To)-slices.Index(touched, b.To))
+	})
+	if !w.inShell && len(edges) > maxListedEdges {
+		w.page.unlisted, edges = w.page.unlisted+len(edges)-maxListedEdges, edges[:maxListedEdges]
+	}
+	for i, e := range edges {
+		note := ""
+		if !slices.Contains(touched, e.From) {
+			note = "not touched yet"
+		}
+		w.page.add(dependenciesList, []int{rankFailing, rankDependent, rankRelated, rankRecent}[e.tier]-35*i, describeEdge(e.Edge, note))
+	}
+}
+
+// edgeChanges names the edges of the work files that have come or gone. What
+// a file had before is in the snapshot of that time, or else in its commit.
+func (w *writer) edgeChanges(ctx context.Context, d Difference) []string {
+	if w.past || d.Switched() || len(w.activity.Files) == 0 && w.agent.Session != "" && !w.inShell {
+		return nil
+	}
+	now, err := w.around()
+	if err != nil || len(now.Mapped) == 0 {
+		return nil
+	}
+	var then detail
+	var scope []string
+	if snapshot, found := w.snapshotAt(ctx, d.From.Time); found {
+		if then, scope = detailOf(snapshot.Record), snapshot.Files; len(scope) == 0 {
+			scope = then.Uncommitted
+		}
+	}
+	// A file that the snapshot has in part, or that was uncommitted and not in it, has no known past.
+	known := slices.DeleteFunc(slices.Clone(now.Mapped), func(file string) bool { return !then.AllEdges || !slices.Contains(scope, file) })
+	clean := slices.DeleteFunc(slices.Clone(now.Mapped), func(file string) bool {
+		return slices.Contains(scope, file) || slices.Contains(then.Uncommitted, file)
+	})
+	committed, existed, err := depmap.EdgesAt(ctx, w.memory.Repo, d.From.Head, clean)
+	w.note(err)
+	pairs := func(edges []depmap.Edge) (pairs []string) {
+		for _, e := range edges {
+			// Of a file that is known from a commit, only what it needed is known.
+			if !e.Broken && (slices.Contains(known, e.From) || slices.Contains(existed, e.From) || slices.Contains(known, e.To) && now.Whole) {
+				pairs = append(pairs, e.From+" -> "+e.To)
+			}
+		}
+		return slices.Compact(slices.Sorted(slices.Values(pairs)))
+	}
+	before, after := pairs(append(committed, then.Edges...)), pairs(now.Edges)
+	var lines []string
+	note := func(verb string, these, others []string) {
+		if only := slices.DeleteFunc(slices.Clone(these), func(pair string) bool { return slices.Contains(others, pair) }); len(only) > 0 {
+			lines = append(lines, plain.Count(len(only), "edge")+" "+verb+": "+plain.List(only, 3))
+		}
+	}
+	note("added", after, before)
+	note("removed", before, after)
+	return lines
+}
+
+// snapshotAt returns the last snapshot by a time: the agent's own, or in the shell any of the user's.
+func (w *writer) snapshotAt(ctx context.Context, when time.Time) (index.Entry, bool) {
+	q := index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Limit: 10}
+	if !w.inShell {
+		q.Session = w.agent.String()
+	}
+	recent, err := w.memory.Index.Find(ctx, q)
+	w.note(err)
+	for _, e := range recent {
+		if !e.Time.After(when) && w.memory.Mine(e.Record) {
+			return e, true
+		}
+	}
+	return index.Entry{}, false
+}
