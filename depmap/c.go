@@ -40,7 +40,7 @@ func scanC(s source) (f facts) {
 func resolveC(r *resolver, f facts) {
 	for _, imp := range f.Imports {
 		r.imports(imp.Spec, func() bool {
-			if imp.Kind == "" && r.link(r.first(path.Join(r.dir(), imp.Spec))) {
+			if imp.Kind == "" && r.link(r.first(path.Join(r.dir, imp.Spec))) {
 				return true
 			}
 			name := path.Clean(imp.Spec)

@@ -262,10 +262,15 @@ func (w *writer) storeResolved(file string, now, was resolved) string {
 	for _, e := range was.Edges {
 		w.exec("DELETE FROM dependents WHERE needed = ? AND path = ?", e.To, file)
 	}
-	for _, e := range now.Edges { // of two edges to one file, the broken one comes first
-		if w.exec("INSERT OR IGNORE INTO dependents VALUES (?, ?, ?)", e.To, file, e.Broken); !e.Broken {
+	var values []any
+	for _, e := range now.Edges {
+		if values = append(values, e.To, file, e.Broken); !e.Broken {
 			needs.WriteString(e.To + "\x00")
 		}
+	}
+	// Of two edges to one file the broken one comes first, and stays.
+	for rows := range slices.Chunk(values, 3*16) {
+		w.exec("INSERT OR IGNORE INTO dependents VALUES (?, ?, ?)"+strings.Repeat(", (?, ?, ?)", len(rows)/3-1), rows...)
 	}
 	w.exec("INSERT OR REPLACE INTO resolved VALUES (?, ?)", file, w.encode(now))
 	w.exec("UPDATE files SET needs = ? WHERE path = ?", []byte(needs.String()), file)

@@ -1,6 +1,7 @@
 package depmap
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -70,11 +71,15 @@ func listGo(ctx context.Context, repo *gitstore.Repo, files map[string]bool, las
 		return goList{}
 	}
 	program, missing := exec.LookPath("go")
-	sum := sha256.New()
+	sum, mode := sha256.New(), packages.NeedName|packages.NeedFiles
 	sum.Write([]byte(program))
 	for _, file := range slices.Sorted(slices.Values(manifests)) {
 		data, _ := os.ReadFile(repo.Abs(file)) // the go command will say if it cannot be read
 		sum.Write(append([]byte(file), data...))
+		// Following imports is slow, and finds more only where a module can lead into another.
+		if path.Base(file) == "go.work" || bytes.Contains(data, []byte("=> .")) && !strings.Contains(file, "testdata/") {
+			mode |= packages.NeedImports | packages.NeedDeps
+		}
 	}
 	list, modules := goList{Key: hex.EncodeToString(sum.Sum(nil)[:12]), Dirs: map[string]map[string]string{}}, moduleDirs(files)
 	switch {
@@ -90,7 +95,7 @@ func listGo(ctx context.Context, repo *gitstore.Repo, files map[string]bool, las
 	}
 	var mutex sync.Mutex
 	inParallel(ctx, len(modules), func(i int) {
-		loaded, err := loadGo(ctx, repo, modules[i], packages.NeedName|packages.NeedFiles|packages.NeedImports|packages.NeedDeps, false)
+		loaded, err := loadGo(ctx, repo, modules[i], mode, false)
 		dirs := map[string]string{}
 		for pkg := range packages.Postorder(loaded) {
 			if dir, inside := repo.Rel(pkg.Dir); inside && pkg.Dir != "" {
@@ -112,6 +117,7 @@ func listGo(ctx context.Context, repo *gitstore.Repo, files map[string]bool, las
 // goModules finds the directory behind an import path.
 type goModules struct {
 	listed map[string]map[string]string // see goList
+	found  map[[2]string]string
 	// What the go.mod files say, for whatever the go command did not list: a
 	// package of another platform, a new one, or everything if it failed.
 	roots map[string]map[string]string // for each module, the directory of each module path that it names
@@ -141,11 +147,21 @@ func (r *resolver) goRoots() map[string]map[string]string {
 }
 
 // goPackageDir returns the directory of an imported package, or "" if it is not in the repository.
-func (r *resolver) goPackageDir(importPath string) string {
+// Own is the go.mod of the importing file.
+func (r *resolver) goPackageDir(own, importPath string) string {
 	if strings.HasPrefix(importPath, ".") {
-		return path.Join(r.dir(), importPath)
+		return path.Join(r.dir, importPath)
 	}
-	own := r.nearest("go.mod")
+	key := [2]string{own, importPath}
+	dir, known := r.gomods.found[key]
+	if !known {
+		dir = r.findGoPackage(own, importPath)
+		r.gomods.found[key] = dir
+	}
+	return dir
+}
+
+func (r *resolver) findGoPackage(own, importPath string) string {
 	if dir, listed := r.gomods.listed[path.Dir(own)][importPath]; listed && own != "" {
 		return dir
 	}

@@ -18,12 +18,12 @@ type goFile struct {
 // visible returns the declarations of a name in the package in dir that this file can be built with.
 func (g goFile) visible(dir, name string, imported bool) []declaration {
 	return slices.DeleteFunc(g.declaring(goGroup(dir), name), func(d declaration) bool {
-		if strings.HasSuffix(d.path, "_test.go") && (!strings.HasSuffix(g.file, "_test.go") || dir != g.dir()) {
+		if strings.HasSuffix(d.path, "_test.go") && (!strings.HasSuffix(g.file, "_test.go") || dir != g.dir) {
 			return true
 		}
 		if imported {
 			ignored := g.traits.Platforms == 0 // a generator, which may run anywhere
-			return d.traits.Package == "main" && dir != g.dir() || strings.HasSuffix(d.traits.Package, "_test") ||
+			return d.traits.Package == "main" && dir != g.dir || strings.HasSuffix(d.traits.Package, "_test") ||
 				d.traits.Platforms == 0 || !ignored && d.traits.Platforms&g.traits.Platforms == 0
 		}
 		return d.traits.Package != g.traits.Package || d.traits.Platforms&g.traits.Platforms == 0
@@ -44,11 +44,11 @@ func (g goFile) use(dir, name string, imported bool) bool {
 }
 
 func resolveGo(r *resolver, f facts) {
-	g := goFile{r, f.Traits}
+	g, module := goFile{r, f.Traits}, r.nearest("go.mod")
 	packages := map[string]string{} // the directory behind each name; "" for a package outside
 	var dotted, imported []string
 	for _, imp := range f.Imports {
-		dir, name := r.goPackageDir(imp.Spec), imp.Kind
+		dir, name := r.goPackageDir(module, imp.Spec), imp.Kind
 		files := g.visible(dir, packageMark(dir), true)
 		if dir == "" || len(files) == 0 && !r.try(func() bool { files = g.visible(dir, packageMark(dir), true); return len(files) > 0 }) {
 			if imp.Spec != "C" {
@@ -69,22 +69,27 @@ func resolveGo(r *resolver, f facts) {
 		_, selector, isTyped := strings.Cut(name, method)
 		switch {
 		case isTyped && isSelector && isPackage && dir == "": // of a type from outside
-		case isTyped && isSelector && isPackage && g.use(dir, selected, true), isTyped && !isSelector && g.use(r.dir(), name, false):
+		case isTyped && isSelector && isPackage && g.use(dir, selected, true), isTyped && !isSelector && g.use(r.dir, name, false):
 		case isTyped: // a field, or a method of something that the type embeds
 			members = append(members, selector)
 		case isSelector && !isPackage:
 			members = append(members, selected)
 		case isSelector && dir != "":
 			g.use(dir, selected, true)
-		case !isPackage && !g.use(r.dir(), name, false):
+		case !isPackage && !g.use(r.dir, name, false):
 			_ = slices.ContainsFunc(dotted, func(dir string) bool { return isCapital(name) && g.use(dir, name, true) })
 		}
 	}
 	for _, dir := range imported {
 		g.linkPackage(dir)
 	}
-	for _, name := range members {
-		g.guessMember(name, imported)
+	slices.Sort(members)
+	var groups []map[string][]declaration
+	for _, dir := range imported {
+		groups = append(groups, r.group(goGroup(dir)))
+	}
+	for _, name := range slices.Compact(members) {
+		g.guessMember(name, imported, groups)
 	}
 }
 
@@ -115,14 +120,17 @@ const commonMembers = " Add Args Body Bytes Cap Close Context Copy Data Delete D
 // guessMember links a method or a field without knowing its type, if only one
 // file in sight declares that name. An exported one may belong to a package
 // that is out of sight, so it must not be a common one.
-func (g goFile) guessMember(name string, imported []string) {
-	found := g.visible(g.dir(), member+name, false)
+func (g goFile) guessMember(name string, imported []string, groups []map[string][]declaration) {
+	key := member + name
+	found := g.visible(g.dir, key, false)
 	if isCapital(name) {
 		if strings.Contains(commonMembers, " "+name+" ") {
 			return
 		}
-		for _, dir := range imported {
-			found = append(found, g.visible(dir, member+name, true)...)
+		for i, dir := range imported {
+			if groups[i][key] != nil {
+				found = append(found, g.visible(dir, key, true)...)
+			}
 		}
 	}
 	var platforms uint64

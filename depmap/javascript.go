@@ -123,7 +123,7 @@ func resolveJS(r *resolver, f facts) {
 		r.imports(imp.Spec, func() bool {
 			if spec == "." || spec == ".." || strings.HasPrefix(spec, "./") || strings.HasPrefix(spec, "../") {
 				onlyDir := strings.HasSuffix(spec, "/") || strings.HasSuffix(spec, ".")
-				return r.link(r.jsPath(path.Join(r.dir(), spec), onlyDir), imp.Symbols...)
+				return r.link(r.jsPath(path.Join(r.dir, spec), onlyDir), imp.Symbols...)
 			}
 			return r.link(r.jsAlias(spec), imp.Symbols...) || r.link(r.jsPackage(spec), imp.Symbols...)
 		})

@@ -87,7 +87,7 @@ func resolvePHP(r *resolver, f facts) {
 	for _, imp := range f.Imports {
 		if imp.Kind == "file" {
 			r.imports(imp.Spec, func() bool {
-				return slices.ContainsFunc(above(r.dir()), func(dir string) bool { return r.link(r.first(path.Join(dir, imp.Spec))) })
+				return slices.ContainsFunc(above(r.dir), func(dir string) bool { return r.link(r.first(path.Join(dir, imp.Spec))) })
 			})
 			continue
 		}

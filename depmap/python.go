@@ -58,13 +58,13 @@ func (r *resolver) pythonBases(module string) (bases []string) {
 	name := strings.TrimLeft(module, ".")
 	rest := strings.ReplaceAll(name, ".", "/")
 	if dots := len(module) - len(name); dots > 0 {
-		return []string{path.Join(r.dir(), strings.Repeat("../", dots-1), rest)}
+		return []string{path.Join(r.dir, strings.Repeat("../", dots-1), rest)}
 	}
 	// A directory can be on Python's path unless it is in a package.
 	isRoot := func(dir string) bool {
 		return !slices.ContainsFunc(above(dir)[:min(2, len(above(dir)))], func(d string) bool { return d != "." && r.first(d+"/__init__.py") != "" })
 	}
-	for _, dir := range above(r.dir()) {
+	for _, dir := range above(r.dir) {
 		if isRoot(dir) && (dir != "." || r.first("__init__.py") == "") {
 			bases = append(bases, path.Join(dir, rest), path.Join(dir, "src", rest))
 		}

@@ -248,19 +248,27 @@ func searchedFor(name string) string { return strings.TrimLeft(name, wildcard+me
 func (w *writer) resolveAll(changed map[string]facts, known map[string]fileRow) {
 	paths := slices.Sorted(maps.Keys(changed))
 	before, err := w.resolvedOf(w.ctx, w.tx, append([]string{}, paths...))
-	r := w.resolver(w.ctx, w.tx)
-	for _, file := range paths {
-		if languageOf(file) != nil && w.err == nil {
-			row := known[file]
-			row.needs = w.storeResolved(file, r.resolve(file, changed[file]), before[file])
-			known[file] = row
+	paths = slices.DeleteFunc(paths, func(file string) bool { return languageOf(file) == nil })
+	// One core resolves while another stores.
+	results := make(chan resolved, 64)
+	resolving := background.Do(func() error {
+		defer close(results)
+		r := w.resolver(w.ctx, w.tx)
+		for _, file := range paths {
+			results <- r.resolve(file, changed[file])
 		}
+		return r.err
+	})
+	for _, file := range paths {
+		row := known[file]
+		row.needs = w.storeResolved(file, <-results, before[file])
+		known[file] = row
 	}
-	w.note(errors.Join(err, r.err))
+	w.note(errors.Join(err, resolving()))
 }
 
 func (c *cache) resolver(ctx context.Context, from cachedb.Source) *resolver {
-	return &resolver{ctx: ctx, repo: c.repo, db: from, gomods: goModules{listed: c.summary.Go.Dirs},
+	return &resolver{ctx: ctx, repo: c.repo, db: from, gomods: goModules{listed: c.summary.Go.Dirs, found: map[[2]string]string{}},
 		named: map[string]map[string]bool{}, groups: map[string]map[string][]declaration{}}
 }
 

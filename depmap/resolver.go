@@ -32,6 +32,7 @@ type resolver struct {
 	crates []crate
 
 	file     string // the one being resolved
+	dir      string // that file's
 	ghosts   bool   // on the second try at a reference
 	found    map[edgeKey][]string
 	external []string
@@ -56,7 +57,7 @@ type resolved struct {
 }
 
 func (r *resolver) resolve(file string, f facts) (result resolved) {
-	r.file, r.found, r.external = file, map[edgeKey][]string{}, nil
+	r.file, r.dir, r.found, r.external = file, path.Dir(file), map[edgeKey][]string{}, nil
 	if l := languageOf(file); l != nil {
 		l.resolve(r, f)
 	}
@@ -78,8 +79,6 @@ func compareEdges(a, b Edge) int {
 	}
 	return 1
 }
-
-func (r *resolver) dir() string { return path.Dir(r.file) }
 
 // link adds an edge, and reports whether there was a file to add it to.
 func (r *resolver) link(to string, symbols ...string) bool {
@@ -167,7 +166,7 @@ func above(dir string) []string {
 
 // nearest returns the closest file of one of these names at or above the current directory, or "".
 func (r *resolver) nearest(names ...string) string {
-	for _, dir := range above(r.dir()) {
+	for _, dir := range above(r.dir) {
 		for _, name := range names {
 			if file := path.Join(dir, name); r.first(file) != "" && !r.filesNamed(name)[file] {
 				return file

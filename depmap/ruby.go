@@ -52,7 +52,7 @@ func resolveRuby(r *resolver, f facts) {
 		file := path.Clean(strings.TrimSuffix(imp.Spec, ".rb") + ".rb")
 		r.imports(imp.Spec, func() bool {
 			if imp.Kind == "relative" || strings.HasPrefix(imp.Spec, ".") {
-				return r.link(r.first(path.Join(r.dir(), file), file), imp.Symbols...)
+				return r.link(r.first(path.Join(r.dir, file), file), imp.Symbols...)
 			}
 			// These directories are on the load path by convention.
 			return slices.ContainsFunc(r.ending(file), func(found string) bool {

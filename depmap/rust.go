@@ -123,9 +123,9 @@ func (r *resolver) rustCrates() []crate {
 // rustRoot returns the root file of the crate that the current file is in.
 func (r *resolver) rustRoot() string {
 	top := path.Dir(r.nearest("Cargo.toml"))
-	for _, dir := range above(r.dir()) {
+	for _, dir := range above(r.dir) {
 		isTargets := slices.Contains([]string{"tests", "examples", "benches", "src/bin"}, strings.TrimPrefix(dir, top+"/"))
-		if name := path.Base(r.file); dir == r.dir() && (isTargets || name == "main.rs" || name == "lib.rs" || name == "build.rs" && dir == top) {
+		if name := path.Base(r.file); dir == r.dir && (isTargets || name == "main.rs" || name == "lib.rs" || name == "build.rs" && dir == top) {
 			return r.file
 		}
 		if root := r.first(dir+"/lib.rs", dir+"/main.rs"); root != "" {
@@ -146,11 +146,11 @@ func resolveRust(r *resolver, f facts) {
 	// A module is known by the directory that its children are in.
 	own := strings.TrimSuffix(strings.TrimSuffix(r.file, ".rs"), "/mod")
 	if r.file == root {
-		own = r.dir()
+		own = r.dir
 	}
 	for _, imp := range f.Imports {
 		if file, found := strings.CutPrefix(imp.Spec, rustPathAttribute); found {
-			r.imports(file, func() bool { return r.link(r.first(path.Join(r.dir(), file))) })
+			r.imports(file, func() bool { return r.link(r.first(path.Join(r.dir, file))) })
 			continue
 		}
 		spec, isExpression := strings.CutPrefix(imp.Spec, rustExpression)

@@ -78,7 +78,8 @@ type Record struct {
 	Origin  Origin    `json:"origin"`
 	Session string    `json:"session,omitempty"` // the agent's session that it came from
 	Position
-	Global   bool            `json:"global,omitempty"` // a decision that holds on every branch
+	Global   bool            `json:"global,omitempty"`   // a decision that holds on every branch
+	Imported bool            `json:"imported,omitempty"` // made elsewhere, so its branch and head say only when it came
 	Replaces []ID            `json:"replaces,omitempty"`
 	Text     string          `json:"text,omitempty"`
 	Reason   string          `json:"reason,omitempty"`

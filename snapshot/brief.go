@@ -57,9 +57,8 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 	}
 	changes := w.startComparing(ctx, since, now)
 	var err error
-	w.status, w.activity, err = s.observe(ctx)
+	w.observation, err = s.observe(ctx)
 	w.note(err)
-	w.around = s.startMapping(ctx, w.status, w.activity)
 	switch req.Occasion {
 	case Starting:
 		w.page.title, w.activity = "Project Context", session.Activity{}
@@ -75,8 +74,9 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 	_, _ = w.around() // whoever needed it has reported its error, but it must end before the hook does
 
 	if state.Briefed.Time.IsZero() && req.Occasion == Starting {
-		state.Saved, err = s.digest(ctx, w.status)
+		newest, err := newestStatement(ctx, m)
 		w.note(err)
+		state.Saved = s.digest(w.status, newest)
 	}
 	state.Briefed = session.Mark{Time: now.Time, Position: now.Position, Tip: now.Tip}
 	budget, err := configuredBudget(m)
@@ -202,8 +202,7 @@ func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (
 	w := newWriter(s.Memory, nil)
 	w.agent = agent
 	var err error
-	w.status, w.activity, err = s.observe(ctx)
-	w.around = s.startMapping(ctx, w.status, w.activity)
+	w.observation, err = s.observe(ctx)
 	return w, err
 }
 
@@ -234,15 +233,13 @@ func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then
 // A writer fills a page. It keeps going after an error, because in a hook part
 // of a briefing is better than none.
 type writer struct {
-	memory   *memory.Memory
-	agent    session.Agent
-	activity session.Activity
-	status   gitstore.Status
-	around   func() (depmap.Neighbourhood, error) // waits for the edges of the work files
-	summary  string
-	now      time.Time
-	inShell  bool
-	past     bool
+	memory *memory.Memory
+	agent  session.Agent
+	observation
+	summary string
+	now     time.Time
+	inShell bool
+	past    bool
 
 	page      page
 	task      string // the words of the task, for finding what is related

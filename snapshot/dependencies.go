@@ -36,22 +36,22 @@ func workFiles(activity session.Activity, status gitstore.Status) (files []strin
 }
 
 // startMapping begins to find the edges around the work files.
-func (s Scene) startMapping(ctx context.Context, status gitstore.Status, activity session.Activity) func() (depmap.Neighbourhood, error) {
-	repo, files := s.Memory.Repo, workFiles(activity, status)
+func (s Scene) startMapping(ctx context.Context, files, changed []string) func() (depmap.Neighbourhood, error) {
+	repo := s.Memory.Repo
 	return background.Start(func() (depmap.Neighbourhood, error) {
 		if s.waitForMap {
-			n, err := depmap.Around(ctx, repo, files, status.Dirty)
+			n, err := depmap.Around(ctx, repo, files, changed)
 			if !n.Stale || len(files) == 0 || err != nil {
 				return n, err
 			}
 			if _, err := depmap.Build(ctx, repo, depmap.Options{}); err != nil {
 				return n, err
 			}
-			return depmap.Around(ctx, repo, files, status.Dirty)
+			return depmap.Around(ctx, repo, files, changed)
 		}
 		patience, cancel := context.WithTimeout(ctx, mapPatience)
 		defer cancel()
-		n, err := depmap.Around(patience, repo, files, status.Dirty)
+		n, err := depmap.Around(patience, repo, files, changed)
 		if patience.Err() != nil && err != nil {
 			n, err = depmap.Neighbourhood{Stale: true}, nil
 		}

@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
@@ -70,12 +72,19 @@ func storedActivity(ctx context.Context, m *memory.Memory, agent session.Agent) 
 	return detail.Activity, err
 }
 
-// observe returns the work tree's status and the agent's whole activity. An
-// error says what is missing from them; the rest is still good.
-func (s Scene) observe(ctx context.Context) (gitstore.Status, session.Activity, error) {
+// An observation is the work tree, and all of the agent's activity in it.
+type observation struct {
+	status   gitstore.Status
+	activity session.Activity
+	around   func() (depmap.Neighbourhood, error) // waits for the edges of the work files
+}
+
+// observe looks at the scene. An error says what is missing from the result; the rest is still good.
+func (s Scene) observe(ctx context.Context) (o observation, err error) {
 	if s.Journal == nil {
-		status, err := s.Status()
-		return status, session.Activity{}, err
+		o.status, err = s.Status()
+		o.around = s.startMapping(ctx, workFiles(o.activity, o.status), o.status.Dirty)
+		return o, err
 	}
 	// A long transcript gets half of the time that is left. The next reader goes on from there.
 	reading := ctx
@@ -87,13 +96,27 @@ func (s Scene) observe(ctx context.Context) (gitstore.Status, session.Activity, 
 	transcript := background.Do(func() error { return s.Journal.ReadTranscript(reading) })
 	stored, storedErr := storedActivity(ctx, s.Memory, s.Journal.Agent)
 	readErr := transcript()
-	status, statusErr := s.Status()
-	if statusErr != nil || s.Journal.State.Tree != s.Memory.Repo.Root() {
-		events, err := s.Journal.Events()
-		return status, stored.Fold(events), errors.Join(storedErr, readErr, statusErr, err)
+	events, spoolErr := s.Journal.Events()
+	o.activity = stored.Fold(events)
+
+	// Status seldom adds a file to those that are known, so the map need not wait for it.
+	guess := gitstore.Status{Dirty: slices.Sorted(maps.Keys(s.Journal.State.Look.Dirty))}
+	guessed := workFiles(o.activity, guess)
+	if len(guessed) > 0 {
+		o.around = s.startMapping(ctx, guessed, guess.Dirty)
 	}
-	activity, err := s.Journal.Observe(ctx, stored, status)
-	return status, activity, errors.Join(storedErr, readErr, err)
+	if o.status, err = s.Status(); err == nil && s.Journal.State.Tree == s.Memory.Repo.Root() {
+		o.activity, err = s.Journal.Observe(ctx, stored, o.status)
+	}
+	files := workFiles(o.activity, o.status)
+	isNews := func(file string) bool { return !slices.Contains(guess.Dirty, file) && !slices.Contains(guessed, file) }
+	if o.around == nil || !slices.Equal(files, guessed) || slices.ContainsFunc(o.status.Dirty, isNews) {
+		if o.around != nil {
+			_, _ = o.around() // whatever failed will fail again
+		}
+		o.around = s.startMapping(ctx, files, o.status.Dirty)
+	}
+	return o, errors.Join(storedErr, readErr, spoolErr, err)
 }
 
 // findAgent returns the agent whose id starts with prefix.

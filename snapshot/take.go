@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -89,25 +90,30 @@ func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry,
 
 func (s Scene) take(ctx context.Context, trigger Trigger, note string) (shared gitstore.Record, err error) {
 	m := s.Memory
-	status, activity, err := s.observe(ctx)
-	if err != nil {
+	// What comes from the records is read while git status runs.
+	recorded := background.Start(func() (detail, error) { return s.recordedDetail(ctx) })
+	newest := background.Start(func() (gitstore.ID, error) { return newestStatement(ctx, m) })
+	o, err := s.observe(ctx)
+	d, recordedErr := recorded()
+	newestID, newestErr := newest()
+	around, _ := o.around() // the map can be rebuilt, so a snapshot is worth taking without it
+	if err := errors.Join(err, recordedErr, newestErr); err != nil {
 		return shared, err
 	}
-	digest, err := s.digest(ctx, status)
-	if err != nil {
-		return shared, err
-	}
+	digest := s.digest(o.status, newestID)
 	if trigger != manual && !s.Journal.Spooled() && digest == s.Journal.State.Saved {
 		return shared, nil
 	}
-	if shared, err = s.sharedHalf(ctx, trigger, note, status, activity); err != nil {
+	d.Trigger = trigger
+	d.Edges, d.AllEdges = storable(around)
+	if shared, err = s.sharedHalf(d, note, o); err != nil {
 		return shared, err
 	}
 	err = m.Write(ctx, func(d *memory.Draft) (err error) {
 		if shared, err = d.Add(shared, false); err != nil || s.Journal == nil {
 			return err
 		}
-		return addPrivateHalf(d, s.Journal.Agent, activityDetail{shared.ID, activity})
+		return addPrivateHalf(d, s.Journal.Agent, activityDetail{shared.ID, o.activity})
 	})
 	if err != nil || s.Journal == nil {
 		return shared, err
@@ -116,29 +122,32 @@ func (s Scene) take(ctx context.Context, trigger Trigger, note string) (shared g
 	return shared, s.Journal.Trim()
 }
 
-// digest sums up what can change without an event: the code, and the records.
-func (s Scene) digest(ctx context.Context, status gitstore.Status) (string, error) {
-	if s.Journal == nil {
-		return "", nil
+func newestStatement(ctx context.Context, m *memory.Memory) (gitstore.ID, error) {
+	newest, err := m.Index.Find(ctx, index.Query{Kinds: memory.StatementKinds(), Ended: true, Limit: 1})
+	if len(newest) == 0 {
+		return "", err
 	}
-	newest, err := s.Memory.Index.Find(ctx, index.Query{Kinds: memory.StatementKinds(), Ended: true, Limit: 1})
-	sum := sha256.New()
-	for _, e := range newest {
-		sum.Write([]byte(e.ID))
-	}
-	sum.Write(fmt.Append(nil, status.Position, s.Journal.State.Look.Dirty)) // fmt sorts a map
-	return hex.EncodeToString(sum.Sum(nil)[:8]), err
+	return newest[0].ID, nil
 }
 
-func (s Scene) sharedHalf(ctx context.Context, trigger Trigger, note string, status gitstore.Status, activity session.Activity) (gitstore.Record, error) {
+// digest sums up what can change without an event: the code, and the records.
+func (s Scene) digest(status gitstore.Status, newest gitstore.ID) string {
+	if s.Journal == nil {
+		return ""
+	}
+	sum := sha256.Sum256(fmt.Append(nil, newest, status.Position, s.Journal.State.Look.Dirty)) // fmt sorts a map
+	return hex.EncodeToString(sum[:8])
+}
+
+// recordedDetail returns the ids that a snapshot holds.
+func (s Scene) recordedDetail(ctx context.Context) (detail, error) {
 	m := s.Memory
-	d := detail{Trigger: trigger, Tip: m.Index.Tips().Shared, Uncommitted: status.Dirty[:min(len(status.Dirty), maxListed)], Noted: note != ""}
-	r, neighbours := gitstore.Record{Kind: gitstore.Snapshot}, s.startMapping(ctx, status, activity)
+	d := detail{Tip: m.Index.Tips().Shared}
 	if s.Journal != nil {
-		r.Session, m = s.Journal.Agent.String(), m.As(ActorOf(m.Repo, s.Journal.Agent))
-		findings, err := m.Index.Find(ctx, index.Query{Session: r.Session, Kinds: memory.FindingKinds(), Limit: maxListed})
+		m = m.As(ActorOf(m.Repo, s.Journal.Agent))
+		findings, err := m.Index.Find(ctx, index.Query{Session: s.Journal.Agent.String(), Kinds: memory.FindingKinds(), Limit: maxListed})
 		if err != nil {
-			return r, err
+			return d, err
 		}
 		for _, e := range findings {
 			if !e.Private {
@@ -147,26 +156,29 @@ func (s Scene) sharedHalf(ctx context.Context, trigger Trigger, note string, sta
 		}
 	}
 	project, err := m.Project(ctx)
-	if err != nil {
-		return r, err
-	}
 	if project.Task != nil {
 		d.Task = project.Task.Entry.ID
 	}
-	for _, file := range activity.Files {
+	return d, err
+}
+
+func (s Scene) sharedHalf(d detail, note string, o observation) (r gitstore.Record, err error) {
+	if r.Kind = gitstore.Snapshot; s.Journal != nil {
+		r.Session = s.Journal.Agent.String()
+	}
+	d.Uncommitted, d.Noted = o.status.Dirty[:min(len(o.status.Dirty), maxListed)], note != ""
+	for _, file := range o.activity.Files {
 		r.Files = append(r.Files, file.Path)
 	}
 	slices.Sort(r.Files)
-	around, _ := neighbours() // the map can be rebuilt, so a snapshot is worth taking without it
-	d.Edges, d.AllEdges = storable(around)
-	for _, todo := range activity.Todos {
-		if d.Noted && todo.Done() {
-			d.Done = append(d.Done, m.Repo.Portable(todo.Text))
+	for _, todo := range o.activity.Todos {
+		if text := s.Memory.Repo.Portable(todo.Text); d.Noted && todo.Done() {
+			d.Done = append(d.Done, text)
 		} else if d.Noted {
-			d.Pending = append(d.Pending, m.Repo.Portable(todo.Text))
+			d.Pending = append(d.Pending, text)
 		}
 	}
-	r.Text = cmp.Or(note, fmt.Sprintf("%s; %s touched, %d uncommitted", trigger, plain.Count(len(r.Files), "file"), len(status.Dirty)))
+	r.Text = cmp.Or(note, fmt.Sprintf("%s; %s touched, %d uncommitted", d.Trigger, plain.Count(len(r.Files), "file"), len(o.status.Dirty)))
 	r.Detail, err = json.Marshal(d)
 	return r, err
 }

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"modernc.org/sqlite"
@@ -76,9 +77,9 @@ func open(ctx context.Context, path, schema string, prepare func(*DB) error) (*D
 // Close releases the cache.
 func (db *DB) Close() error { return db.db.Close() }
 
-// A Tx is a transaction. It prepares each statement once.
+// A Tx is a transaction. It prepares each statement once, and goroutines may share it.
 type Tx struct {
-	db         *DB
+	mutex      sync.Mutex
 	tx         *sql.Tx
 	ctx        context.Context
 	statements map[string]*sql.Stmt // closed with the transaction
@@ -93,7 +94,7 @@ func (db *DB) Update(ctx context.Context, work func(*Tx) error) error {
 		}
 		// The transaction already ends with ctx, and the driver starts a goroutine
 		// for each statement that could be cancelled.
-		if err := work(&Tx{db, tx, context.WithoutCancel(ctx), map[string]*sql.Stmt{}}); err != nil {
+		if err := work(&Tx{tx: tx, ctx: context.WithoutCancel(ctx), statements: map[string]*sql.Stmt{}}); err != nil {
 			_ = tx.Rollback() // fails only if the transaction has already ended
 			return err
 		}
@@ -110,6 +111,8 @@ func (t *Tx) prepared(query string) (statement *sql.Stmt, err error) {
 
 // Exec runs one statement.
 func (t *Tx) Exec(query string, args ...any) (sql.Result, error) {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
 	statement, err := t.prepared(query)
 	if err != nil {
 		return nil, err
@@ -125,42 +128,46 @@ func (t *Tx) Script(statements string) error {
 
 // A Source is a DB or a Tx.
 type Source interface {
-	query(ctx context.Context, query string, args []any) (*DB, *sql.Rows, error)
+	query(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error
 }
 
-func (db *DB) query(ctx context.Context, query string, args []any) (*DB, *sql.Rows, error) {
-	var rows *sql.Rows
-	err := whenFree(ctx, func() (err error) {
-		rows, err = db.db.QueryContext(ctx, query, args...)
-		return err
-	})
-	return db, rows, err
+func (db *DB) query(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
+	return db.check(whenFree(ctx, func() error {
+		rows, err := db.db.QueryContext(ctx, query, args...)
+		if err != nil {
+			return err
+		}
+		return read(rows)
+	}))
 }
 
-func (t *Tx) query(_ context.Context, query string, args []any) (*DB, *sql.Rows, error) {
+func (t *Tx) query(_ context.Context, query string, args []any, read func(*sql.Rows) error) error {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
 	statement, err := t.prepared(query)
 	if err != nil {
-		return t.db, nil, err
+		return err
 	}
 	rows, err := statement.QueryContext(t.ctx, args...)
-	return t.db, rows, err
+	if err != nil {
+		return err
+	}
+	return read(rows)
 }
 
 // Select runs a query, and returns a T for each row. Columns says where in the T each column goes.
-func Select[T any](ctx context.Context, from Source, columns func(*T) []any, query string, args ...any) ([]T, error) {
-	db, rows, err := from.query(ctx, query, args)
-	if err != nil {
-		return nil, db.check(err)
-	}
-	var items []T
-	for rows.Next() {
-		var item T
-		if err := rows.Scan(columns(&item)...); err != nil {
-			return nil, errors.Join(err, rows.Close())
+func Select[T any](ctx context.Context, from Source, columns func(*T) []any, query string, args ...any) (items []T, err error) {
+	err = from.query(ctx, query, args, func(rows *sql.Rows) error {
+		for items = nil; rows.Next(); {
+			var item T
+			if err := rows.Scan(columns(&item)...); err != nil {
+				return errors.Join(err, rows.Close())
+			}
+			items = append(items, item)
 		}
-		items = append(items, item)
-	}
-	return items, db.check(errors.Join(rows.Err(), rows.Close()))
+		return errors.Join(rows.Err(), rows.Close())
+	})
+	return items, err
 }
 
 // Column is Select for a query of one column.

@@ -149,7 +149,7 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 func Noted(r gitstore.Record) bool {
 	switch r.Kind {
 	case gitstore.Decision, gitstore.Rejection, gitstore.Lesson, gitstore.Snapshot:
-		return r.Head != "" && r.Text != ""
+		return r.Head != "" && r.Text != "" && !r.Imported
 	default:
 		return false
 	}

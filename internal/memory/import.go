@@ -51,7 +51,7 @@ func (m *Memory) Import(ctx context.Context, lines io.Reader) (Imported, error) 
 				count.Known++
 				continue
 			}
-			known[key(r)] = true
+			known[key(r)], r.Imported = true, true
 			count.Added++
 			if _, err := d.Add(r, false); err != nil {
 				return err

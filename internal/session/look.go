@@ -203,18 +203,22 @@ func (o *observer) recheck(file File, dirty bool) {
 	}
 	was := file
 	file.Stamp, file.Hash = stamp, hash(path, stamp)
-	possible, certain := o.during(path, modified)
-	switch justEdited := was.Stamp == ""; {
+	justEdited := was.Stamp == ""
+	switch {
 	case file.Hash == was.Hash, stamp == gone && o.switched && !dirty:
-	case stamp == gone && (possible || dirty || !justEdited):
-		if file.How = Deleted; !possible {
+	case stamp != gone && justEdited && !modified.After(was.Time.Add(slack)):
+	default:
+		possible, certain := o.during(path, modified)
+		if stamp == gone && (possible || dirty || !justEdited) {
+			file.How = Deleted
+		} else if stamp == gone { // git never knew it, and nothing shows that it was ever there
+			break
+		}
+		if certain && stamp != gone {
+			file.Time = modified
+		} else if !possible && !o.last.Time.IsZero() {
 			file.Outside = o.now
 		}
-	case justEdited && !modified.After(was.Time.Add(slack)):
-	case certain:
-		file.Time = modified
-	case !possible && !o.last.Time.IsZero():
-		file.Outside = o.now
 	}
 	if stamp != gone && file.How == Deleted {
 		file.How = Edited
