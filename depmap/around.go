@@ -38,9 +38,9 @@ func Around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (
 		if n.Whole = len(dependents) <= maxDependents; err != nil {
 			return err
 		}
-		// A dependent that has changed since it was mapped may be one no longer.
+		// A dependent that has changed since it was mapped may be one no longer, and one that has not may be broken.
 		dependents = dependents[:min(len(dependents), maxDependents)]
-		if err := c.refreshSome(ctx, dependents); err != nil {
+		if err := c.refreshSome(ctx, dependents, !c.summary.Pending.empty()); err != nil {
 			return err
 		}
 		all, err := c.resolvedOf(ctx, c.db, slices.Concat(files, dependents))
@@ -75,7 +75,7 @@ func (c *cache) refreshQuickly(ctx context.Context, paths []string) (stale bool,
 		seen[file] = true
 		return repeated || !isMapped(file)
 	})
-	err = c.refreshSome(ctx, paths[:min(len(paths), maxQuickFiles)])
+	err = c.refreshSome(ctx, paths[:min(len(paths), maxQuickFiles)], false)
 	return at.Head != c.summary.Head || !c.summary.Pending.empty() || len(paths) > maxQuickFiles, err
 }
 

@@ -161,16 +161,28 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 	})
 }
 
-// refreshSome brings the files at these paths up to date. Others that this affects wait for refreshAll.
-func (c *cache) refreshSome(ctx context.Context, paths []string) error {
+// refreshSome brings the files at these paths up to date, and with again set
+// resolves even those that have not changed. Others wait for refreshAll.
+func (c *cache) refreshSome(ctx context.Context, paths []string, again bool) error {
 	paths = slices.DeleteFunc(append([]string{}, paths...), func(file string) bool { return !isMapped(file) })
 	known, err := c.rows(ctx, c.db, paths)
 	todo := outdated(paths, c.stamps(ctx, paths), known)
-	if len(todo) == 0 || err != nil {
+	if len(todo) == 0 && (!again || len(paths) == 0) || err != nil {
 		return err
 	}
 	c.scanAll(ctx, todo, known, nil)
-	return c.update(ctx, todo, known, func(w *writer, changed map[string]facts) { w.resolveAll(changed, known) })
+	return c.update(ctx, todo, known, func(w *writer, changed map[string]facts) {
+		if again {
+			rows, err := blobs(ctx, w.tx, "SELECT path, facts FROM facts WHERE path IN (SELECT value FROM json_each(?))", cachedb.List(paths))
+			w.note(err)
+			for _, row := range rows {
+				var f facts
+				w.note(w.decode(row.blob, &f))
+				changed[row.path] = f
+			}
+		}
+		w.resolveAll(changed, known)
+	})
 }
 
 func (c *cache) scanAll(ctx context.Context, todo []scanned, known map[string]fileRow, progress func(done, total int)) {

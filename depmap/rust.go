@@ -54,7 +54,9 @@ func scanRust(s source) (f facts) {
 		}
 		switch {
 		case m.group(3) == "{" || m.group(6) != "":
-			blocks = append(blocks, m.group(2))
+			if blocks = append(blocks, m.group(2)); m.group(2) != "" {
+				f.Scopes = append(f.Scopes, m.group(2))
+			}
 		case m.group(7) != "":
 			blocks = blocks[:max(0, len(blocks)-1)]
 		case m.group(1) != "":
@@ -148,6 +150,12 @@ func resolveRust(r *resolver, f facts) {
 	if r.file == root {
 		own = r.dir
 	}
+	local := append([]string{"self", "super", "crate"}, f.Scopes...) // what a path can start with that is no crate
+	for _, imp := range f.Imports {
+		if cut := strings.LastIndex(imp.Spec, "::"); cut > 0 && !strings.HasPrefix(imp.Spec, imp.Spec[cut+2:]) && !strings.HasPrefix(imp.Spec, rustExpression) {
+			local = append(local, imp.Spec[cut+2:])
+		}
+	}
 	for _, imp := range f.Imports {
 		if file, found := strings.CutPrefix(imp.Spec, rustPathAttribute); found {
 			r.imports(file, func() bool { return r.link(r.first(path.Join(r.dir, file))) })
@@ -156,7 +164,7 @@ func resolveRust(r *resolver, f facts) {
 		spec, isExpression := strings.CutPrefix(imp.Spec, rustExpression)
 		first, _, _ := strings.Cut(spec, "::")
 		linked := r.try(func() bool { return r.linkRustPath(strings.Split(spec, "::"), root, own, imp.Kind) })
-		if isLocal := first == "self" || first == "super" || first == "crate" || isCapital(first); !linked && !isExpression && !isLocal {
+		if !linked && !isExpression && !isCapital(first) && !slices.Contains(local, first) {
 			r.external = append(r.external, first)
 		}
 	}
@@ -171,10 +179,14 @@ func (r *resolver) linkRustPath(segments []string, root, own, inline string) boo
 		return r.first(module+".rs", module+"/mod.rs")
 	}
 	module, file := path.Join(own, inline), ""
+	// The next segment is a file, or an inline module in which the one after it is.
+	leadsOn := func(rest []string) bool {
+		return fileOf(path.Join(module, rest[0])) != "" || len(rest) > 1 && fileOf(path.Join(module, rest[0], rest[1])) != ""
+	}
 	switch first := segments[0]; {
 	case first == "crate":
 		module, file, segments = path.Dir(root), root, segments[1:]
-	case first == "self" || first == "super" || fileOf(path.Join(module, first)) != "":
+	case first == "self" || first == "super" || leadsOn(segments):
 	default:
 		i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return c.name == first })
 		if i < 0 {
@@ -183,14 +195,14 @@ func (r *resolver) linkRustPath(segments []string, root, own, inline string) boo
 		root = r.first(r.crates[i].root)
 		module, file, segments = path.Dir(root), root, segments[1:]
 	}
-	for _, segment := range segments {
+	for i, segment := range segments {
 		switch child := path.Join(module, segment); {
 		case segment == "self":
 		case segment == "super":
 			module = path.Dir(module)
 			file = fileOf(module)
-		case fileOf(child) != "" && root != fileOf(child):
-			module, file = child, fileOf(child)
+		case leadsOn(segments[i:]) && (root == "" || root != fileOf(child)):
+			module, file = child, cmp.Or(fileOf(child), file)
 		default:
 			return r.link(file, segment)
 		}
