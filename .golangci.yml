@@ -22,6 +22,7 @@ linters:
             - github.com/git-know/git-know/snapshot
             - github.com/git-know/git-know/internal/memory
             - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/depmap
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
@@ -30,6 +31,8 @@ linters:
             - github.com/git-know/git-know/internal/settings
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         worker:
           list-mode: lax
           files: ["**/internal/worker/*.go", "!$test"]
@@ -38,6 +41,7 @@ linters:
             - github.com/git-know/git-know/snapshot
             - github.com/git-know/git-know/internal/memory
             - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/depmap
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
@@ -46,6 +50,8 @@ linters:
             - github.com/git-know/git-know/internal/settings
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         snapshot:
           list-mode: lax
           files: ["**/snapshot/*.go", "!$test"]
@@ -53,6 +59,7 @@ linters:
           allow:
             - github.com/git-know/git-know/internal/memory
             - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/depmap
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
@@ -61,9 +68,11 @@ linters:
             - github.com/git-know/git-know/internal/settings
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         memory:
           list-mode: lax
-          files: ["**/internal/memory/*.go", "**/internal/session/*.go", "!$test"]
+          files: ["**/internal/memory/*.go", "**/internal/session/*.go", "**/depmap/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
             - github.com/git-know/git-know/internal/index
@@ -74,6 +83,8 @@ linters:
             - github.com/git-know/git-know/internal/settings
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         index:
           list-mode: lax
           files: ["**/internal/index/*.go", "**/internal/faillog/*.go", "!$test"]
@@ -85,6 +96,8 @@ linters:
             - github.com/git-know/git-know/internal/settings
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         gitstore:
           list-mode: lax
           files: ["**/gitstore/*.go", "!$test"]
@@ -95,6 +108,8 @@ linters:
             - github.com/git-know/git-know/internal/settings
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         redact:
           list-mode: lax
           files: ["**/internal/redact/*.go", "**/internal/contextfile/*.go", "**/internal/settings/*.go", "!$test"]
@@ -102,9 +117,11 @@ linters:
           allow:
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
         plain:
           list-mode: lax
-          files: ["**/internal/plain/*.go", "**/internal/safefile/*.go", "!$test"]
+          files: ["**/internal/plain/*.go", "**/internal/safefile/*.go", "**/internal/cachedb/*.go", "**/internal/background/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
         only-gitstore-knows-git:
           files: [$all, "!**/gitstore/*.go"]

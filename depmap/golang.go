@@ -93,10 +93,9 @@ func declareGo(f *facts, group string, decl ast.Decl) {
 // usedInGo returns the names that the file uses and does not declare: Name,
 // x.Name where x may be a package, Type:Name or x.Type:Name where the syntax
 // shows the type, and .Name for any other selector.
-//
-//nolint:staticcheck // the parser's own resolution is deprecated for being syntactic, which is the point here
+// It relies on the parser's own resolution of names, which needs no other file.
 func usedInGo(file *ast.File) (names []string) {
-	seen := map[string]bool{}
+	seen, ownFields := map[string]bool{}, []string{"_"}
 	for _, ident := range file.Unresolved {
 		seen[ident.Name] = true
 	}
@@ -109,6 +108,12 @@ func usedInGo(file *ast.File) (names []string) {
 				seen[owner+method+node.Sel.Name] = true
 			} else {
 				seen[member+node.Sel.Name] = true
+			}
+		case *ast.StructType: // including those in functions, such as a test's table
+			for _, field := range node.Fields.List {
+				for _, name := range field.Names {
+					ownFields = append(ownFields, member+name.Name)
+				}
 			}
 		case *ast.CompositeLit: // the parser cannot tell a constant key from a field's name, but these have no fields
 			_, isMap := node.Type.(*ast.MapType)
@@ -123,7 +128,9 @@ func usedInGo(file *ast.File) (names []string) {
 		}
 		return true
 	})
-	delete(seen, "_")
+	for _, name := range ownFields {
+		delete(seen, name)
+	}
 	return slices.Collect(maps.Keys(seen))
 }
 
@@ -145,8 +152,6 @@ func typeName(expr ast.Expr) string {
 }
 
 // typeOf returns the name of a value's type if its declaration shows it, or "".
-//
-//nolint:staticcheck // see usedInGo
 func typeOf(expr ast.Expr, depth int) string {
 	switch e := expr.(type) {
 	case *ast.UnaryExpr:

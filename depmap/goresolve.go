@@ -113,9 +113,9 @@ func (g goFile) linkPackage(dir string) {
 }
 
 // commonMembers are so widespread in the standard library that they say nothing of a type.
-const commonMembers = " Add Args Body Bytes Cap Close Context Copy Data Delete Do Done Elem End Equal Err Error Field Flush Format Get Header Index " +
+const commonMembers = " Add Args At Body Bytes Cap Close Context Copy Data Delete Dir Do Done Elem End Equal Err Error Field Flush Format Get Header Index IsDir IsValid " +
 	"Key Kind Len Line Load Lock Log Lookup Mode Name Next Open Parse Path Pos Read Remove Reset Run Scan Seek Set Size Start Stat Stop Store " +
-	"String Sum Sync Text Time Type Underlying Unlock Value Wait Write "
+	"String Sum Sync Text Time Type Underlying Unlock Value Wait Write WriteByte WriteString "
 
 // guessMember links a method or a field without knowing its type, if only one
 // file in sight declares that name. An exported one may belong to a package

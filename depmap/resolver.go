@@ -1,6 +1,7 @@
 package depmap
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -140,7 +141,7 @@ func (r *resolver) ending(suffix string) (files []string) {
 			files = append(files, file)
 		}
 	}
-	slices.SortStableFunc(files, func(a, b string) int { return r.nearness(b) - r.nearness(a) })
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Or(r.nearness(b)-r.nearness(a), len(a)-len(b)) })
 	return files
 }
 

@@ -18,7 +18,9 @@ func main() {
 	}
 	w := scratch.New(scratch.Program{}, root, os.Args[1])
 	defer func() { w.Check(os.RemoveAll(root)) }()
-	w.Write("report/rows.go", "package report\n")
+	w.Write("go.mod", "module billing\n")
+	w.Write("report/rows.go", "package report\n\nfunc Rows() {}\n")
+	w.Write("api/report.go", "package api\n\nimport \"billing/report\"\n\nvar handler = report.Rows\n")
 	w.Git("add", ".")
 	w.Git("commit", "-qm", "Add reports")
 	w.Git("switch", "-qc", "feat/csv-export")
@@ -39,8 +41,8 @@ func main() {
 	say("don't commit unless I ask")
 	say("where is the invoice query?")
 	step("agent", "writes export/csv.go, edits report/rows.go, and records a decision and a dead end")
-	s.Edit("Write", "export/csv.go", "package export\n")
-	s.Edit("Edit", "report/rows.go", "package report\n\nfunc Rows() {}\n")
+	s.Edit("Write", "export/csv.go", "package export\n\nimport \"billing/report\"\n\nfunc CSV() { report.Rows(true) }\n")
+	s.Edit("Edit", "report/rows.go", "package report\n\nfunc Rows(stream bool) {}\n")
 	s.Agent("decide", "Reuse report.Rows", "-r", "one query path", "--file", "export/csv.go")
 	s.Agent("reject", "OFFSET paging", "-r", "skips rows during writes")
 	s.Hook(scratch.Event{Name: "PostToolUse", Tool: "TodoWrite", Input: json.RawMessage(
