@@ -19,13 +19,20 @@ linters:
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
             - github.com/git-know/git-know/internal/worker
+            - github.com/git-know/git-know/internal/deliver
+            - github.com/git-know/git-know/internal/knowledge
+            - github.com/git-know/git-know/internal/ways
+            - github.com/git-know/git-know/internal/team
             - github.com/git-know/git-know/snapshot
+            - github.com/git-know/git-know/internal/trace
+            - github.com/git-know/git-know/internal/adr
             - github.com/git-know/git-know/internal/memory
             - github.com/git-know/git-know/internal/session
             - github.com/git-know/git-know/depmap
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
             - github.com/git-know/git-know/internal/settings
@@ -35,16 +42,67 @@ linters:
             - github.com/git-know/git-know/internal/background
         worker:
           list-mode: lax
-          files: ["**/internal/worker/*.go", "!$test"]
+          files: ["**/internal/worker/*.go", "**/internal/deliver/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
+            - github.com/git-know/git-know/internal/knowledge
+            - github.com/git-know/git-know/internal/ways
+            - github.com/git-know/git-know/internal/team
             - github.com/git-know/git-know/snapshot
+            - github.com/git-know/git-know/internal/trace
+            - github.com/git-know/git-know/internal/adr
             - github.com/git-know/git-know/internal/memory
             - github.com/git-know/git-know/internal/session
             - github.com/git-know/git-know/depmap
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
+        knowledge:
+          list-mode: lax
+          files: ["**/internal/knowledge/*.go", "**/internal/ways/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/internal/team
+            - github.com/git-know/git-know/snapshot
+            - github.com/git-know/git-know/internal/trace
+            - github.com/git-know/git-know/internal/adr
+            - github.com/git-know/git-know/internal/memory
+            - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/depmap
+            - github.com/git-know/git-know/internal/index
+            - github.com/git-know/git-know/internal/faillog
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
+            - github.com/git-know/git-know/internal/redact
+            - github.com/git-know/git-know/internal/contextfile
+            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/plain
+            - github.com/git-know/git-know/internal/safefile
+            - github.com/git-know/git-know/internal/cachedb
+            - github.com/git-know/git-know/internal/background
+        team:
+          list-mode: lax
+          files: ["**/internal/team/*.go", "!$test"]
+          deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
+          allow:
+            - github.com/git-know/git-know/snapshot
+            - github.com/git-know/git-know/internal/trace
+            - github.com/git-know/git-know/internal/adr
+            - github.com/git-know/git-know/internal/memory
+            - github.com/git-know/git-know/internal/session
+            - github.com/git-know/git-know/depmap
+            - github.com/git-know/git-know/internal/index
+            - github.com/git-know/git-know/internal/faillog
+            - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
             - github.com/git-know/git-know/internal/settings
@@ -54,7 +112,7 @@ linters:
             - github.com/git-know/git-know/internal/background
         snapshot:
           list-mode: lax
-          files: ["**/snapshot/*.go", "!$test"]
+          files: ["**/snapshot/*.go", "**/internal/trace/*.go", "**/internal/adr/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
             - github.com/git-know/git-know/internal/memory
@@ -63,6 +121,7 @@ linters:
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
             - github.com/git-know/git-know/internal/settings
@@ -78,6 +137,7 @@ linters:
             - github.com/git-know/git-know/internal/index
             - github.com/git-know/git-know/internal/faillog
             - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
             - github.com/git-know/git-know/internal/settings
@@ -91,6 +151,7 @@ linters:
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
             - github.com/git-know/git-know/gitstore
+            - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
             - github.com/git-know/git-know/internal/settings
@@ -100,7 +161,7 @@ linters:
             - github.com/git-know/git-know/internal/background
         gitstore:
           list-mode: lax
-          files: ["**/gitstore/*.go", "!$test"]
+          files: ["**/gitstore/*.go", "**/internal/llm/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
             - github.com/git-know/git-know/internal/redact

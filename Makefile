@@ -49,7 +49,7 @@ $(CLIENT)/installed:
 	touch $@
 
 bench: build
-	go run ./internal/bench $(PROGRAM)
+	go run ./internal/bench $(PROGRAM) $(SUITES)
 
 clean:
 	rm -rf .build

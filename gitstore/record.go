@@ -42,15 +42,20 @@ const (
 	Snapshot  Kind = "snapshot"  // the shareable half of a moment
 	Activity  Kind = "activity"  // its private half
 	Message   Kind = "message"   // something that the user said
+	Link      Kind = "link"      // ties records to a commit that carries their work
+	LogEntry  Kind = "entry"     // one entry of a daily log
+	Article   Kind = "article"   // one revision of a knowledge base article
+	Receipt   Kind = "receipt"   // work that the knowledge base has done, and its cost
 )
 
 // Kinds lists the kinds that this version knows.
 func Kinds() []Kind {
-	return []Kind{Project, Goal, Stack, Rule, Task, Step, Decision, Rejection, Lesson, Snapshot, Activity, Message}
+	return []Kind{Project, Goal, Stack, Rule, Task, Step, Decision, Rejection, Lesson, Snapshot, Activity, Message,
+		Link, LogEntry, Article, Receipt}
 }
 
 // kindLetters start the ids of Kinds, in the same order.
-const kindLetters = "PGKRTWDXLSAM"
+const kindLetters = "PGKRTWDXLSAMNECQ"
 
 // An Origin says whether a person or an agent made a record.
 type Origin string
@@ -80,6 +85,8 @@ type Record struct {
 	Position
 	Global   bool            `json:"global,omitempty"`   // a decision that holds on every branch
 	Imported bool            `json:"imported,omitempty"` // made elsewhere, so its branch and head say only when it came
+	Inferred bool            `json:"inferred,omitempty"` // a model picked it out of a conversation
+	Key      string          `json:"key,omitempty"`      // the name that all revisions of one thing share
 	Replaces []ID            `json:"replaces,omitempty"`
 	Text     string          `json:"text,omitempty"`
 	Reason   string          `json:"reason,omitempty"`

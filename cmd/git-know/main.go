@@ -97,6 +97,8 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
 		a.snapshotCommand(), a.importCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.mapCommand())
+	group("Knowledge base", a.knowledgeCommands()...)
+	group("Guidance", a.waysCommands()...)
 	root.AddCommand(hookCommand(), workerCommand())
 	return root
 }

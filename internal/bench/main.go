@@ -8,6 +8,7 @@ package main
 import (
 	"fmt"
 	"log"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -58,13 +59,26 @@ func (p *probe) run(w *scratch.World, round int) {
 }
 
 func main() {
-	if len(os.Args) != 2 {
-		log.Fatal("usage: bench PATH_OF_git-know")
+	if len(os.Args) < 2 {
+		log.Fatal("usage: bench PATH_OF_git-know [SUITE]...")
 	}
-	if hooksMet, mapMet := measure(os.Args[1]), measureMap(os.Args[1]); !hooksMet || !mapMet {
+	names, met := os.Args[2:], true
+	if len(names) == 0 {
+		names = slices.Sorted(maps.Keys(suites))
+	}
+	for _, name := range names {
+		if suites[name] == nil {
+			log.Fatalf("there is no suite %q; choose from %v", name, slices.Sorted(maps.Keys(suites)))
+		}
+		met = suites[name](os.Args[1]) && met
+	}
+	if !met {
 		os.Exit(1)
 	}
 }
+
+// A suite prints its figures, and reports whether they meet their targets.
+var suites = map[string]func(program string) (met bool){"hooks": measure, "map": measureMap}
 
 func measure(program string) (met bool) {
 	root, err := os.MkdirTemp("", "git-know-bench-")

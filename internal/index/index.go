@@ -13,15 +13,16 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-1.db"
+const fileName = "index-2.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
 	n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, private INTEGER, time INTEGER,
-	session TEXT, branch TEXT, blank INTEGER, file BLOB);
+	session TEXT, branch TEXT, key TEXT, blank INTEGER, file BLOB);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
 CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE session != '';
+CREATE INDEX IF NOT EXISTS by_key ON records (key, time) WHERE key != '';
 CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;

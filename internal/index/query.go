@@ -32,6 +32,7 @@ type Query struct {
 	Kinds    []gitstore.Kind
 	Session  string
 	Branch   string
+	Keys     []string // with one of these keys; nil for any
 	Files    []string // anchored at one of these; nil for any
 	After    time.Time
 	Private  bool     // only private records
@@ -96,7 +97,7 @@ func (ix *Index) compile(q Query) *statement {
 	}
 	if len(q.Kinds) > 0 {
 		column := "r.kind"
-		if q.IDs != nil || q.Files != nil || q.Prefix != "" {
+		if q.IDs != nil || q.Files != nil || q.Keys != nil || q.Prefix != "" {
 			column = "+r.kind" // keeps SQLite from walking a whole kind when it has a narrower way in
 		}
 		marks := make([]string, len(q.Kinds))
@@ -110,6 +111,9 @@ func (ix *Index) compile(q Query) *statement {
 	}
 	if q.Branch != "" {
 		s.where("r.branch = " + s.arg(q.Branch))
+	}
+	if q.Keys != nil {
+		s.where("r.key != '' AND r.key IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Keys)) + "))")
 	}
 	if q.Files != nil {
 		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Files)) + ")))")

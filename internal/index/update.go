@@ -112,8 +112,8 @@ func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 
 func (l *loader) insert(r gitstore.Record, private bool) error {
 	id := string(r.ID)
-	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
-		id, string(r.Kind), private, r.Time.UnixMicro(), r.Session, r.Branch, r.Text == "", r.File())
+	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		id, string(r.Kind), private, r.Time.UnixMicro(), r.Session, r.Branch, r.Key, r.Text == "", r.File())
 	if err != nil {
 		return err
 	}
@@ -139,7 +139,7 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	if !private && Noted(r) {
 		also("INSERT INTO notes VALUES (?, ?, ?, ?)", r.Head, r.Time.UnixMicro(), id, r.Line())
 	}
-	if r.Text != "" && r.Kind != gitstore.Activity {
+	if r.Text != "" && r.Kind != gitstore.Activity && r.Kind != gitstore.Link && r.Kind != gitstore.Receipt {
 		also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, r.Text+"\n"+r.Reason+"\n"+strings.Join(anchors, "\n"))
 	}
 	return err
