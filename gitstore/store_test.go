@@ -57,7 +57,7 @@ func TestUnusableFilesAreKeptAndReported(t *testing.T) {
 	want := map[string]string{}
 	for _, f := range []struct{ path, content, reason string }{
 		{"decision/0/0/newer.json", `{"version": 2, "kind": {"shape": "new"}}`, "newer"},
-		{"article/0/0/kind.json", `{"version": 1, "kind": "article"}`, "newer"},
+		{"recipe/0/0/kind.json", `{"version": 1, "kind": "recipe"}`, "newer"},
 		{"junk", "<html>", "not a record"},
 		{"decision/0/0/renamed.json", strings.TrimSpace(string(first.File())), "does not match its id"},
 		{"escape", `{"version":1,"kind":"lesson","time":"2026-01-01T00:00:00Z","text":"x","files":["../x"]}`, "not a path inside"},

@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
@@ -62,10 +63,20 @@ type call struct {
 	agent session.Agent
 	// The worker is woken last, so that it does not compete with the hook.
 	wantsWorker *atomic.Bool
+	// memory opens it on first use, and leaves it open until the process ends.
+	memory func(context.Context) (*memory.Memory, error)
 }
 
 func newCall(repo *gitstore.Repo, event payload) call {
-	return call{event, repo, session.NewAgent(cmp.Or(event.Session, "unknown"), event.AgentID), new(atomic.Bool)}
+	c := call{payload: event, repo: repo, agent: session.NewAgent(cmp.Or(event.Session, "unknown"), event.AgentID), wantsWorker: new(atomic.Bool)}
+	var m *memory.Memory
+	c.memory = func(ctx context.Context) (_ *memory.Memory, err error) {
+		if m == nil {
+			m, err = memory.Open(ctx, repo, snapshot.ActorOf(repo, c.agent))
+		}
+		return m, err
+	}
+	return c
 }
 
 // withJournal reports events, and runs then, if there is more to do, with the
@@ -86,13 +97,30 @@ func (c call) withJournal(ctx context.Context, events []session.Event, then func
 	return errors.Join(err, j.Close())
 }
 
+// tell is withJournal for an event that may give the agent something, and returns that.
+func (c call) tell(ctx context.Context, events []session.Event, give func(*session.Journal, *deliver.Delivery) error) (text string, err error) {
+	err = c.withJournal(ctx, events, func(j *session.Journal) (saveErr error) {
+		d := deliver.Open(j)
+		giveErr := give(j, d)
+		text, saveErr = d.Close()
+		return errors.Join(giveErr, saveErr)
+	})
+	return text, err
+}
+
 func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
 	deadline, _ := ctx.Deadline()
 	return context.WithTimeout(ctx, time.Until(deadline)/2)
 }
 
 func promptSubmitted(ctx context.Context, c call) (string, error) {
-	return "", c.withJournal(ctx, session.Prompted(c.Prompt, time.Now()), nil)
+	events := session.Prompted(c.Prompt, time.Now())
+	return c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error {
+		if len(events) == 0 { // no person typed it
+			return nil
+		}
+		return errors.Join(c.recordsForPrompt(ctx, d), c.knowledgeForPrompt(ctx, d))
+	})
 }
 
 func toolUsed(ctx context.Context, c call) (string, error) {
@@ -105,14 +133,14 @@ func toolUsed(ctx context.Context, c call) (string, error) {
 		use.Error = cmp.Or(c.Error, "failed")
 	}
 	events := use.Events(ctx, c.repo)
-	err := c.withJournal(ctx, events, nil)
+	text, err := c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error { return c.recordsForTool(ctx, d, use) })
 	if slices.ContainsFunc(events, func(e session.Event) bool {
 		return e.Edit != nil && e.Edit.Path == contextfile.Name || e.Ran != nil && bytes.Contains(c.Input, []byte(contextfile.Name)) && changedDuring(c.repo.Abs(contextfile.Name), e)
 	}) {
 		// Taken in any later, the agent's edit would pass for the user's.
 		err = errors.Join(err, c.withMemory(ctx, func(m *memory.Memory) error { return m.SyncViewAs(ctx, gitstore.Agent) }))
 	}
-	return "", err
+	return text, err
 }
 
 // changedDuring tells a command that wrote a file from one that read the user's earlier edit.
@@ -137,12 +165,11 @@ func subagentStop(ctx context.Context, c call) (string, error) {
 }
 
 func (c call) withMemory(ctx context.Context, use func(*memory.Memory) error) error {
-	m, err := memory.Open(ctx, c.repo, snapshot.ActorOf(c.repo, c.agent))
+	m, err := c.memory(ctx)
 	if err != nil {
 		return err
 	}
-	err = use(m)
-	return errors.Join(err, m.Close())
+	return use(m)
 }
 
 func (c call) scene(m *memory.Memory, j *session.Journal, status func() (gitstore.Status, error)) snapshot.Scene {
@@ -152,6 +179,7 @@ func (c call) scene(m *memory.Memory, j *session.Journal, status func() (gitstor
 // preCompact prints nothing, since its output would be added to the summary's prompt.
 func preCompact(ctx context.Context, c call) (string, error) {
 	status := snapshot.StartStatus(ctx, c.repo)
+	defer c.knowledgeAfterSnapshot()
 	return "", c.withJournal(ctx, nil, func(j *session.Journal) error {
 		return errors.Join(j.BeginCompaction(), c.withMemory(ctx, func(m *memory.Memory) error {
 			return errors.Join(m.SyncView(ctx), c.scene(m, j, status).Take(ctx, snapshot.Compaction))
@@ -161,6 +189,7 @@ func preCompact(ctx context.Context, c call) (string, error) {
 
 func sessionEnd(ctx context.Context, c call) (string, error) {
 	status := snapshot.StartStatus(ctx, c.repo)
+	defer c.knowledgeAfterSnapshot()
 	// This is saved first, so that if time runs out the worker knows what is left to do.
 	err := c.withJournal(ctx, nil, func(j *session.Journal) error {
 		j.State.Ended, j.State.Owed = time.Now(), true
@@ -171,6 +200,7 @@ func sessionEnd(ctx context.Context, c call) (string, error) {
 		if err != nil {
 			return err
 		}
+		c.teamAtEnd(m)
 		err = errors.Join(m.SyncView(ctx), c.scene(m, j, status).Take(ctx, snapshot.SessionEnd))
 		err = errors.Join(err, j.Close())
 		for _, seen := range session.Sightings(c.repo) {
@@ -207,13 +237,16 @@ func sessionStart(ctx context.Context, c call) (string, error) {
 	if indexErr != nil {
 		req.Notices = []string{"the stored records could not be read in time, and are missing here; run `git know restore`"}
 	} else {
+		teamErr := c.catchUp(patience, m)
 		if err = m.SyncView(ctx); err != nil {
 			req.Notices = []string{err.Error()}
 		}
-		err = errors.Join(err, Sync(ctx, m))
+		err = errors.Join(teamErr, err, Sync(ctx, m))
 	}
-	var briefing snapshot.Briefing
-	err = errors.Join(indexErr, err, c.withJournal(ctx, nil, func(j *session.Journal) (err error) {
+	text, tellErr := c.tell(ctx, nil, func(j *session.Journal, d *deliver.Delivery) (err error) {
+		if c.Source != "resume" {
+			d.NewWindow()
+		}
 		switch c.Source {
 		case "resume":
 			req.Occasion = snapshot.Resuming
@@ -222,12 +255,12 @@ func sessionStart(ctx context.Context, c call) (string, error) {
 			req.Summary, err = j.EndCompaction()
 		}
 		briefed := j.State.Briefed
-		var briefErr error
-		briefing, briefErr = c.scene(m, j, status).Brief(ctx, req)
+		briefing, briefErr := c.scene(m, j, status).Brief(ctx, req)
 		if indexErr != nil { // it has not really been told what changed
 			j.State.Briefed = briefed
 		}
-		return errors.Join(err, briefErr)
-	}))
-	return briefing.Text, errors.Join(err, m.Close())
+		d.Add(briefing.Text, briefing.Records...)
+		return errors.Join(err, briefErr, c.knowledgeAtStart(ctx, d, m, briefing.Task))
+	})
+	return text, errors.Join(indexErr, err, tellErr, m.Close())
 }

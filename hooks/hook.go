@@ -13,14 +13,13 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/worker"
 )
 
 const (
-	// At this many characters the client gives the model a file's path instead.
-	maxOutput = 10000
 	// A handler that has run out of time gets this much more to hand over what it has.
 	grace         = 150 * time.Millisecond
 	inputDeadline = 5 * time.Second
@@ -112,8 +111,8 @@ func respond(stdout io.Writer, event, text string) error {
 		Context string `json:"additionalContext"`
 	}
 	reply, err := json.Marshal(map[string]output{"hookSpecificOutput": {event, text}})
-	if err != nil || plain.Len(string(reply))+1 >= maxOutput {
-		reply = []byte(plain.Clip(text, maxOutput-2))
+	if err != nil || plain.Len(string(reply))+1 >= deliver.Limit {
+		reply = []byte(plain.Clip(text, deliver.Limit-2))
 	}
 	_, err = fmt.Fprintf(stdout, "%s\n", reply)
 	return err

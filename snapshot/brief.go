@@ -81,7 +81,9 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 	state.Briefed = session.Mark{Time: now.Time, Position: now.Position, Tip: now.Tip}
 	budget, err := configuredBudget(m)
 	w.note(err)
-	return w.page.render(min(budget, req.MaxBudget), false), w.err
+	briefing := w.page.render(min(budget, req.MaxBudget), false)
+	briefing.Task = w.task
+	return briefing, w.err
 }
 
 func markMoment(mark session.Mark) memory.Moment {

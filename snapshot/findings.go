@@ -109,7 +109,7 @@ func (w *writer) finding(e index.Entry, rank int) {
 	}
 	by := w.memory.Attribution(e.Record)
 	if e.Kind == gitstore.Rejection {
-		w.page.add(rejectedLine, rank, clip(e.Text)+remarks(clip(e.Reason), by, private, contested))
+		w.page.addRecord(rejectedLine, rank, clip(e.Text)+remarks(clip(e.Reason), by, private, contested), e.ID)
 		return
 	}
 	text := "[" + e.Short + "] " + clip(e.Text)
@@ -120,5 +120,5 @@ func (w *writer) finding(e index.Entry, rank int) {
 	if e.Kind == gitstore.Lesson {
 		list = lessonsList
 	}
-	w.page.add(list, rank, text+remarks(by, private, elsewhere, contested))
+	w.page.addRecord(list, rank, text+remarks(by, private, elsewhere, contested), e.ID)
 }

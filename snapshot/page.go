@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -91,7 +92,8 @@ type item struct {
 	section section
 	text    string
 	rank    int
-	place   int // its order within the section
+	place   int    // its order within the section
+	record  string // the id of the record that it shows, if it shows one
 }
 
 // A page is a briefing before it is cut to its budget.
@@ -106,7 +108,13 @@ type page struct {
 func (p *page) add(s section, rank int, text string) { p.addAt(s, rank, len(p.items), text) }
 
 func (p *page) addAt(s section, rank, place int, text string) {
-	p.items = append(p.items, item{s, plain.Line(text), rank, place})
+	p.items = append(p.items, item{s, plain.Line(text), rank, place, ""})
+}
+
+// addRecord is add for a text that shows a record, which the agent then need not be given again.
+func (p *page) addRecord(s section, rank int, text string, id gitstore.ID) {
+	p.add(s, rank, text)
+	p.items[len(p.items)-1].record = string(id)
 }
 
 // A Briefing is what an agent is told.
@@ -114,6 +122,9 @@ type Briefing struct {
 	Text    string `json:"text"` // "" if there is nothing to say
 	Tokens  int    `json:"tokens"`
 	LeftOut int    `json:"left_out"`
+
+	Records []string `json:"-"` // the ids of the findings that it shows
+	Task    string   `json:"-"` // the words of the task, or of the opening request
 }
 
 // render keeps the best items that fit in budget tokens. Items are dropped
@@ -130,6 +141,7 @@ func (p *page) render(budget int, fill bool) Briefing {
 	used := len(head) + blankLine + len(leftOutLine(len(p.items)+p.unlisted)) + len(endOfFrame)
 	leftOut := p.unlisted
 	var kept [sectionCount][]item
+	var records []string
 	for _, it := range slices.SortedStableFunc(slices.Values(p.items), func(a, b item) int { return cmp.Compare(b.rank, a.rank) }) {
 		room, cost := budget*charsPerToken, plain.Len(it.text)+len(p.layouts[it.section].separator)
 		if len(kept[it.section]) == 0 {
@@ -142,7 +154,9 @@ func (p *page) render(budget int, fill bool) Briefing {
 			leftOut++
 			continue
 		}
-		used += cost
+		if used += cost; it.record != "" {
+			records = append(records, it.record)
+		}
 		kept[it.section] = append(kept[it.section], it)
 	}
 
@@ -170,5 +184,5 @@ func (p *page) render(budget int, fill bool) Briefing {
 		text.WriteString(leftOutLine(leftOut))
 	}
 	text.WriteString(endOfFrame)
-	return Briefing{text.String(), (plain.Len(text.String()) + charsPerToken - 1) / charsPerToken, leftOut}
+	return Briefing{Text: text.String(), Tokens: (plain.Len(text.String()) + charsPerToken - 1) / charsPerToken, LeftOut: leftOut, Records: records}
 }

@@ -23,6 +23,9 @@ func (a *app) importCommand() *cobra.Command {
 The kind is decision, rejection or lesson. One bad line stops the whole import, and repeating one adds nothing.`,
 		Args: cobra.ExactArgs(1),
 		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) (err error) {
+			if found, err := a.importDecisionRecords(ctx, m, args[0]); found || err != nil {
+				return err
+			}
 			file := a.in
 			if args[0] != "-" {
 				if file, err = os.Open(args[0]); err != nil {

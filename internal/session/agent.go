@@ -59,6 +59,7 @@ const (
 	lockExt       = ".lock"
 	compactingExt = ".compacting"
 	summaryExt    = ".summary"
+	ledgerExt     = ".ledger"
 )
 
 func dir(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "sessions") }
@@ -119,7 +120,7 @@ func Last(repo *gitstore.Repo, except Agent) (Sighting, State, bool) {
 
 // Discard deletes an agent's local files. Its records stay.
 func (a Agent) Discard(repo *gitstore.Repo) error {
-	for _, ext := range []string{stateExt, compactingExt, summaryExt, lockExt, spoolExt} {
+	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, lockExt, spoolExt} {
 		if err := safefile.Remove(a.file(repo, ext)); err != nil {
 			return err
 		}

@@ -100,6 +100,9 @@ func (j *Journal) Close() error {
 
 func (j *Journal) file(ext string) string { return j.Agent.file(j.repo, ext) }
 
+// LedgerPath is the file that says what the agent has been told.
+func (j *Journal) LedgerPath() string { return j.file(ledgerExt) }
+
 // Report notes that a hook has just heard from the agent, and spools what it heard.
 func (j *Journal) Report(transcript string, events ...Event) error {
 	j.State.Tree, j.State.Ended = j.repo.Root(), time.Time{}

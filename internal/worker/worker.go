@@ -79,7 +79,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 		}
 	}
 	err = errors.Join(err, snapshot.CollectAll(ctx, m))
-	err = errors.Join(err, refreshMaps(ctx, repo))
+	err = errors.Join(err, exchange(ctx, m), refreshMaps(ctx, repo))
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
 		if store.Fragmented() {
 			err = errors.Join(err, store.Consolidate(ctx))
