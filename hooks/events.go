@@ -39,7 +39,7 @@ func handlers() []handler {
 	return []handler{
 		{"SessionStart", "", perTurn, sessionStart},
 		{"UserPromptSubmit", "", perCall, promptSubmitted},
-		{"PostToolUse", session.Tools, perCall, toolUsed},
+		{"PostToolUse", "Read|" + session.Tools, perCall, toolUsed},
 		{"PostToolUseFailure", "Bash", perCall, toolUsed},
 		{"SubagentStart", "", perCall, subagentStart},
 		{"SubagentStop", "", perCall, subagentStop},

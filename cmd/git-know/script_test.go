@@ -61,7 +61,7 @@ func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
 			e.Prompt = value
 		case "summary":
 			e.AgentID, e.AgentType, e.LastMessage = "summariser", "", "<summary>"+value+"</summary>"
-		case "Edit", "Write":
+		case "Read", "Edit", "Write":
 			e.Tool, e.Input = field, scratch.Object("file_path", ts.MkAbs(value))
 		case "Bash":
 			e.Tool, e.Input = field, scratch.Object("command", value)
