@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/cachedb"
 )
 
@@ -27,8 +28,26 @@ type Neighbourhood struct {
 
 // Around returns the edges of some files. It scans them and the other changed
 // ones, and never waits for the whole map of a large repository.
-func Around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (n Neighbourhood, err error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !isMapped(file) })
+func Around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (Neighbourhood, error) {
+	return unlessCancelled(ctx, func() (Neighbourhood, error) { return around(ctx, repo, mappedAmong(files), changed) })
+}
+
+// unlessCancelled returns as soon as ctx ends, since a scan that has begun cannot be stopped.
+func unlessCancelled[T any](ctx context.Context, work func() (T, error)) (none T, err error) {
+	done := make(chan struct{})
+	result := background.Start(func() (T, error) {
+		defer close(done)
+		return work()
+	})
+	select {
+	case <-done:
+		return result()
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
+func around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (n Neighbourhood, err error) {
 	c, err := openCache(ctx, repo, func(c *cache) (err error) {
 		if n.Stale, err = c.refreshQuickly(ctx, slices.Concat(files, changed)); err != nil || !c.summary.Built || len(files) == 0 {
 			return err
@@ -40,7 +59,7 @@ func Around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (
 		}
 		// A dependent that has changed since it was mapped may be one no longer, and one that has not may be broken.
 		dependents = dependents[:min(len(dependents), maxDependents)]
-		if err := c.refreshSome(ctx, dependents, !c.summary.Pending.empty()); err != nil {
+		if err := c.refreshSome(ctx, slices.Concat(files, dependents), n.Stale); err != nil {
 			return err
 		}
 		all, err := c.resolvedOf(ctx, c.db, slices.Concat(files, dependents))
@@ -69,12 +88,7 @@ func (c *cache) refreshQuickly(ctx context.Context, paths []string) (stale bool,
 	if err != nil {
 		return false, err
 	}
-	seen := map[string]bool{}
-	paths = slices.DeleteFunc(paths, func(file string) bool {
-		repeated := seen[file]
-		seen[file] = true
-		return repeated || !isMapped(file)
-	})
+	paths = mappedAmong(paths)
 	err = c.refreshSome(ctx, paths[:min(len(paths), maxQuickFiles)], false)
 	return at.Head != c.summary.Head || !c.summary.Pending.empty() || len(paths) > maxQuickFiles, err
 }
@@ -82,42 +96,17 @@ func (c *cache) refreshQuickly(ctx context.Context, paths []string) (stale bool,
 // dependents returns up to one more than maxDependents: the broken ones, and then some for each file in turn.
 func (c *cache) dependents(ctx context.Context, files []string) ([]string, error) {
 	return cachedb.Column[string](ctx, c.db, `SELECT path FROM (
-			SELECT path, broken, row_number() OVER (PARTITION BY needed ORDER BY path LIKE '%test%', path) turn FROM dependents
+			SELECT path, broken, row_number() OVER (PARTITION BY needed ORDER BY '/' || path GLOB '*[^a-z]test*' OR path GLOB '*Test*', path) turn FROM dependents
 			WHERE needed IN (SELECT value FROM json_each(?1)) AND path NOT IN (SELECT value FROM json_each(?1)))
 		GROUP BY path ORDER BY max(broken) DESC, min(turn), path LIMIT ?2`, cachedb.List(files), maxDependents+1)
 }
 
-// EdgesAt returns the edges that some files had at a commit, as they would
-// resolve now, and which of the files were there.
-func EdgesAt(ctx context.Context, repo *gitstore.Repo, commit string, files []string) (edges []Edge, existed []string, err error) {
-	files = slices.DeleteFunc(slices.Clone(files), func(file string) bool { return languageOf(file) == nil || !isMapped(file) })
-	if commit == "" || len(files) == 0 {
-		return nil, nil, nil
-	}
-	contents, err := repo.FilesAt(ctx, commit, files[:min(len(files), maxDependents)], maxFileBytes)
-	if len(contents) == 0 {
-		return nil, nil, err
-	}
-	existed = slices.Sorted(maps.Keys(contents))
-	c, err := openCache(ctx, repo, func(c *cache) error {
-		r := c.resolver(ctx, c.db)
-		for _, file := range existed {
-			f, _ := scanFile(file, contents[file]) // a binary file has no facts
-			for _, e := range r.resolve(file, f).Edges {
-				e.From, e.Broken = file, false // it was there at the time
-				edges = append(edges, e)
-			}
-		}
-		return r.err
-	})
-	if err != nil {
-		return nil, nil, err
-	}
-	return edges, existed, c.db.Close()
-}
-
 // KeyFiles returns the most depended-on files, as of the last whole map.
 func KeyFiles(ctx context.Context, repo *gitstore.Repo) ([]string, error) {
+	return unlessCancelled(ctx, func() ([]string, error) { return keyFiles(ctx, repo) })
+}
+
+func keyFiles(ctx context.Context, repo *gitstore.Repo) ([]string, error) {
 	c, err := openCache(ctx, repo, func(c *cache) error {
 		if c.summary.Built && c.summary.Files > maxQuickFiles {
 			return nil

@@ -17,7 +17,7 @@ import (
 )
 
 // cacheName changes with the schema, and with anything that a scanner or a resolver finds.
-const cacheName = "map-1.db"
+const cacheName = "map-2.db"
 
 // files is kept narrow, because an overview reads all of it. Its needs are paths, a NUL after each.
 const schema = `
@@ -33,18 +33,19 @@ CREATE TABLE IF NOT EXISTS summary (one INTEGER PRIMARY KEY, summary TEXT)`
 // The states of a file.
 const (
 	present = "present"
-	skipped = "skipped" // binary, too large, unreadable or not a regular file
+	skipped = "skipped" // binary, too large, unreadable, not a regular file, or on its way out and no ghost
 	gone    = "gone"    // a ghost
 )
 
 // A summary is what the cache knows of itself.
 type summary struct {
-	Built   bool     `json:"built"` // every file has been scanned at least once
-	Head    string   `json:"head"`  // at that time
-	Files   int      `json:"files"`
-	Key     []string `json:"key"` // the most depended-on files
-	Pending pending  `json:"pending"`
-	Go      goList   `json:"go"`
+	Built             bool     `json:"built"` // every file has been scanned at least once
+	gitstore.Position          // at that time
+	Files             int      `json:"files"`
+	Key               []string `json:"key"`               // the most depended-on files
+	Configs           []string `json:"configs,omitempty"` // files that are manifests only because another names them
+	Pending           pending  `json:"pending"`
+	Go                goList   `json:"go"`
 }
 
 // pending is what has changed that files other than the changed ones may depend on.
@@ -62,6 +63,7 @@ type cache struct {
 	repo      *gitstore.Repo
 	summary   summary
 	goModules []string // their directories, as of the last whole refresh
+	misnamed  []string // and the quoted names that were not UTF-8
 }
 
 // openCache calls use, and again with a fresh cache if it turns out to be damaged.
@@ -168,6 +170,9 @@ func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool
 		paths := slices.Sorted(slices.Values(problems[problem]))
 		m.Notices = append(m.Notices, fmt.Sprintf("%s %s: %s", plain.Count(len(paths), "file"), problem, plain.List(paths, 2)))
 	}
+	if len(c.misnamed) > 0 {
+		m.Notices = append(m.Notices, fmt.Sprintf("%s with a name that is not UTF-8, left out: %s", plain.Count(len(c.misnamed), "file"), plain.List(c.misnamed, 2)))
+	}
 	if !details {
 		return m, nil
 	}
@@ -214,7 +219,7 @@ func (w *writer) storeFile(s scanned, old fileRow) {
 	w.exec("INSERT OR REPLACE INTO facts VALUES (?, ?)", s.path, w.encode(s.facts))
 	changes := &w.summary.Pending
 	changes.Paths = changes.Paths || s.state != old.state
-	changes.Manifests = changes.Manifests || isManifest(s.path)
+	changes.Manifests = changes.Manifests || isManifest(s.path) || slices.Contains(w.summary.Configs, s.path)
 
 	type row struct{ group, names, ghosts, traits string }
 	var rows []row
@@ -243,6 +248,9 @@ func (w *writer) storeFile(s scanned, old fileRow) {
 			changes.Names = slices.Concat(changes.Names, without(now, before), without(before, now))
 		}
 		ghosts := without(append(before, strings.Fields(was.ghosts)...), now)
+		if w.summary.Built && (s.facts.Problem != old.problem || s.state != old.state) { // which hides its ghosts, or shows them
+			changes.Names = append(changes.Names, ghosts...)
+		}
 		w.exec("INSERT OR REPLACE INTO declarations VALUES (?, ?, ?, ?, ?)",
 			group, s.path, strings.Join(now, " "), strings.Join(ghosts[:min(len(ghosts), maxGhosts)], " "), traits)
 	}

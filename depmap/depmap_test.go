@@ -238,6 +238,9 @@ func FuzzScanners(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, extension string, data []byte) {
 		facts, _ := scanFile("dir/file"+extension, data)
+		if facts.Problem == scannerFault {
+			t.Error("the scanner panicked")
+		}
 		for _, names := range facts.Declares {
 			if !slices.IsSorted(names) {
 				t.Errorf("the declarations are not sorted: %q", names)

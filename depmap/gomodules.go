@@ -132,7 +132,7 @@ func (r *resolver) goRoots() map[string]map[string]string {
 		if ghost {
 			continue
 		}
-		dir, data := path.Dir(file), r.read(file)
+		dir, data := path.Dir(file), r.manifestText(file)
 		roots := map[string]string{modfile.ModulePath(data): dir} // which reads even a broken file
 		if parsed, err := modfile.Parse(file, data, nil); err == nil {
 			for _, replace := range parsed.Replace {

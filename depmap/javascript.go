@@ -11,74 +11,59 @@ import (
 
 func javascript() []language {
 	js := language{name: "JavaScript", extensions: ".js .jsx .mjs .cjs", syntax: cLike(`"`, `'`), scan: scanJS, resolve: resolveJS}
-	js.syntax.special = jsLiteral
-	ts, vue, svelte := js, js, js
-	ts.name, ts.extensions = "TypeScript", ".ts .tsx .mts .cts"
+	js.syntax.compound = jsxOrLiteral
+	ts, tsx, vue, svelte := js, js, js, js
+	ts.name, ts.extensions, ts.syntax.compound = "TypeScript", ".ts .mts .cts", jsLiteral
+	tsx.name, tsx.extensions = "TypeScript", ".tsx"
 	vue.name, vue.extensions, vue.syntax.keep = "Vue", ".vue", onlyScripts
 	svelte.name, svelte.extensions, svelte.syntax.keep = "Svelte", ".svelte", onlyScripts
-	return []language{js, ts, vue, svelte}
+	return []language{js, ts, tsx, vue, svelte}
 }
 
-var scriptBlock = plain.Pattern(`(?is)<!--.*?-->|<script\b(?:"[^"]*"|[^>"])*>(.*?)</script`)
+var (
+	scriptBlock  = plain.Pattern(`(?is)<!--.*?-->|(<script\b(?:"[^"]*"|[^>"])*?)(?:/>|>(.*?)</script)`)
+	scriptSource = plain.Pattern(`(?i)\ssrc\s*=\s*(["'][^"':/][^"':]*["'])`)
+)
 
+// onlyScripts blanks all but the scripts, and turns the src of one into an import.
 func onlyScripts(text []byte) []byte {
 	scripts := bytes.Repeat([]byte("\n"), len(text))
 	for _, at := range scriptBlock().FindAllSubmatchIndex(text, -1) {
-		if at[2] >= 0 {
-			copy(scripts[at[2]:], text[at[2]:at[3]])
+		if at[2] < 0 {
+			continue
+		}
+		if src := scriptSource().FindSubmatch(text[at[2]:at[3]]); src != nil {
+			copy(scripts[at[2]:], "import "+string(src[1]))
+		}
+		if at[4] >= 0 {
+			copy(scripts[at[4]:], text[at[4]:at[5]])
 		}
 	}
 	return scripts
 }
 
-// jsLiteral finds templates, and regular expressions, whose quotes open no string.
-func jsLiteral(text []byte, i int) (start, end, next int) {
+// jsLiteral masks templates, and regular expressions, whose quotes open no string.
+func jsLiteral(m *masker, i int) (next int) {
+	text := m.text
 	if text[i] == '`' {
-		end = templateEnd(text, i+1, 0)
-		return i + 1, end, min(end+1, len(text))
+		return m.template(i+1, template{close: "`", hole: "${"})
 	}
-	if text[i] != '/' || hasAt(text, i, "//") || hasAt(text, i, "/*") || hasAt(text, i, "/>") && !hasAt(text, i-1, "(") {
-		return 0, 0, 0
-	}
-	// After a value, a slash divides.
-	before := bytes.TrimRight(text[:i], " \t\r\n")
-	if len(before) > 0 && !bytes.ContainsAny(before[len(before)-1:], "(,=:[!&|?{;>") && !bytes.HasSuffix(before, []byte("return")) {
-		return 0, 0, 0
+	if text[i] != '/' || hasAt(text, i, "//") || hasAt(text, i, "/*") || !jsExpectsValue(m.code[:i]) {
+		return 0
 	}
 	inClass := false
-	for end = i + 1; end < len(text) && text[end] != '\n'; end++ {
+	for end := i + 1; end < len(text) && text[end] != '\n'; end++ {
 		switch c := text[end]; {
 		case c == '\\':
 			end++
 		case c == '[' || c == ']':
 			inClass = c == '['
 		case c == '/' && !inClass:
-			return i + 1, end, end + 1
+			fill(m.code[i+1:end], filler)
+			return end + 1
 		}
 	}
-	return 0, 0, 0
-}
-
-// templateEnd returns where the backtick is that closes a template, which may hold others.
-func templateEnd(text []byte, i, nesting int) int {
-	for depth := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case c == '\\':
-			i++
-		case c == '`' && (depth == 0 || nesting > 20):
-			return i
-		case c == '`':
-			i = templateEnd(text, i+1, nesting+1)
-		case depth > 0 && (c == '"' || c == '\''):
-			_, _, next := quoted(text, i+1, string(c), false)
-			i = next - 1
-		case c == '{' && (depth > 0 || text[i-1] == '$'):
-			depth++
-		case c == '}' && depth > 0:
-			depth--
-		}
-	}
-	return len(text)
+	return 0
 }
 
 const jsSpec = "[\"'`](~+)[\"'`]"
@@ -91,9 +76,7 @@ var (
 
 func scanJS(s source) (f facts) {
 	for _, m := range slices.Concat(s.find(jsStatement()), s.find(jsCall())) {
-		if spec := m.literal(2); !strings.Contains(spec, "${") {
-			f.Imports = append(f.Imports, ref{Spec: spec, Symbols: jsNames(m.group(1))})
-		}
+		f.Imports = append(f.Imports, ref{Spec: m.literal(2), Symbols: jsNames(m.group(1))})
 	}
 	if bytes.Contains(s.text, []byte("<reference")) {
 		for _, m := range jsReference().FindAllSubmatch(s.text, -1) {

@@ -16,14 +16,17 @@ import (
 
 // jsProjects holds the manifests that have been read.
 type jsProjects struct {
-	manifests map[string]*jsManifest
-	packages  map[string][]string // the package.json files of each name
+	manifests  map[string]*jsManifest
+	packages   map[string][]string // the package.json files of each name
+	workspaces map[string][]string // the patterns of each directory
 }
 
 // A jsManifest has the fields that matter of a package.json or a tsconfig.json.
 type jsManifest struct {
 	Name, Source, Module, Main, Types string
 	Exports, Imports                  json.RawMessage
+	Workspaces, Packages              json.RawMessage
+	Dependencies, DevDependencies     map[string]string
 
 	Extends         json.RawMessage
 	References      []struct{ Path string }
@@ -34,12 +37,9 @@ type jsManifest struct {
 }
 
 func (r *resolver) jsManifest(file string) *jsManifest {
-	if r.js.manifests == nil {
-		r.js.manifests = map[string]*jsManifest{}
-	}
 	if r.js.manifests[file] == nil {
 		r.js.manifests[file] = &jsManifest{}
-		if data, err := hujson.Standardize(bytes.TrimPrefix(r.read(file), []byte(plain.ByteOrderMark))); err == nil {
+		if data, err := hujson.Standardize(r.manifestText(file)); err == nil {
 			_ = json.Unmarshal(data, r.js.manifests[file]) // a field of another shape is left empty
 		}
 	}
@@ -103,11 +103,12 @@ func (r *resolver) jsAlias(spec string) string {
 	if strings.HasPrefix(spec, "#") && manifest != "" {
 		return r.jsSource(path.Dir(manifest), subpathTargets(r.jsManifest(manifest).Imports, spec))
 	}
-	// These two are set in a bundler's configuration, which is a program.
-	for alias, dir := range map[string]string{"$lib": "src/lib", "@": "src"} {
-		if rest, found := strings.CutPrefix(spec+"/", alias+"/"); found {
-			return r.jsPath(path.Join(path.Dir(manifest), dir, rest), false)
-		}
+	// These are set in a bundler's configuration, which is a program.
+	switch alias, rest, _ := strings.Cut(spec, "/"); alias {
+	case "$lib":
+		return r.jsPath(path.Join(path.Dir(manifest), "src/lib", rest), false)
+	case "@", "~":
+		return cmp.Or(r.jsPath(path.Join(path.Dir(manifest), "src", rest), false), r.jsPath(path.Join(path.Dir(manifest), rest), false))
 	}
 	return ""
 }
@@ -125,26 +126,6 @@ func bestPattern(keys []string, spec string) (best, starred string) {
 		}
 	}
 	return best, starred
-}
-
-// jsPackage resolves a name that starts with a package of this repository.
-func (r *resolver) jsPackage(spec string) string {
-	if r.js.packages == nil {
-		r.js.packages = map[string][]string{}
-		for _, file := range slices.Sorted(maps.Keys(r.filesNamed("package.json"))) {
-			// A fixture must not pass for the library that it imitates.
-			if name := r.jsManifest(file).Name; name != "" && !strings.Contains(file, "fixtures") {
-				r.js.packages[name] = append(r.js.packages[name], file)
-			}
-		}
-	}
-	for _, name := range above(spec) {
-		if manifests := r.js.packages[name]; len(manifests) > 0 {
-			manifest := slices.MaxFunc(manifests, func(a, b string) int { return r.nearness(a) - r.nearness(b) })
-			return r.jsEntry(manifest, "."+strings.TrimPrefix(spec, name))
-		}
-	}
-	return ""
 }
 
 // jsEntry returns the file behind a package's subpath, which is "." or starts with "./".

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -37,19 +38,34 @@ func languageOf(file string) *language { return languageByExtension()[path.Ext(f
 // isManifest reports whether a file says how others resolve, so that a change to it affects them all.
 func isManifest(file string) bool {
 	switch name := path.Base(file); name {
-	case "go.mod", "go.work", "package.json", "Cargo.toml":
+	case "go.mod", "go.work", "package.json", "pnpm-workspace.yaml", "lerna.json", "Cargo.toml":
 		return true
 	default:
-		return strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
+		return strings.HasSuffix(name, ".csproj") || strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
 	}
 }
 
-// isMapped reports whether a file is source, a manifest, or text that source can import, and is the project's own.
-func isMapped(file string) bool {
+// isMapped reports whether the map covers a file. It is stored and printed as
+// JSON, which cannot hold a name that is not UTF-8.
+func isMapped(file string) bool { return isRelevant(file) && utf8.ValidString(file) }
+
+// mappedAmong returns the files that the map covers, once each, in their order.
+func mappedAmong(files []string) []string {
+	mapped, seen := []string{}, map[string]bool{}
+	for _, file := range files {
+		if !seen[file] && isMapped(file) {
+			seen[file], mapped = true, append(mapped, file)
+		}
+	}
+	return mapped
+}
+
+// isRelevant reports whether a file is source, a manifest, or text that source can import, and is the project's own.
+func isRelevant(file string) bool {
 	switch path.Ext(file) {
-	case ".json", ".css", ".scss", ".sass", ".less", ".svg", ".graphql", ".gql", ".html", ".inc", ".def":
+	case ".json", ".jsonc", ".css", ".scss", ".sass", ".less", ".svg", ".graphql", ".gql", ".html", ".inc", ".def":
 	default:
-		if languageOf(file) == nil && !isManifest(file) {
+		if languageOf(file) == nil && !isManifest(file) && !slices.Contains(pythonProjectFiles, path.Base(file)) {
 			return false
 		}
 	}
@@ -87,8 +103,15 @@ func (f *facts) declare(group, name string) {
 	f.Declares[group] = append(f.Declares[group], name)
 }
 
+const scannerFault = "could not be parsed"
+
 // scanFile returns a file's facts, and false if it is binary.
-func scanFile(file string, data []byte) (facts, bool) {
+func scanFile(file string, data []byte) (f facts, isText bool) {
+	defer func() { // a fault in a scanner costs one file's edges
+		if recover() != nil {
+			f, isText = facts{Problem: scannerFault}, true
+		}
+	}()
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		data, _ = plain.Decode(data) // UTF-16 always decodes
 	}
@@ -100,7 +123,7 @@ func scanFile(file string, data []byte) (facts, bool) {
 		return facts{}, true
 	}
 	// Any other encoding is scanned as it is, since what matters in it is ASCII.
-	f := l.scan(newSource(file, bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)), l.syntax))
+	f = l.scan(newSource(file, bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)), l.syntax))
 	for group, names := range f.Declares {
 		slices.Sort(names)
 		f.Declares[group] = slices.Compact(names)

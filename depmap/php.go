@@ -2,8 +2,10 @@ package depmap
 
 import (
 	"bytes"
+	"cmp"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
@@ -29,27 +31,27 @@ func php() language {
 }
 
 var (
-	phpHeredoc = plain.Pattern(`^<<<\s*["']?(\w+)`)
+	phpHeredoc = plain.Pattern(`<<<\s*["']?(\w+)`)
 	phpItem    = plain.Pattern(`(?:^|[^\w$>:\\])(?:namespace\s+([\w\\]+)\s*([;{])|use\s+(?:function\s+|const\s+)?([\w\\][\w\\\s,{}]*);|` +
-		`(?:class|interface|trait|enum)\s+([A-Z]\w*)|(?:require|include)(?:_once)?\b[^;"']*["'](~+)["']\s*\)?\s*;)`)
-	phpAlias = plain.Pattern(`(\w+)\s+as\s+(\w+)`)
-	phpUp    = plain.Pattern(`dirname\s*\(\s*(?:__DIR__|dirname)`)
+		`(?:class|interface|trait|enum)\s+([A-Z]\w*)|(?:require|include)(?:_once)?\b([^;"'~={]*)["'](~+)["'])`)
+	phpAlias  = plain.Pattern(`(\w+)\s+as\s+(\w+)`)
+	phpLevels = plain.Pattern(`,\s*(\d\d?)\s*\)`)
 )
 
 func phpGroup(namespace string) string { return "php:" + namespace }
 
-// scanPHP writes names with dots. An import's Kind is "file", or "use" with the local name as its symbol.
+// scanPHP writes names with dots. An import's Kind is "file", "beside" for a file that is named from its own directory, or "use" with the local name as its symbol.
 func scanPHP(s source) (f facts) {
 	dotted := strings.NewReplacer(`\`, ".").Replace
 	namespace, top, depth := "", 0, s.depths()
-	var headers [][]int
+	var headers []match
 	for _, m := range s.find(phpItem()) {
 		switch level := depth(m.at[0] + 1); {
 		case m.group(1) != "":
-			namespace, top, headers = dotted(m.group(1)), strings.Count(m.group(2), "{"), append(headers, m.at)
+			namespace, top, headers = dotted(m.group(1)), strings.Count(m.group(2), "{"), append(headers, m)
 			f.Scopes = append(f.Scopes, namespace)
 		case m.group(3) != "" && level == top: // inside a class it names a trait, like any other class
-			headers = append(headers, m.at)
+			headers = append(headers, m)
 			for _, name := range expandList(dotted(m.group(3))) {
 				local := name[strings.LastIndexByte(name, '.')+1:]
 				for _, alias := range phpAlias().FindAllStringSubmatch(m.group(3), -1) {
@@ -61,21 +63,39 @@ func scanPHP(s source) (f facts) {
 			}
 		case m.group(4) != "":
 			f.declare(phpGroup(namespace), m.group(4))
-		case m.group(5) != "":
-			up := strings.Repeat("../", len(phpUp().FindAllString(m.group(0), -1)))
-			f.Imports = append(f.Imports, ref{Spec: up + strings.TrimPrefix(m.literal(5), "/"), Kind: "file"})
+		case m.group(6) != "":
+			if rest := bytes.TrimLeft(s.code[m.at[1]:], " \t\r\n)"); !hasAt(rest, 0, ".") && !hasAt(rest, 0, "]") { // or it is only part of the name
+				f.Imports = append(f.Imports, phpInclude(m.group(5), m.literal(6)))
+			}
 		}
+	}
+	for _, m := range headers {
+		m.blank()
 	}
 	var names []string
 	s.words(`\`, func(word string, at int) {
 		before := string(s.code[max(0, at-2):at])
 		isMember := strings.HasSuffix(before, "$") || before == "->" || before == "::"
-		if isCapital(strings.TrimPrefix(word, `\`)) && !isMember && !slices.ContainsFunc(headers, func(h []int) bool { return h[0] <= at && at < h[1] }) {
+		if isCapital(strings.TrimPrefix(word, `\`)) && !isMember {
 			names = append(names, dotted(word))
 		}
 	})
 	f.Names = nameSet(names)
 	return f
+}
+
+// phpInclude reads the path in an include such as dirname(__DIR__, 2) . '/file.php'.
+func phpInclude(prefix, file string) ref {
+	file = strings.TrimPrefix(file, "/")
+	if !strings.Contains(prefix, "__DIR__") && !strings.Contains(prefix, "__FILE__") {
+		return ref{Spec: file, Kind: "file"}
+	}
+	up := strings.Count(prefix, "dirname") - strings.Count(prefix, "__FILE__")
+	for _, m := range phpLevels().FindAllStringSubmatch(prefix, -1) {
+		levels, _ := strconv.Atoi(m[1]) // two digits
+		up += levels - 1
+	}
+	return ref{Spec: cmp.Or(strings.Repeat("../", max(0, up)), "./") + file, Kind: "beside"}
 }
 
 func resolvePHP(r *resolver, f facts) {
@@ -85,9 +105,13 @@ func resolvePHP(r *resolver, f facts) {
 	}
 	aliases := map[string]string{}
 	for _, imp := range f.Imports {
-		if imp.Kind == "file" {
+		if imp.Kind != "use" {
+			dirs := above(r.dir)
+			if imp.Kind == "beside" {
+				dirs = dirs[:1]
+			}
 			r.imports(imp.Spec, func() bool {
-				return slices.ContainsFunc(above(r.dir), func(dir string) bool { return r.link(r.first(path.Join(dir, imp.Spec))) })
+				return slices.ContainsFunc(dirs, func(dir string) bool { return r.link(r.first(path.Join(dir, imp.Spec))) })
 			})
 			continue
 		}

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/cachedb"
@@ -79,11 +80,6 @@ func outdated(paths, stamps []string, known map[string]fileRow) (todo []scanned)
 
 // scan reads a file, and parses it unless its content is what the cache has.
 func (c *cache) scan(s *scanned, old fileRow) {
-	defer func() { // a fault in a scanner costs one file's edges
-		if recover() != nil {
-			s.state, s.facts = present, facts{Problem: "could not be parsed"}
-		}
-	}()
 	info, err := os.Lstat(c.repo.Abs(s.path))
 	var data []byte
 	if s.state = skipped; s.stamp != gone && err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes {
@@ -91,7 +87,9 @@ func (c *cache) scan(s *scanned, old fileRow) {
 	}
 	switch {
 	case s.stamp == gone:
-		s.state = gone
+		if old.state == present && err != nil { // one that is still there is ignored now
+			s.state = gone
+		}
 	case err != nil:
 		s.stamp, s.facts.Problem = "", "could not be read"
 	case info.Size() > maxFileBytes:
@@ -111,7 +109,14 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 	var paths, stamps []string
 	listing := background.Do(func() error {
 		all, err := c.repo.Files(ctx)
-		paths = slices.DeleteFunc(all, func(file string) bool { return !isMapped(file) })
+		c.misnamed = nil
+		for _, file := range all {
+			if isMapped(file) {
+				paths = append(paths, file)
+			} else if !utf8.ValidString(file) && isRelevant(file) {
+				c.misnamed = append(c.misnamed, strconv.Quote(file))
+			}
+		}
 		if opts.limit > 0 && len(paths) > opts.limit {
 			return errTooMany
 		}
@@ -131,7 +136,7 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 		listed[file] = stamps[i] != gone
 	}
 	for file, row := range known {
-		if _, still := listed[file]; !still && row.state != gone {
+		if _, still := listed[file]; !still && (row.state != gone || c.stamps(ctx, []string{file})[0] != gone) {
 			todo = append(todo, scanned{path: file, stamp: gone})
 		}
 	}
@@ -139,7 +144,7 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 	goPackages := background.Start(func() (goList, error) { return listGo(ctx, c.repo, listed, c.summary.Go, opts.askGo), nil })
 	c.scanAll(ctx, todo, known, opts.progress)
 	packages, _ := goPackages()
-	if len(todo) == 0 && c.summary.Built && c.summary.Head == at.Head && c.summary.Pending.empty() && packages.Key == c.summary.Go.Key {
+	if len(todo) == 0 && c.summary.Built && c.summary.Position == at && c.summary.Pending.empty() && packages.Key == c.summary.Go.Key {
 		return known, ctx.Err()
 	}
 	return known, c.update(ctx, todo, known, func(w *writer, changed map[string]facts) {
@@ -149,12 +154,12 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 		w.summary.Go = packages
 		w.addAffected(changed, known)
 		w.resolveAll(changed, known)
-		w.summary.Built, w.summary.Head, w.summary.Files, w.summary.Pending, w.summary.Key = true, at.Head, len(paths), pending{}, nil
+		w.summary.Built, w.summary.Position, w.summary.Files, w.summary.Pending, w.summary.Key = true, at, len(paths), pending{}, nil
 		for _, hub := range outline(known).Hubs(8) {
 			w.summary.Key = append(w.summary.Key, hub.Path)
 		}
 		for file, row := range known {
-			if row.state == gone {
+			if row.stamp == gone {
 				w.dropIfUnneeded(file)
 			}
 		}
@@ -164,7 +169,7 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 // refreshSome brings the files at these paths up to date, and with again set
 // resolves even those that have not changed. Others wait for refreshAll.
 func (c *cache) refreshSome(ctx context.Context, paths []string, again bool) error {
-	paths = slices.DeleteFunc(append([]string{}, paths...), func(file string) bool { return !isMapped(file) })
+	paths = mappedAmong(paths)
 	known, err := c.rows(ctx, c.db, paths)
 	todo := outdated(paths, c.stamps(ctx, paths), known)
 	if len(todo) == 0 && (!again || len(paths) == 0) || err != nil {
@@ -173,16 +178,23 @@ func (c *cache) refreshSome(ctx context.Context, paths []string, again bool) err
 	c.scanAll(ctx, todo, known, nil)
 	return c.update(ctx, todo, known, func(w *writer, changed map[string]facts) {
 		if again {
-			rows, err := blobs(ctx, w.tx, "SELECT path, facts FROM facts WHERE path IN (SELECT value FROM json_each(?))", cachedb.List(paths))
-			w.note(err)
-			for _, row := range rows {
-				var f facts
-				w.note(w.decode(row.blob, &f))
-				changed[row.path] = f
-			}
+			w.note(w.addFacts(ctx, w.tx, changed, "SELECT value FROM json_each(?)", cachedb.List(paths)))
 		}
 		w.resolveAll(changed, known)
 	})
+}
+
+// addFacts adds the cached facts of the files whose paths a query gives.
+func (c *cache) addFacts(ctx context.Context, from cachedb.Source, to map[string]facts, query string, args ...any) error {
+	rows, err := blobs(ctx, from, "SELECT path, facts FROM facts WHERE path IN ("+query+")", args...)
+	for _, row := range rows {
+		var f facts
+		if err := c.decode(row.blob, &f); err != nil {
+			return err
+		}
+		to[row.path] = f
+	}
+	return err
 }
 
 func (c *cache) scanAll(ctx context.Context, todo []scanned, known map[string]fileRow, progress func(done, total int)) {
@@ -200,6 +212,11 @@ func (c *cache) scanAll(ctx context.Context, todo []scanned, known map[string]fi
 
 // update stores scanned files, in the cache and in known, and calls resolve with the facts of those that changed.
 func (c *cache) update(ctx context.Context, todo []scanned, known map[string]fileRow, resolve func(*writer, map[string]facts)) error {
+	at, err := c.repo.Position(ctx)
+	if err != nil {
+		return err
+	}
+	switched := c.switched(ctx, at)
 	return c.db.Update(ctx, func(tx *cachedb.Tx) error {
 		w := &writer{cache: c, ctx: ctx, tx: tx}
 		w.note(c.readSummary(ctx, tx)) // another process may have written since
@@ -208,6 +225,9 @@ func (c *cache) update(ctx context.Context, todo []scanned, known map[string]fil
 			if w.storeFile(s, known[s.path]); !s.sameContent {
 				changed[s.path], known[s.path] = s.facts, fileRow{s.path, s.stamp, s.hash, s.state, s.facts.Problem, ""}
 			}
+		}
+		if switched {
+			w.dropForeignGhosts(at.Head, changed, known)
 		}
 		names := &w.summary.Pending.Names
 		if *names = slices.Compact(slices.Sorted(slices.Values(*names))); len(*names) > maxPendingNames {
@@ -253,7 +273,9 @@ func (w *writer) addAffected(changed map[string]facts, known map[string]fileRow)
 // followed by the text that any import of that package must hold.
 const wildcard = "*"
 
-func affectsAll(name string) bool { return name == wildcard || strings.HasPrefix(name, globalUsing) }
+func affectsAll(name string) bool {
+	return name == wildcard || strings.HasPrefix(name, globalUsing) || strings.HasPrefix(name, rustModule)
+}
 
 func searchedFor(name string) string { return strings.TrimLeft(name, wildcard+member) }
 
@@ -263,9 +285,9 @@ func (w *writer) resolveAll(changed map[string]facts, known map[string]fileRow) 
 	paths = slices.DeleteFunc(paths, func(file string) bool { return languageOf(file) == nil })
 	// One core resolves while another stores.
 	results := make(chan resolved, 64)
+	r := w.resolver(w.ctx, w.tx)
 	resolving := background.Do(func() error {
 		defer close(results)
-		r := w.resolver(w.ctx, w.tx)
 		for _, file := range paths {
 			results <- r.resolve(file, changed[file])
 		}
@@ -277,15 +299,11 @@ func (w *writer) resolveAll(changed map[string]facts, known map[string]fileRow) 
 		known[file] = row
 	}
 	w.note(errors.Join(err, resolving()))
+	w.summary.Configs = slices.Compact(slices.Sorted(slices.Values(append(w.summary.Configs, r.configs...))))
 }
 
 func (c *cache) resolver(ctx context.Context, from cachedb.Source) *resolver {
 	return &resolver{ctx: ctx, repo: c.repo, db: from, gomods: goModules{listed: c.summary.Go.Dirs, found: map[[2]string]string{}},
-		named: map[string]map[string]bool{}, groups: map[string]map[string][]declaration{}}
-}
-
-func (w *writer) dropIfUnneeded(ghost string) {
-	for _, table := range []string{"files", "facts", "resolved", "declarations"} {
-		w.exec("DELETE FROM "+table+" WHERE path = ?1 AND NOT EXISTS (SELECT 1 FROM dependents WHERE needed = ?1)", ghost)
-	}
+		named: map[string]map[string]bool{}, groups: map[string]map[string][]declaration{}, endings: map[string][]string{},
+		js: jsProjects{manifests: map[string]*jsManifest{}, workspaces: map[string][]string{}}}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"os"
 	"path"
 	"slices"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/plain"
 )
 
 // A resolver turns facts into edges. It reads only the parts of the cache that
@@ -26,11 +26,15 @@ type resolver struct {
 	db   cachedb.Source
 	err  error // the first failure of the cache
 
-	named  map[string]map[string]bool // by base name, each path and whether it is a ghost
-	groups map[string]map[string][]declaration
-	gomods goModules
-	js     jsProjects
-	crates []crate
+	named    map[string]map[string]bool // by base name, each path and whether it is a ghost
+	groups   map[string]map[string][]declaration
+	gomods   goModules
+	js       jsProjects
+	crates   []crate
+	projects map[string]csProject // by directory
+	endings  map[string][]string
+	configs  []string            // the files that were read as manifests, though their names do not say so
+	past     map[string]pastFile // files to be seen as a commit has them, and not as the cache does
 
 	file     string // the one being resolved
 	dir      string // that file's
@@ -59,7 +63,7 @@ type resolved struct {
 
 func (r *resolver) resolve(file string, f facts) (result resolved) {
 	r.file, r.dir, r.found, r.external = file, path.Dir(file), map[edgeKey][]string{}, nil
-	if l := languageOf(file); l != nil {
+	if l := languageOf(file); l != nil && r.ctx.Err() == nil {
 		l.resolve(r, f)
 	}
 	for key, symbols := range r.found {
@@ -119,6 +123,7 @@ func (r *resolver) filesNamed(base string) map[string]bool {
 		for _, f := range rows {
 			r.named[base][f.path] = f.ghost
 		}
+		r.rewindFiles(base, r.named[base])
 	}
 	return r.named[base]
 }
@@ -136,12 +141,19 @@ func (r *resolver) first(paths ...string) string {
 
 // ending returns the files whose path ends in suffix, the nearest to the current one first.
 func (r *resolver) ending(suffix string) (files []string) {
-	for _, file := range slices.Sorted(maps.Keys(r.filesNamed(path.Base(suffix)))) {
-		if strings.HasSuffix("/"+file, "/"+suffix) && r.first(file) != "" {
-			files = append(files, file)
+	all, known := r.endings[suffix]
+	if !known {
+		for file := range r.filesNamed(path.Base(suffix)) {
+			if file == suffix || strings.HasSuffix(file, "/"+suffix) {
+				all = append(all, file)
+			}
 		}
+		r.endings[suffix] = all
 	}
-	slices.SortStableFunc(files, func(a, b string) int { return cmp.Or(r.nearness(b)-r.nearness(a), len(a)-len(b)) })
+	files = slices.DeleteFunc(slices.Clone(all), func(file string) bool { return r.first(file) == "" })
+	slices.SortFunc(files, func(a, b string) int {
+		return cmp.Or(r.nearness(b)-r.nearness(a), len(a)-len(b), strings.Compare(a, b))
+	})
 	return files
 }
 
@@ -177,12 +189,21 @@ func (r *resolver) nearest(names ...string) string {
 	return ""
 }
 
-// read returns a manifest's content. One that cannot be read says nothing.
-func (r *resolver) read(file string) []byte {
-	if info, err := os.Stat(r.repo.Abs(file)); err != nil || !info.Mode().IsRegular() || info.Size() > maxFileBytes {
+// manifestText returns a manifest's content as UTF-8. One that is not in the map, or cannot be read, says nothing.
+func (r *resolver) manifestText(file string) []byte {
+	if ghost, known := r.filesNamed(path.Base(file))[file]; !known || ghost {
 		return nil
 	}
-	data, _ := os.ReadFile(r.repo.Abs(file))
+	if !isManifest(file) {
+		r.configs = append(r.configs, file)
+	}
+	data := r.past[file].content
+	if info, err := os.Stat(r.repo.Abs(file)); data == nil && err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes {
+		data, _ = os.ReadFile(r.repo.Abs(file))
+	}
+	if text, err := plain.Decode(data); err == nil {
+		return text
+	}
 	return data
 }
 
@@ -190,9 +211,14 @@ func (r *resolver) group(group string) map[string][]declaration {
 	if r.groups[group] == nil {
 		type row struct{ path, names, ghosts, traits string }
 		rows, err := cachedb.Select(r.ctx, r.db, func(f *row) []any { return []any{&f.path, &f.names, &f.ghosts, &f.traits} },
-			"SELECT path, names, ghosts, traits FROM declarations WHERE grp = ? ORDER BY path", group)
+			// What a file seems to have lost while it cannot be read or parsed is not known to be gone.
+			`SELECT path, names, iif(state = 'skipped' OR problem != '', '', ghosts), traits
+			FROM declarations CROSS JOIN files USING (path) WHERE grp = ? ORDER BY path`, group)
 		names := map[string][]declaration{}
 		for _, f := range rows {
+			if _, changed := r.past[f.path]; changed {
+				continue
+			}
 			d := declaration{path: f.path}
 			err = errors.Join(err, json.Unmarshal([]byte(f.traits), &d.traits))
 			for _, list := range []string{f.names, f.ghosts} {
@@ -202,6 +228,7 @@ func (r *resolver) group(group string) map[string][]declaration {
 				d.ghost = true
 			}
 		}
+		r.rewindGroup(group, names)
 		r.err, r.groups[group] = errors.Join(r.err, err), names
 	}
 	return r.groups[group]
@@ -218,23 +245,25 @@ func (r *resolver) declaring(group, name string) (found []declaration) {
 }
 
 // linkName links to a name in the first of these groups that has it. If
-// several projects declare it, the nearest does; a partial class has several files.
+// several projects declare it, the nearest does; a partial class has several files in one project.
 func (r *resolver) linkName(name, symbol string, groups ...string) bool {
 	for _, group := range groups {
-		found, best := r.declaring(group, name), 0
-		for _, d := range found {
-			if best = max(best, r.nearness(d.path)); d.path == r.file && !d.traits.Partial {
-				return true
-			}
+		found := r.declaring(group, name)
+		if len(found) == 0 {
+			continue
 		}
+		if slices.ContainsFunc(found, func(d declaration) bool { return d.path == r.file && !d.traits.Partial }) {
+			return true
+		}
+		best := slices.MaxFunc(found, func(a, b declaration) int {
+			return cmp.Or(r.reach(a.path)-r.reach(b.path), r.nearness(a.path)-r.nearness(b.path))
+		})
 		for _, d := range found {
-			if r.nearness(d.path) == best || d.traits.Partial {
+			if (r.nearness(d.path) == r.nearness(best.path) || d.traits.Partial && best.traits.Partial) && r.projectOf(d.path) == r.projectOf(best.path) {
 				r.link(d.path, symbol)
 			}
 		}
-		if len(found) > 0 {
-			return true
-		}
+		return true
 	}
 	return false
 }

@@ -11,15 +11,67 @@ import (
 
 func ruby() language {
 	return language{name: "Ruby", extensions: ".rb .rake .gemspec", scan: scanRuby, resolve: resolveRuby,
-		syntax: syntax{lineComments: []string{"#"}, quotes: []string{`"`, `'`}, special: rubyLiteral}}
+		syntax: syntax{lineComments: []string{"#"}, quotes: []string{"`"}, special: rubyBlock, compound: rubyString}}
 }
 
 var (
-	rubyHeredoc = plain.Pattern(`^<<[~-]?["']?([A-Z_]\w*)`)
+	rubyHeredoc = plain.Pattern(`<<[~-]?["']?([A-Za-z_]\w*)`)
 	rubyRequire = plain.Pattern(`(?m)(?:^|[^\w.:])(require_relative|require|load|autoload)\b[ \t(]*(?::(\w+)\s*,\s*)?(File\.(?:expand_path|join)[ (]+(?:__dir__\s*,\s*)?)?["'](~+)["'](\s*,\s*__FILE__)?`)
 )
 
-func rubyLiteral(text []byte, i int) (start, end, next int) {
+// rubyString masks a string, a regular expression or a % literal, all of which may span lines.
+func rubyString(m *masker, i int) (next int) {
+	text, start := m.text, i+1
+	if start == len(text) {
+		return 0
+	}
+	t := template{close: string(text[i]), hole: "#{"}
+	switch c := text[i]; {
+	case c == '"':
+	case c == '\'':
+		t.hole = ""
+	case c == '$' && !isWord(text[start]), c == '?' && strings.IndexByte("\"'`#/%{}", text[start]) >= 0 && rubyExpectsValue(m.code, i):
+		return i + 2 // a global such as $', or a character
+	case c == '/' && rubyExpectsValue(m.code, i):
+	case c == '%' && rubyExpectsValue(m.code, i):
+		if strings.IndexByte("qwis", text[start]) >= 0 {
+			start, t.hole = start+1, ""
+		} else if strings.IndexByte("QWIrx", text[start]) >= 0 {
+			start++
+		}
+		if start == len(text) || isWord(text[start]) || text[start] <= ' ' || text[start] == '=' {
+			return 0
+		}
+		t.close = string(text[start])
+		if bracket := strings.Index("([{<", t.close); bracket >= 0 {
+			t.open, t.close = t.close, ")]}>"[bracket:bracket+1]
+		}
+		start++
+	default:
+		return 0
+	}
+	// The holes are filled too, because "#{__dir__}/file" is read as one path.
+	next = m.template(start, t)
+	fill(m.code[start:max(start, next-1)], filler)
+	return next
+}
+
+// rubyExpectsValue reports whether what is at i starts a value, and is not an operator or the name of one.
+func rubyExpectsValue(code []byte, i int) bool {
+	before := bytes.TrimRight(code[:i], " \t")
+	if len(before) == 0 {
+		return true
+	}
+	last, spaced := before[len(before)-1], len(before) < i
+	if isWord(last) { // an argument without parentheses has a space before it, and none after
+		return spaced && !hasAt(code, i+1, " ") && !hasAt(code, i+1, "=") && !bytes.HasSuffix(before, []byte("def")) ||
+			slices.ContainsFunc([]string{" when", " if", " unless"}, func(word string) bool { return bytes.HasSuffix(before, []byte(word)) })
+	}
+	return strings.IndexByte("\n([{,;=~!&|+<>?*", last) >= 0 || last == ':' && spaced
+}
+
+// rubyBlock finds here-documents, and the parts of a file that are not code.
+func rubyBlock(text []byte, i int) (start, end, next int) {
 	switch lineStart := i == 0 || text[i-1] == '\n'; {
 	case hasAt(text, i, "<<"):
 		return heredoc(text, i, rubyHeredoc())

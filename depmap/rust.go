@@ -38,7 +38,12 @@ func rustLiteral(text []byte, i int) (start, end, next int) {
 }
 
 var rustItem = plain.Pattern(`(?:#\[\s*path\s*=\s*"(~+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s+)?)?\bmod\s+(?:r#)?(\w+)\s*([;{])` +
-	`|\b(?:use|extern\s+crate)\s+([\w:{}\s,*#$]+);|\b([a-z_]\w*(?:::\w+)+)|(\{)|(\})`)
+	`|\b(?:use|extern\s+crate)\s+([\w:{}\s,*#$]+);|\b([a-z_]\w*(?:::\w+)+)|(\{)|(\})|\bfn\s+(\w+)`)
+
+var rustAlias = plain.Pattern(`\bas\s+(\w+)`)
+
+// A file declares each mod that is a file of its own as this mark and its name.
+const rustModule = "mod:"
 
 // scanRust gives each import the inline modules that it is inside as its Kind,
 // since those change what self and super mean. The Spec of a mod is its file.
@@ -56,18 +61,31 @@ func scanRust(s source) (f facts) {
 		case m.group(3) == "{" || m.group(6) != "":
 			if blocks = append(blocks, m.group(2)); m.group(2) != "" {
 				f.Scopes = append(f.Scopes, m.group(2))
+				f.declare(ownGroup(s.path), m.group(2))
+			}
+		case m.group(8) != "":
+			if len(blocks) == 0 {
+				f.declare(ownGroup(s.path), m.group(8))
 			}
 		case m.group(7) != "":
 			blocks = blocks[:max(0, len(blocks)-1)]
 		case m.group(1) != "":
 			add(rustPathAttribute + m.literal(1))
+			f.declare(ownGroup(s.path), m.group(2))
 		case m.group(2) != "":
 			add("self::" + m.group(2))
+			f.declare(ownGroup(s.path), rustModule+m.group(2))
 		case m.group(5) != "":
 			add(rustExpression + m.group(5))
 		default:
 			for _, spec := range expandList(strings.NewReplacer("r#", "", "$", "").Replace(m.group(4))) {
 				add(strings.TrimPrefix(spec, "::"))
+				if name := spec[strings.LastIndexByte(spec, ':')+1:]; len(blocks) == 0 && !isCapital(name) && name != "*" && name != "" {
+					f.declare(ownGroup(s.path), name)
+				}
+			}
+			for _, alias := range rustAlias().FindAllStringSubmatch(m.group(4), -1) {
+				f.declare(ownGroup(s.path), alias[1])
 			}
 		}
 	}
@@ -100,7 +118,7 @@ func expandList(list string) (paths []string) {
 	return paths
 }
 
-// A crate is a library of the repository.
+// A crate is a library of the repository, or without a name, another target whose path a manifest gives.
 type crate struct{ name, root string }
 
 var cargoSetting = plain.Pattern(`(?m)^\s*(?:\[+([^\]]+)\]|(name|path)\s*=\s*["']([^"']+))`)
@@ -112,12 +130,16 @@ func (r *resolver) rustCrates() []crate {
 	r.crates = []crate{}
 	for _, manifest := range slices.Sorted(maps.Keys(r.filesNamed("Cargo.toml"))) {
 		table, settings := "", map[string]string{}
-		for _, m := range cargoSetting().FindAllStringSubmatch(string(r.read(manifest)), -1) {
-			table = cmp.Or(m[1], table)
-			settings[table+"."+m[2]] = m[3]
+		var targets []crate
+		for _, m := range cargoSetting().FindAllStringSubmatch(string(r.manifestText(manifest)), -1) {
+			table = cmp.Or(strings.TrimSpace(m[1]), table)
+			if settings[table+"."+m[2]] = m[3]; m[2] == "path" && slices.Contains([]string{"bin", "test", "example", "bench"}, table) {
+				targets = append(targets, crate{root: path.Join(path.Dir(manifest), m[3])})
+			}
 		}
 		name := strings.ReplaceAll(cmp.Or(settings["lib.name"], settings["package.name"]), "-", "_")
 		r.crates = append(r.crates, crate{name, path.Join(path.Dir(manifest), cmp.Or(settings["lib.path"], "src/lib.rs"))})
+		r.crates = append(r.crates, targets...)
 	}
 	return r.crates
 }
@@ -130,11 +152,18 @@ func (r *resolver) rustRoot() string {
 		if name := path.Base(r.file); dir == r.dir && (isTargets || name == "main.rs" || name == "lib.rs" || name == "build.rs" && dir == top) {
 			return r.file
 		}
-		if root := r.first(dir+"/lib.rs", dir+"/main.rs"); root != "" {
-			return root
+		roots := []string{path.Join(dir, "lib.rs"), path.Join(dir, "main.rs")}
+		for _, c := range r.rustCrates() {
+			if c.root == r.file {
+				return r.file
+			} else if path.Dir(c.root) == dir {
+				roots = append(roots, c.root)
+			}
 		}
-		if i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return path.Dir(c.root) == dir && r.first(c.root) != "" }); i >= 0 {
-			return r.crates[i].root
+		if roots = slices.DeleteFunc(roots, func(root string) bool { return r.first(root) == "" }); len(roots) > 0 {
+			// Of several roots in one directory, it is the one that has this file's top module.
+			module, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimPrefix(r.file, dir+"/"), ".rs"), "/")
+			return roots[max(0, slices.IndexFunc(roots, func(root string) bool { return r.defines(root, rustModule+module) }))]
 		}
 		if dir == top || isTargets {
 			break
@@ -188,7 +217,7 @@ func (r *resolver) linkRustPath(segments []string, root, own, inline string) boo
 		module, file, segments = path.Dir(root), root, segments[1:]
 	case first == "self" || first == "super" || leadsOn(segments):
 	default:
-		i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return c.name == first })
+		i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return c.name == first && first != "" })
 		if i < 0 {
 			return false
 		}
@@ -204,6 +233,7 @@ func (r *resolver) linkRustPath(segments []string, root, own, inline string) boo
 		case leadsOn(segments[i:]) && (root == "" || root != fileOf(child)):
 			module, file = child, cmp.Or(fileOf(child), file)
 		default:
+			r.linkLostModule(cmp.Or(file, r.file), segment, []string{child + ".rs", child + "/mod.rs"}, segments[i+1:min(i+2, len(segments))]...)
 			return r.link(file, segment)
 		}
 	}

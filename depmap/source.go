@@ -16,6 +16,8 @@ type syntax struct {
 	// special handles anything else that starts at text[i]. It returns where the
 	// literal's content starts and ends, and where code resumes, or zeros.
 	special func(text []byte, i int) (start, end, next int)
+	// compound masks what starts at i and may hold code, such as a template, and returns where it ends, or 0.
+	compound func(m *masker, i int) (next int)
 	// keep blanks what is not code at all, such as the markup around a script.
 	keep func(text []byte) []byte
 }
@@ -42,17 +44,9 @@ func newSource(path string, text []byte, s syntax) source {
 	if s.keep != nil {
 		text = s.keep(text)
 	}
-	code := slices.Clone(text)
-	for i := 0; i < len(text); {
-		start, end, next, with := s.literalAt(text, i)
-		if next <= i {
-			i++
-			continue
-		}
-		fill(code[start:max(start, end)], with)
-		i = next
-	}
-	return source{path, text, code}
+	m := masker{syntax: s, text: text, code: slices.Clone(text), notMarkup: map[int]bool{}}
+	m.run(0, false)
+	return source{path, text, m.code}
 }
 
 func fill(part []byte, with byte) {
@@ -76,9 +70,6 @@ func until(text []byte, i int, s string) (start, end int) {
 }
 
 func (s syntax) literalAt(text []byte, i int) (start, end, next int, with byte) {
-	if c := text[i]; c == ' ' || c == '\t' || c == '\n' || isWord(c) && i > 0 && isWord(text[i-1]) {
-		return 0, 0, 0, 0
-	}
 	if s.special != nil {
 		if start, end, next := s.special(text, i); next > 0 {
 			return start, end, next, filler
@@ -130,22 +121,25 @@ func quoted(text []byte, start int, quote string, multiline bool) (_, end, next 
 	return start, len(text), len(text)
 }
 
-// heredoc finds the body of a here-document whose opener matches at text[i].
-// The pattern's last group is the word that ends it.
+// heredoc finds the bodies of the here-documents that open on a line, if one opens at text[i].
+// The pattern's last group is the word that ends each.
 func heredoc(text []byte, i int, opener *regexp.Regexp) (start, end, next int) {
-	lineEnd, start := until(text, i, "\n")
-	match := opener.FindSubmatch(text[i:lineEnd])
-	if match == nil {
+	if at := opener.FindIndex(text[i:min(len(text), i+8)]); at == nil || at[0] > 0 {
 		return 0, 0, 0
 	}
+	lineEnd, start := until(text, i, "\n")
+	openers := opener.FindAllSubmatch(text[i:lineEnd], -1)
 	end = start
 	for line := range bytes.Lines(text[start:]) {
-		if rest, found := bytes.CutPrefix(bytes.TrimSpace(line), match[len(match)-1]); found && (len(rest) == 0 || !isWord(rest[0])) {
-			return start, end, end
+		if len(openers) == 0 {
+			break
+		}
+		if rest, found := bytes.CutPrefix(bytes.TrimSpace(line), openers[0][len(openers[0])-1]); found && (len(rest) == 0 || !isWord(rest[0])) {
+			openers, next = openers[1:], end
 		}
 		end += len(line)
 	}
-	return 0, 0, 0
+	return start, next, next
 }
 
 func isWord(c byte) bool {
@@ -190,6 +184,9 @@ func (s source) words(joiners string, visit func(word string, at int)) {
 		}
 	}
 }
+
+// blank removes a match from the code, so that its names are not taken for uses.
+func (m match) blank() { fill(m.code[m.at[0]:m.at[1]], ' ') }
 
 // depths returns a function that gives the depth of braces at offsets that only increase.
 func (s source) depths() func(offset int) int {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/depmap"
@@ -110,7 +109,12 @@ func (w *writer) dependencies() {
 	touched := workFiles(w.activity, w.status)
 	var edges []ranked
 	turns := map[[2]string]int{}
-	isTest := func(e depmap.Edge) int { return min(1, strings.Count(e.From, "test")) }
+	isTest := func(e depmap.Edge) int {
+		if plain.IsTestPath(e.From) {
+			return 1
+		}
+		return 0
+	}
 	for _, e := range slices.SortedStableFunc(slices.Values(w.edges()), func(a, b depmap.Edge) int { return isTest(a) - isTest(b) }) {
 		tier, key := between, [2]string{e.From, ""}
 		switch {
@@ -162,12 +166,12 @@ func (w *writer) edgeChanges(ctx context.Context, d Difference) []string {
 	clean := slices.DeleteFunc(slices.Clone(now.Mapped), func(file string) bool {
 		return slices.Contains(scope, file) || slices.Contains(then.Uncommitted, file)
 	})
-	committed, existed, err := depmap.EdgesAt(ctx, w.memory.Repo, d.From.Head, clean)
-	w.note(err)
+	committed, fromCommit := w.committedEdges(ctx, d, clean, then.Uncommitted)
 	pairs := func(edges []depmap.Edge) (pairs []string) {
 		for _, e := range edges {
-			// Of a file that is known from a commit, only what it needed is known.
-			if !e.Broken && (slices.Contains(known, e.From) || slices.Contains(existed, e.From) || slices.Contains(known, e.To) && now.Whole) {
+			inSnapshot := slices.Contains(known, e.From) || slices.Contains(known, e.To) && now.Whole
+			inCommit := slices.Contains(fromCommit, e.From) && (slices.Contains(clean, e.From) || slices.Contains(clean, e.To))
+			if !e.Broken && (inSnapshot || inCommit) {
 				pairs = append(pairs, e.From+" -> "+e.To)
 			}
 		}
@@ -183,6 +187,33 @@ func (w *writer) edgeChanges(ctx context.Context, d Difference) []string {
 	note("added", after, before)
 	note("removed", before, after)
 	return lines
+}
+
+// committedEdges returns the edges that some files and their dependents had at
+// the start of a difference, and the files of which that is known. The commit
+// says nothing of those that were uncommitted then.
+func (w *writer) committedEdges(ctx context.Context, d Difference, files, uncommitted []string) (edges []depmap.Edge, known []string) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	sources := slices.Clone(files)
+	for _, e := range w.edges() {
+		if slices.Contains(files, e.To) {
+			sources = append(sources, e.From)
+		}
+	}
+	wasUncommitted := func(file string) bool { return slices.Contains(uncommitted, file) }
+	if !w.inShell {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, mapPatience)
+		defer cancel()
+	}
+	edges, known, err := depmap.EdgesAt(ctx, w.memory.Repo, d.From.Head, slices.DeleteFunc(sources, wasUncommitted),
+		slices.DeleteFunc(slices.Concat(files, w.status.Dirty, d.Files()), wasUncommitted))
+	if ctx.Err() == nil {
+		w.note(err)
+	}
+	return edges, known
 }
 
 // snapshotAt returns the last snapshot by a time: the agent's own, or in the shell any of the user's.
