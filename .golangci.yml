@@ -115,6 +115,7 @@ linters:
           files: ["**/snapshot/*.go", "**/internal/trace/*.go", "**/internal/adr/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
+            - github.com/git-know/git-know/internal/trace # Go itself keeps it from importing snapshot back
             - github.com/git-know/git-know/internal/memory
             - github.com/git-know/git-know/internal/session
             - github.com/git-know/git-know/depmap

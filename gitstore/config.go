@@ -1,6 +1,7 @@
 package gitstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,32 +13,10 @@ import (
 )
 
 // Config is the part of git's configuration that concerns git know.
-type Config struct {
-	values  map[string]string
-	remotes []string
-}
-
-// Config reads the configuration as git sees it, includes and all.
-func (r *Repo) Config(ctx context.Context) (Config, error) {
-	out, err := r.git.lookUp(ctx, "config", "-z", "--get-regexp", `^(know\..*|remote\..*\.url|init\.defaultbranch)$`)
-	config := Config{values: map[string]string{}}
-	for _, entry := range fields(out) {
-		key, value, hasValue := strings.Cut(entry, "\n")
-		if name, ok := strings.CutPrefix(key, "remote."); ok {
-			config.remotes = append(config.remotes, strings.TrimSuffix(name, ".url"))
-			continue
-		}
-		if !hasValue {
-			value = "true"
-		}
-		config.values[key] = value
-	}
-	config.remotes = slices.Compact(config.remotes)
-	return config, err
-}
+type Config struct{ settings settings }
 
 // Get returns a setting, or "" if it is not set.
-func (c Config) Get(key string) string { return c.values[strings.ToLower(key)] }
+func (c Config) Get(key string) string { return c.settings.Values[strings.ToLower(key)] }
 
 // Bool reports whether a setting is one of git's words for true.
 func (c Config) Bool(key string) bool {
@@ -58,15 +37,17 @@ func (c Config) Int(key string, fallback int) (int, error) {
 	return n, nil
 }
 
-// Remote names the team's remote: know.remote, origin, or the only one.
+// Remote names the team's remote: know.remote, or else origin, the only one, or
+// the one that was the team's under another name. It is "" if there is none.
 func (c Config) Remote() string {
-	for _, name := range []string{c.Get("know.remote"), "origin"} {
-		if slices.Contains(c.remotes, name) {
+	wanted, remotes := c.Get("know.remote"), c.settings.Remotes
+	if name := cmp.Or(wanted, "origin"); slices.Contains(remotes, name) {
+		return name
+	}
+	for _, name := range remotes {
+		if was := c.settings.Tracking[name]; wanted == "" && (was != "" || len(remotes) == 1) || wanted != "" && was == wanted {
 			return name
 		}
-	}
-	if len(c.remotes) == 1 {
-		return c.remotes[0]
 	}
 	return ""
 }
@@ -83,7 +64,14 @@ var ErrNoIdentity = errors.New("git has no identity to put on records; set one w
 
 // Author returns the identity that git would put on a commit here. An address
 // guessed from the host's name does not count: records reach teammates.
-func (r *Repo) Author(ctx context.Context) (Author, error) {
+func (c Config) Author() (Author, error) {
+	if c.settings.Author == (Author{}) {
+		return Author{}, ErrNoIdentity
+	}
+	return c.settings.Author, nil
+}
+
+func (r *Repo) askAuthor(ctx context.Context) (Author, error) {
 	args := []string{"-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"}
 	if os.Getenv("EMAIL") != "" {
 		args = args[2:]

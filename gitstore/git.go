@@ -30,13 +30,70 @@ func (g runner) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// with returns a runner that has these variables too.
+func (g runner) with(variables ...string) runner {
+	if g.env == nil {
+		g.env = os.Environ()
+	}
+	return runner{g.dir, slices.Concat(g.env, variables)}
+}
+
+// unattended returns a runner that fails where git or its helpers would ask for a password.
+func (g runner) unattended() runner {
+	return g.with("GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS_REQUIRE=never", "GCM_INTERACTIVE=never")
+}
+
+// offline returns a runner with which a partial clone does not fetch what it lacks.
+func (g runner) offline() runner { return g.with("GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=none") }
+
 // run returns git's output without its last newline.
 func (g runner) run(ctx context.Context, args ...string) (string, error) {
+	return g.feed(ctx, "", args...)
+}
+
+// feed is run with input.
+func (g runner) feed(ctx context.Context, input string, args ...string) (string, error) {
 	cmd := g.command(ctx, args...)
 	var stderr bytes.Buffer
-	cmd.Stderr = &stderr
+	if cmd.Stderr = &stderr; input != "" {
+		cmd.Stdin = strings.NewReader(input)
+	}
 	out, err := cmd.Output()
-	return strings.TrimSuffix(string(out), "\n"), failure(ctx, args[0], err, stderr.String())
+	if errors.Is(err, exec.ErrWaitDelay) { // git succeeded, and left an ssh connection open for reuse
+		err = nil
+	}
+	return strings.TrimSuffix(string(out), "\n"), failure(ctx, verb(args), err, stderr.String())
+}
+
+func verb(args []string) string {
+	for args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
+}
+
+// stream is feed for output of any size. If read fails, git is stopped.
+func (g runner) stream(ctx context.Context, input string, args []string, read func(*bufio.Reader) error) error {
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	var stderr bytes.Buffer
+	cmd := g.command(running, args...)
+	cmd.Stdin, cmd.Stderr = strings.NewReader(input), &stderr
+	stdout, err := cmd.StdoutPipe()
+	if err == nil {
+		err = cmd.Start()
+	}
+	if err != nil {
+		return failure(ctx, verb(args), err, "")
+	}
+	readErr := read(bufio.NewReaderSize(stdout, 64<<10))
+	if readErr != nil && !errors.Is(readErr, io.EOF) && !errors.Is(readErr, io.ErrUnexpectedEOF) {
+		stop()
+		_ = cmd.Wait() // we have just killed it
+		return readErr
+	}
+	err = cmp.Or(cmd.Wait(), readErr) // if git stopped early, it says why
+	return failure(ctx, verb(args), err, stderr.String())
 }
 
 // lookUp is run for the commands that exit 1 to say that they found nothing.
@@ -51,33 +108,22 @@ func (g runner) lookUp(ctx context.Context, args ...string) (string, error) {
 // readObjects streams objects through one process, and calls visit with the
 // content of each: nil if it is missing, and limit+1 bytes if it is longer than limit.
 func (g runner) readObjects(ctx context.Context, names []string, limit int, visit func(i int, content []byte) error) error {
-	running, stop := context.WithCancel(ctx)
-	defer stop()
-	var stderr bytes.Buffer
-	cmd := g.command(running, "cat-file", "--batch=%(objectsize)", "--buffer")
-	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(names, "\n")+"\n"), &stderr
-	stdout, err := cmd.StdoutPipe()
-	if err == nil {
-		err = cmd.Start()
+	if len(names) == 0 {
+		return nil
 	}
-	if err != nil {
-		return failure(ctx, "cat-file", err, "")
-	}
-	batch := bufio.NewReaderSize(stdout, 64<<10)
-	for i := range names {
-		content, err := readObject(batch, limit)
-		if err != nil { // git has stopped, and says why
-			err = cmp.Or(cmd.Wait(), err)
-			return failure(ctx, "cat-file", err, stderr.String())
+	args := []string{"cat-file", "--batch=%(objectsize)", "--buffer"}
+	return g.unattended().stream(ctx, strings.Join(names, "\n")+"\n", args, func(batch *bufio.Reader) error {
+		for i := range names {
+			content, err := readObject(batch, limit)
+			if err == nil {
+				err = visit(i, content)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err := visit(i, content); err != nil {
-			stop()
-			_ = cmd.Wait() // we have just killed it
-			return err
-		}
-	}
-	err = cmd.Wait()
-	return failure(ctx, "cat-file", err, stderr.String())
+		return nil
+	})
 }
 
 func readObject(batch *bufio.Reader, limit int) ([]byte, error) {

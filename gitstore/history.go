@@ -20,7 +20,7 @@ type Commit struct {
 // Commit returns the commit that a revision names, and whether there is one.
 func (r *Repo) Commit(ctx context.Context, rev string) (Commit, bool, error) {
 	hash, err := r.git.lookUp(ctx, "rev-parse", "--quiet", "--verify", "--end-of-options", rev+"^{commit}")
-	if !isObjectName(hash) {
+	if !IsObjectName(hash) {
 		return Commit{}, false, err
 	}
 	commits, err := r.log(ctx, "-1", hash)

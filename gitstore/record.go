@@ -84,6 +84,7 @@ type Record struct {
 	Session string    `json:"session,omitempty"` // the agent's session that it came from
 	Position
 	Global   bool            `json:"global,omitempty"`   // a decision that holds on every branch
+	Ahead    bool            `json:"ahead,omitempty"`    // its head was on no other branch
 	Imported bool            `json:"imported,omitempty"` // made elsewhere, so its branch and head say only when it came
 	Inferred bool            `json:"inferred,omitempty"` // a model picked it out of a conversation
 	Key      string          `json:"key,omitempty"`      // the name that all revisions of one thing share
@@ -177,7 +178,7 @@ var errNewer = errors.New("written by a newer git know")
 // Parse reads a record's file, checks it, and works out its id.
 func Parse(file []byte) (Record, error) {
 	if len(file) > maxRecordBytes {
-		return Record{}, fmt.Errorf("a record of %d bytes is over the limit of %d", len(file), maxRecordBytes)
+		return Record{}, fmt.Errorf("the record is over the limit of %d bytes", maxRecordBytes)
 	}
 	var r Record
 	err := json.Unmarshal(file, &r) // fills in what it can, so a newer shape still shows its version
@@ -191,7 +192,7 @@ func Parse(file []byte) (Record, error) {
 		return Record{}, errors.New("a record needs a version, a kind and a time")
 	case r.Text == "" && len(r.Replaces) == 0:
 		return Record{}, errors.New("a record needs a text, or something to replace")
-	case r.Head != "" && !isObjectName(r.Head):
+	case r.Head != "" && !IsObjectName(r.Head):
 		return Record{}, fmt.Errorf("head %q is not a commit", r.Head)
 	}
 	for _, old := range r.Replaces {
@@ -204,9 +205,13 @@ func Parse(file []byte) (Record, error) {
 			return Record{}, fmt.Errorf("%q is not a path inside the repository", path)
 		}
 	}
-	sum := sha256.Sum256(file)
-	r.ID, r.file = ID(kindLetters[kind:kind+1]+idEncoding.EncodeToString(sum[:16])), file
+	r.ID, r.file = ID(kindLetters[kind:kind+1]+hashOf(file)), file
 	return r, nil
+}
+
+func hashOf(file []byte) string {
+	sum := sha256.Sum256(file)
+	return idEncoding.EncodeToString(sum[:16])
 }
 
 // Crockford's alphabet has no i, l, o or u, so ids are hard to misread.
@@ -214,6 +219,7 @@ const idAlphabet = "0123456789abcdefghjkmnpqrstvwxyz"
 
 var idEncoding = base32.NewEncoding(idAlphabet).WithPadding(base32.NoPadding)
 
-func isObjectName(s string) bool {
+// IsObjectName reports whether s is a whole hash.
+func IsObjectName(s string) bool {
 	return (len(s) == 40 || len(s) == 64) && strings.Trim(s, "0123456789abcdef") == ""
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/safefile"
@@ -16,7 +15,7 @@ func (r *Repo) enabledFile() string { return filepath.Join(r.StateDir(), "enable
 // Enabled reports whether git know is set up in this repository.
 func (r *Repo) Enabled() bool { return exists(r.enabledFile()) }
 
-// Enable sets up the private store and the fetch refspecs, and keeps the given
+// Enable sets up the private store, and keeps the given
 // repository-relative working files out of `git status`. It is safe to repeat.
 func (r *Repo) Enable(ctx context.Context, workingFiles []string) error {
 	if err := os.MkdirAll(r.StateDir(), 0o700); err != nil {
@@ -27,7 +26,7 @@ func (r *Repo) Enable(ctx context.Context, workingFiles []string) error {
 		return err
 	}
 	defer writer.Unlock()
-	if err := errors.Join(r.Private().create(ctx), r.addRefspecs(ctx), r.exclude(workingFiles)); err != nil {
+	if err := errors.Join(r.Private().create(ctx), r.exclude(workingFiles)); err != nil {
 		return err
 	}
 	return safefile.Write(r.enabledFile(), nil, safefile.Private)
@@ -47,39 +46,6 @@ func (s *Store) create(ctx context.Context) error {
 		return err
 	}
 	return os.Rename(temp, s.dir)
-}
-
-const trackingRefs = "refs/know-remotes/"
-
-// addRefspecs uses globs, because an exact refspec makes `git fetch` fail while
-// the remote lacks the ref. It fetches into a namespace of its own, because
-// `fetch --prune` would delete unpushed records from refs/know.
-func (r *Repo) addRefspecs(ctx context.Context) error {
-	config, err := r.Config(ctx)
-	remote := config.Remote()
-	if remote == "" {
-		return err
-	}
-	for _, spec := range []string{
-		"+refs/know/*:" + trackingRefs + remote + "/know/*",
-		"+refs/notes/know*:" + trackingRefs + remote + "/notes/know*",
-	} {
-		if _, err := r.git.run(ctx, "config", "--local", "--fixed-value", "--replace-all", "remote."+remote+".fetch", spec, spec); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (r *Repo) removeRefspecs(ctx context.Context) error {
-	ours := `^\+refs/(know/|notes/know)\*:` + trackingRefs
-	out, err := r.git.lookUp(ctx, "config", "--local", "-z", "--name-only", "--get-regexp", `^remote\..*\.fetch$`, ours)
-	for _, key := range slices.Compact(fields(out)) {
-		if _, err := r.git.run(ctx, "config", "--local", "--unset-all", key, ours); err != nil {
-			return err
-		}
-	}
-	return err
 }
 
 const (

@@ -1,9 +1,11 @@
 package gitstore
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path"
 	"path/filepath"
 	"strings"
@@ -53,38 +55,70 @@ func (s *Store) TipAt(ctx context.Context, when time.Time) (string, error) {
 // the ref was rewound or edited, or the earlier commit is gone.
 var ErrRewritten = errors.New("the history of " + recordsRef + " was rewritten")
 
-type blob struct{ path, object string }
+// A blob is a file of a store, and how it differs between two commits.
+type blob struct{ path, object, status string }
+
+func objectsOf(blobs []blob) []string {
+	objects := make([]string, len(blobs))
+	for i, b := range blobs {
+		objects[i] = b.object
+	}
+	return objects
+}
+
+// walk visits the files that differ between commit from, which may be "", and commit to.
+func (s *Store) walk(ctx context.Context, from, to string, visit func(blob) error) error {
+	args := []string{"diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to, "--"}
+	if from == "" {
+		args = []string{"ls-tree", "-r", "-z", "--full-tree", to}
+	}
+	return s.git.unattended().stream(ctx, "", args, func(out *bufio.Reader) error {
+		field := func() (string, error) {
+			text, err := out.ReadSlice(0) // which refuses a path longer than its buffer
+			return strings.TrimSuffix(string(text), "\x00"), err
+		}
+		for {
+			entry, err := field()
+			if errors.Is(err, io.EOF) {
+				return nil
+			} else if err != nil {
+				return err
+			}
+			meta, name, _ := strings.Cut(entry, "\t")
+			var b blob
+			if words := strings.Fields(meta); from == "" { // mode type object TAB path
+				b = blob{name, words[2], "A"}
+			} else if name, err = field(); err == nil { // :mode mode object object status
+				b = blob{name, words[3], words[4]}
+			} else {
+				return err
+			}
+			if err := visit(b); err != nil {
+				return err
+			}
+		}
+	})
+}
 
 // added lists the files that commit to has and commit from lacks. Either may be "".
-func (s *Store) added(ctx context.Context, from, to string) ([]blob, error) {
-	var blobs []blob
+func (s *Store) added(ctx context.Context, from, to string) (blobs []blob, err error) {
 	switch {
 	case from == to:
+		return nil, nil
 	case to == "":
 		return nil, ErrRewritten
-	case from == "":
-		out, err := s.git.run(ctx, "ls-tree", "-r", "-z", "--full-tree", to)
-		if err != nil {
-			return nil, err
+	}
+	err = s.walk(ctx, from, to, func(b blob) error {
+		if blobs = append(blobs, b); b.status != "A" {
+			return ErrRewritten
 		}
-		for _, entry := range fields(out) { // mode type object TAB path
-			meta, name, _ := strings.Cut(entry, "\t")
-			blobs = append(blobs, blob{name, meta[strings.LastIndexByte(meta, ' ')+1:]})
-		}
-	default:
-		out, err := s.git.run(ctx, "diff-tree", "-r", "-z", "--no-renames", "--no-abbrev", from, to, "--")
-		if err != nil && ctx.Err() == nil {
-			return nil, fmt.Errorf("%w: %w", ErrRewritten, err)
-		} else if err != nil {
-			return nil, err
-		}
-		for entries := fields(out); len(entries) >= 2; entries = entries[2:] {
-			meta := strings.Fields(entries[0]) // :mode mode object object status
-			if meta[4] != "A" {
-				return nil, ErrRewritten
-			}
-			blobs = append(blobs, blob{entries[1], meta[3]})
-		}
+		return nil
+	})
+	if err != nil && from != "" && ctx.Err() == nil && !errors.Is(err, ErrRewritten) {
+		err = fmt.Errorf("%w: %w", ErrRewritten, err)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return blobs, nil
 }
@@ -99,7 +133,7 @@ func (s *Store) Added(ctx context.Context, from, to string) ([]ID, error) {
 	return ids, err
 }
 
-// A Skipped file is in a store, and stays there, but this version cannot use it.
+// A Skipped file is one that this version cannot use.
 type Skipped struct{ Path, Reason string }
 
 // Read calls visit for each record that arrived after commit from, up to
@@ -109,26 +143,31 @@ func (s *Store) Read(ctx context.Context, from, to string, visit func(Record) er
 	if len(blobs) == 0 {
 		return nil, err
 	}
-	names := make([]string, len(blobs))
-	for i, b := range blobs {
-		names[i] = b.object
-	}
 	var skipped []Skipped
-	err = s.git.readObjects(ctx, names, maxRecordBytes, func(i int, file []byte) error {
+	err = s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
 		if file == nil {
-			return fmt.Errorf("the object of %s in %s is missing; `git fsck` says more", blobs[i].path, recordsRef)
+			return fmt.Errorf("the object of %s in %s is missing; `git fsck` says more", b.path, recordsRef)
 		}
-		switch record, err := Parse(file); {
-		case err != nil:
-			skipped = append(skipped, Skipped{blobs[i].path, err.Error()})
-		case record.path() != blobs[i].path:
-			skipped = append(skipped, Skipped{blobs[i].path, "its content does not match its id"})
-		default:
-			return visit(record)
+		record, err := b.parse(file)
+		if err != nil {
+			skipped = append(skipped, Skipped{b.path, err.Error()})
+			return nil
 		}
-		return nil
+		return visit(record)
 	})
 	return skipped, err
+}
+
+func (s *Store) readBlobs(ctx context.Context, blobs []blob, visit func(blob, []byte) error) error {
+	return s.git.readObjects(ctx, objectsOf(blobs), maxRecordBytes, func(i int, file []byte) error { return visit(blobs[i], file) })
+}
+
+func (b blob) parse(file []byte) (Record, error) {
+	record, err := Parse(file)
+	if err == nil && record.path() != b.path {
+		err = errors.New("its content does not match its id")
+	}
+	return record, err
 }
 
 // maxPacks is under the 50 at which `git gc --auto` would repack everything.

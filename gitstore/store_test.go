@@ -31,7 +31,7 @@ func decide(t *testing.T, repo *Repo, text string, notes map[string]string) (Rec
 		t.Fatal(err)
 	}
 	defer writer.Unlock()
-	_, _, err = writer.Append(t.Context(), store, Batch{[]Record{r}, notes})
+	_, _, err = writer.Append(t.Context(), store, Batch{Parcel: Parcel{Records: []Record{r}}, Notes: notes})
 	return r, err
 }
 

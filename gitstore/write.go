@@ -2,6 +2,7 @@ package gitstore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,8 +39,10 @@ func (w *Writer) Unlock() { w.unlock() }
 
 // A Batch is what one commit adds.
 type Batch struct {
-	Records []Record          // sealed, and at least one
-	Notes   map[string]string // the whole new note of each working commit; "" removes it
+	Parcel                      // its records are sealed
+	Notes     map[string]string // the whole new note of each working commit; "" removes it
+	Merges    string            // the fetched commit that the records came from, if they did
+	Committer Author
 }
 
 // Append commits a batch, and returns the store's tip before and after. When
@@ -69,12 +72,14 @@ func (w *Writer) Append(ctx context.Context, s *Store, batch Batch) (before, aft
 		stream := importStream{batch: batch, attempt: attempt}
 		if !landed {
 			before = tip
-			stream.records(tip)
+			stream.records(recordsRef, tip)
 		}
-		stream.notes(notesTip)
-		commit, err := s.fastImport(ctx, &stream)
-		if !landed {
-			after = commit
+		stream.notes(notesRef, notesTip)
+		commits, err := s.fastImport(ctx, &stream)
+		if batch.Size() == 0 {
+			after = tip
+		} else if !landed {
+			after, _, _ = strings.Cut(commits, "\n")
 		}
 		if err == nil {
 			return before, after, nil
@@ -88,7 +93,7 @@ func (w *Writer) Append(ctx context.Context, s *Store, batch Batch) (before, aft
 }
 
 // fastImport writes objects, then moves each ref if that is a fast-forward,
-// which makes it a compare-and-swap. It returns the commit of the records.
+// which makes it a compare-and-swap. It returns the commits, a line each.
 func (s *Store) fastImport(ctx context.Context, stream *importStream) (string, error) {
 	started := time.Now()
 	// It is never killed, since that could leave a lock on the ref. If we die
@@ -148,8 +153,21 @@ type importStream struct {
 	attempt int
 }
 
-func (s *importStream) records(parent string) {
-	s.commit(recordsRef, "mark :1\n", parent)
+func (s *importStream) records(ref, parent string) {
+	if s.batch.Size() == 0 {
+		return
+	}
+	if parent == "" && s.batch.Merges != "" {
+		// The fetched history must not become ours: its trees were never checked.
+		s.commit(ref, "")
+	}
+	s.commit(ref, parent)
+	if s.batch.Merges != "" {
+		fmt.Fprintf(s, "merge %s\n", s.batch.Merges)
+	}
+	for path, content := range s.batch.newer {
+		s.file(path, content)
+	}
 	for _, r := range s.batch.Records {
 		s.file(r.path(), r.file)
 	}
@@ -159,11 +177,11 @@ func (s *importStream) records(parent string) {
 // notes writes files, because fast-import's own note command reads the whole
 // notes tree. Git finds a note at any depth, and chooses its own when it
 // rewrites the tree, so the other depths are cleared.
-func (s *importStream) notes(parent string) {
+func (s *importStream) notes(ref, parent string) {
 	if len(s.batch.Notes) == 0 {
 		return
 	}
-	s.commit(notesRef, "", parent)
+	s.commit(ref, parent)
 	for commit, note := range s.batch.Notes {
 		path := commit[:2] + "/" + commit[2:]
 		fmt.Fprintf(s, "D %s\nD %s\nD %s/%s\n", commit, path, path[:5], path[5:])
@@ -171,12 +189,13 @@ func (s *importStream) notes(parent string) {
 			s.file(path, []byte(note))
 		}
 	}
-	s.WriteString("\n")
+	s.WriteString("\nget-mark :1\n")
 }
 
-func (s *importStream) commit(ref, mark, parent string) {
-	author, now := s.batch.Records[0].Author, time.Now()
-	fmt.Fprintf(s, "commit %s\n%scommitter %s <%s> %d %s\n", ref, mark, author.Name, author.Email, now.Unix(), now.Format("-0700"))
+func (s *importStream) commit(ref, parent string) {
+	// Reading merges what was fetched, and that must work before git has an identity.
+	author, now := cmp.Or(s.batch.Committer, Author{Name: "git know"}), time.Now()
+	fmt.Fprintf(s, "commit %s\nmark :1\ncommitter %s <%s> %d %s\n", ref, author.Name, author.Email, now.Unix(), now.Format("-0700"))
 	s.data([]byte(s.message()))
 	if parent != "" {
 		fmt.Fprintf(s, "from %s\n", parent)
@@ -186,7 +205,13 @@ func (s *importStream) commit(ref, mark, parent string) {
 func (s *importStream) message() string {
 	const listed = 50
 	records := s.batch.Records
-	message := plain.Clip(records[0].Line(), 100)
+	message := "Update"
+	if len(records) > 0 {
+		message = plain.Clip(records[0].Line(), 100)
+	}
+	if s.batch.Merges != "" {
+		message = "Merge " + message
+	}
 	if len(records) > 1 {
 		message += fmt.Sprintf(" (and %d more)\n", len(records)-1)
 		for _, r := range records[1:min(len(records), listed)] {

@@ -38,7 +38,11 @@ type Report struct {
 // checks what it can before it changes anything, and is safe to repeat.
 func Init(ctx context.Context, repo *gitstore.Repo, actor memory.Actor) (Report, error) {
 	report := Report{Path: repo.Abs(contextfile.Name), Changed: !repo.Enabled(), Warnings: []string{}}
-	if _, err := repo.Author(ctx); err != nil {
+	config, err := repo.Config(ctx)
+	if err != nil {
+		return report, err
+	}
+	if _, err := config.Author(); err != nil {
 		return report, err
 	}
 	if err := memory.CheckView(repo); err != nil {
@@ -55,7 +59,10 @@ func Init(ctx context.Context, repo *gitstore.Repo, actor memory.Actor) (Report,
 	if err != nil {
 		return report, err
 	}
-	err = m.Begin(ctx, filepath.Base(trees[0].Root()))
+	if remote, noRemote := repo.Remote(config); noRemote == nil {
+		err = remote.Track(ctx)
+	}
+	err = errors.Join(err, m.Begin(ctx, filepath.Base(trees[0].Root())))
 	return report, errors.Join(err, m.Close())
 }
 

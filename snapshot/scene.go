@@ -51,7 +51,7 @@ type activityDetail struct {
 // storedActivity returns what the records hold of an agent's activity.
 func storedActivity(ctx context.Context, m *memory.Memory, agent session.Agent) (session.Activity, error) {
 	var detail activityDetail
-	latest, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Activity}, Limit: 1})
+	latest, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Activity}, Private: true, Limit: 1})
 	if err != nil {
 		return detail.Activity, err
 	}
@@ -61,7 +61,7 @@ func storedActivity(ctx context.Context, m *memory.Memory, agent session.Agent) 
 		}
 	}
 	// Forgotten messages are loaded too, so that a late transcript line does not store them again.
-	messages, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Message}, Ended: true})
+	messages, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Message}, Private: true, Ended: true})
 	for _, e := range slices.Backward(messages) {
 		var said session.Said
 		if e.Text != "" && json.Unmarshal(e.Detail, &said) == nil {

@@ -13,31 +13,48 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-2.db"
+const fileName = "index-3.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
-	n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, private INTEGER, time INTEGER,
-	session TEXT, branch TEXT, key TEXT, blank INTEGER, file BLOB);
+	n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, shared INTEGER, private INTEGER, time INTEGER, author TEXT,
+	session TEXT, branch TEXT, head TEXT, key TEXT, blank INTEGER, bound INTEGER, anchored INTEGER, file BLOB);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
 CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE session != '';
 CREATE INDEX IF NOT EXISTS by_key ON records (key, time) WHERE key != '';
-CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, PRIMARY KEY (old, new)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;
+CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS notes (head TEXT, time INTEGER, id TEXT, line TEXT, PRIMARY KEY (head, time, id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, content='', tokenize='porter unicode61');
 CREATE TABLE IF NOT EXISTS skipped (path TEXT PRIMARY KEY, reason TEXT);
-CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT);
-INSERT INTO tips SELECT '', '' WHERE NOT EXISTS (SELECT 1 FROM tips)`
 
-// An Index answers questions about records.
+CREATE TABLE IF NOT EXISTS links (n INTEGER PRIMARY KEY, hash TEXT, how TEXT, noted INTEGER, tip TEXT);
+CREATE INDEX IF NOT EXISTS by_hash ON links (hash);
+CREATE TABLE IF NOT EXISTS ties (record TEXT, link INTEGER, likely INTEGER, PRIMARY KEY (record, link)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_link ON ties (link);
+CREATE TABLE IF NOT EXISTS link_files (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS trees (tree TEXT PRIMARY KEY, progress BLOB) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS standings (tree TEXT, id TEXT, standing TEXT, PRIMARY KEY (tree, id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS renames (new TEXT, old TEXT, PRIMARY KEY (new, old)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_old ON renames (old);
+CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer TEXT, tree TEXT, PRIMARY KEY (hash, question)) WITHOUT ROWID;
+
+CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT, merged TEXT, merged_row INTEGER);
+INSERT INTO tips SELECT '', '', '', 0 WHERE NOT EXISTS (SELECT 1 FROM tips)`
+
+// An Index answers questions about records, as one work tree sees them.
 type Index struct {
 	db     *cachedb.DB
 	repo   *gitstore.Repo
+	tree   string // names the work tree whose standings count
 	tips   Tips
-	hidden string // a JSON array of the ids that Without left out
+	merged string
+	hidden []gitstore.ID // what Without left out
 }
 
 // Tips are the commits of the two stores that an index reflects.
@@ -45,10 +62,14 @@ type Tips struct{ Shared, Private string }
 
 // Open returns the repository's index, up to date.
 func Open(ctx context.Context, repo *gitstore.Repo) (*Index, error) {
-	ix := &Index{repo: repo}
-	_, err := cachedb.Open(ctx, filepath.Join(repo.StateDir(), "cache", fileName), schema, func(db *cachedb.DB) (err error) {
+	tree, err := filepath.Rel(repo.StateDir(), repo.TreeStateDir())
+	if err != nil {
+		return nil, err
+	}
+	ix := &Index{repo: repo, tree: tree}
+	_, err = cachedb.Open(ctx, filepath.Join(repo.StateDir(), "cache", fileName), schema, func(db *cachedb.DB) (err error) {
 		ix.db = db
-		if ix.tips, err = readTips(ctx, db); err != nil {
+		if ix.tips, ix.merged, err = readTips(ctx, db); err != nil {
 			return err
 		}
 		return ix.CatchUp(ctx)
@@ -71,10 +92,7 @@ func (ix *Index) Close() error { return ix.db.Close() }
 // Tips returns the commits that the index had reached at its last catch-up.
 func (ix *Index) Tips() Tips { return ix.tips }
 
-func readTips(ctx context.Context, from cachedb.Source) (Tips, error) {
-	rows, err := cachedb.Select(ctx, from, func(t *Tips) []any { return []any{&t.Shared, &t.Private} }, "SELECT shared, private FROM tips")
-	if len(rows) == 0 {
-		return Tips{}, err
-	}
-	return rows[0], nil
+func readTips(ctx context.Context, from cachedb.Source) (tips Tips, merged string, err error) {
+	_, err = cachedb.Select(ctx, from, func(*struct{}) []any { return []any{&tips.Shared, &tips.Private, &merged} }, "SELECT shared, private, merged FROM tips")
+	return tips, merged, err
 }

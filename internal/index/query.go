@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -15,37 +16,50 @@ import (
 type Entry struct {
 	gitstore.Record
 	Short      string // the shortest usual prefix that is unique here
-	Private    bool
+	Private    bool   // the shared store lacks it
 	ReplacedBy []gitstore.ID
-	Forgotten  bool // one of its replacements is blank
+	Forgotten  bool
 	Contested  bool // another live record replaces the same one
+	Standing   Standing
+	Confirmed  bool // a person vouched for it; for a rule, on this machine
+	Fetched    bool // a rule that bears the user's name, but came from the remote
 }
 
 // Live reports whether the record says something, and nothing has replaced it.
 func (e Entry) Live() bool { return e.Text != "" && len(e.ReplacedBy) == 0 }
 
 // A Query selects the records that meet all of its conditions. The zero Query
-// selects every live record.
+// selects every live record that is in force.
 type Query struct {
 	IDs      []gitstore.ID // nil for any; empty for none
 	Prefix   string        // of the id
 	Kinds    []gitstore.Kind
 	Session  string
 	Branch   string
+	Author   string   // an e-mail address
 	Keys     []string // with one of these keys; nil for any
 	Files    []string // anchored at one of these; nil for any
+	Under    string   // anchored at this path, or inside it
 	After    time.Time
-	Private  bool     // only private records
+	Private  bool     // only those in the private store, which no fetch can add to
 	AllWords []string // these two order the result by relevance, not newest first
 	AnyWords []string
-	Ended    bool // also the replaced, the forgotten and the blank
+	Anywhere bool // also those that are not in force here
+	Ended    bool // the same, and the replaced, the forgotten and the blank
 	Limit    int
 }
 
 // Without returns a view of the index in which these records were never written.
 func (ix *Index) Without(ids []gitstore.ID) *Index {
 	view := *ix
-	view.hidden = cachedb.List(ids)
+	view.hidden = slices.Concat(ix.hidden, ids)
+	return &view
+}
+
+// Unbound returns a view of the index in which every record is in force, whatever its branch.
+func (ix *Index) Unbound() *Index {
+	view := *ix
+	view.tree = ""
 	return &view
 }
 
@@ -55,6 +69,7 @@ type statement struct {
 	conditions []string
 	args       []any
 	hidden     string // the placeholder of the hidden ids, if there are any
+	tree       string // the placeholder of the work tree
 }
 
 func (s *statement) arg(value any) string {
@@ -72,8 +87,18 @@ func (s *statement) visible(id string) string {
 	return id + " NOT IN (SELECT value FROM json_each(" + s.hidden + "))"
 }
 
+func (s *statement) standing(id string) string {
+	return "ifnull((SELECT standing FROM standings WHERE tree = " + s.tree + " AND id = " + id + "), '')"
+}
+
+// counts is the condition that replacement x has effect here. A decision on
+// another branch leaves standing the one that holds on this.
+func (s *statement) counts() string {
+	return s.visible("x.new") + " AND (" + s.standing("x.new") + " NOT IN ('elsewhere', 'doubtful') OR " + s.standing("x.old") + " != '')"
+}
+
 func (s *statement) unreplaced(id string) string {
-	return "NOT EXISTS (SELECT 1 FROM replaces x WHERE x.old = " + id + " AND " + s.visible("x.new") + ")"
+	return "NOT EXISTS (SELECT 1 FROM replaces x WHERE x.old = " + id + " AND " + s.counts() + ")"
 }
 
 func (s *statement) body() string {
@@ -82,10 +107,13 @@ func (s *statement) body() string {
 
 func (ix *Index) compile(q Query) *statement {
 	s := &statement{from: "records r"}
-	if ix.hidden != "" {
-		s.hidden = s.arg(ix.hidden)
+	if s.tree = s.arg(ix.tree); len(ix.hidden) > 0 {
+		s.hidden = s.arg(cachedb.List(ix.hidden))
 	}
-	s.where(s.visible("r.id"))
+	s.where(s.tree + " NOTNULL AND " + s.visible("r.id"))
+	if !q.Ended && !q.Anywhere {
+		s.where(s.standing("r.id") + " IN ('', 'doubtful')")
+	}
 	if !q.Ended {
 		s.where("NOT r.blank AND " + s.unreplaced("r.id"))
 	}
@@ -97,7 +125,7 @@ func (ix *Index) compile(q Query) *statement {
 	}
 	if len(q.Kinds) > 0 {
 		column := "r.kind"
-		if q.IDs != nil || q.Files != nil || q.Keys != nil || q.Prefix != "" {
+		if q.IDs != nil || q.Files != nil || q.Under != "" || q.Keys != nil || q.Prefix != "" {
 			column = "+r.kind" // keeps SQLite from walking a whole kind when it has a narrower way in
 		}
 		marks := make([]string, len(q.Kinds))
@@ -112,11 +140,17 @@ func (ix *Index) compile(q Query) *statement {
 	if q.Branch != "" {
 		s.where("r.branch = " + s.arg(q.Branch))
 	}
+	if q.Author != "" {
+		s.where("r.author = " + s.arg(strings.ToLower(q.Author)))
+	}
 	if q.Keys != nil {
 		s.where("r.key != '' AND r.key IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Keys)) + "))")
 	}
 	if q.Files != nil {
 		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Files)) + ")))")
+	}
+	if q.Under != "" {
+		s.where("r.n IN (SELECT n FROM anchors WHERE path = " + s.arg(q.Under) + " OR path > " + s.arg(q.Under+"/") + " AND path < " + s.arg(q.Under+"0") + ")")
 	}
 	if !q.After.IsZero() {
 		s.where("r.time > " + s.arg(q.After.UnixMicro()))
@@ -166,15 +200,17 @@ func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
 		limit = q.Limit
 	}
 	// The inner query picks the rows, so that only those pay for the outer one.
-	query := `SELECT (SELECT file FROM records WHERE n = r.n), (SELECT private FROM records WHERE n = r.n),
+	query := `SELECT (SELECT file FROM records WHERE n = r.n), (SELECT NOT shared FROM records WHERE n = r.n),
 		ifnull((SELECT max(id) FROM records WHERE id < r.id), ''), ifnull((SELECT min(id) FROM records WHERE id > r.id), ''),
-		(SELECT ifnull(group_concat(n.blank || n.id), '') FROM replaces x JOIN records n ON n.id = x.new
-			WHERE x.old = r.id AND ` + s.visible("x.new") + `),
+		(SELECT ifnull(group_concat(x.forgets || x.new), '') FROM replaces x WHERE x.old = r.id AND ` + s.counts() + `),
+		` + s.standing("r.id") + `,
+		(SELECT ifnull(group_concat(k.how), '') FROM ties t JOIN links k ON k.n = t.link JOIN records o ON o.n = k.n
+			WHERE t.record = r.id AND k.how IN ('confirm', 'fetched') AND (o.private OR k.how = 'confirm' AND r.id NOT GLOB 'R*')),
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
-			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.unreplaced("o.id") + `)
+			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.standing("o.id") + " = '' AND " + s.unreplaced("o.id") + `)
 		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + order + " LIMIT " + s.arg(limit) + ") r" + order
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
-		return []any{&r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.contested}
+		return []any{&r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
 	}, query, s.args...)
 	entries := make([]Entry, len(rows))
 	for i, r := range rows {
@@ -189,14 +225,17 @@ type row struct {
 	file               []byte
 	private, contested bool
 	previous, next     string // the ids on either side, which say how short this one can be
-	replacements       string // each an id, after 1 if it is blank and 0 if not
+	replacements       string // each an id, after 1 if it forgets this record and 0 if not
+	standing           Standing
+	hows               string // of the links that say who stands behind it
 }
 
 func (r row) entry() (e Entry, err error) {
 	if e.Record, err = gitstore.Parse(r.file); err != nil {
 		return e, err
 	}
-	e.Private, e.Contested = r.private, r.contested
+	e.Private, e.Contested, e.Standing = r.private, r.contested, r.standing
+	e.Confirmed, e.Fetched = strings.Contains(r.hows, string(Confirms)), strings.Contains(r.hows, string(Fetched))
 	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(r.previous, e.Short) || strings.HasPrefix(r.next, e.Short)); {
 		e.Short = string(e.ID[:len(e.Short)+1])
 	}
@@ -219,17 +258,25 @@ func (ix *Index) Count(ctx context.Context, q Query) (int, error) {
 	return counts[0], nil
 }
 
-// A NoteLine names a record in the note on a commit.
-type NoteLine struct {
-	ID   gitstore.ID
-	Text string
+// Mentions returns, for each word, the ids of up to limit records of these kinds
+// that have it, the newest first. It costs little even for a common word.
+func (ix *Index) Mentions(ctx context.Context, words []string, kinds []gitstore.Kind, limit int) (map[string][]gitstore.ID, error) {
+	rows, err := cachedb.Select(ctx, ix.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, `
+		SELECT w.value, (SELECT ifnull(group_concat(id, ' '), '') FROM (SELECT r.id FROM words CROSS JOIN records r ON r.n = words.rowid
+			WHERE words MATCH '"' || w.value || '"' AND r.kind IN (SELECT value FROM json_each(?2)) ORDER BY words.rowid DESC LIMIT ?3))
+		FROM json_each(?1) w`, cachedb.List(words), cachedb.List(kinds), limit)
+	mentions := map[string][]gitstore.ID{}
+	for _, row := range rows {
+		for id := range strings.FieldsSeq(row[1]) {
+			mentions[row[0]] = append(mentions[row[0]], gitstore.ID(id))
+		}
+	}
+	return mentions, err
 }
 
-// Note returns up to limit lines for the live records made at a commit, newest first.
-func (ix *Index) Note(ctx context.Context, commit string, limit int) ([]NoteLine, error) {
-	return cachedb.Select(ctx, ix.db, func(line *NoteLine) []any { return []any{&line.ID, &line.Text} },
-		`SELECT id, line FROM notes WHERE head = ? AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = id)
-		ORDER BY time DESC, id DESC LIMIT ?`, commit, limit)
+// Authors returns the e-mail addresses that records bear.
+func (ix *Index) Authors(ctx context.Context) ([]string, error) {
+	return cachedb.Column[string](ctx, ix.db, "SELECT DISTINCT author FROM records ORDER BY author")
 }
 
 // Skipped returns the stored files that this version cannot use.

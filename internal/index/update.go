@@ -3,6 +3,7 @@ package index
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
@@ -21,6 +22,7 @@ func (ix *Index) CatchUp(ctx context.Context) error {
 			return err
 		}
 		if err = l.read(ctx, ix.repo, now); errors.Is(err, gitstore.ErrRewritten) {
+			ix.merged = ""
 			if err := l.clear(); err != nil {
 				return err
 			}
@@ -30,25 +32,48 @@ func (ix *Index) CatchUp(ctx context.Context) error {
 	})
 }
 
-// Add takes in the records that moved the stores from before to after, and
-// saves reading them back from git.
-func (ix *Index) Add(ctx context.Context, before, after Tips, shared, private []gitstore.Record) error {
+// errOvertaken rolls a transaction back when the stores did not move as it expected.
+var errOvertaken = errors.New("the stores have other new records too")
+
+// Add takes in records as they are written, which saves reading them back from
+// git. Store gets the notes that they change, and must commit both. Once it has
+// succeeded so has Add, since an index that failed catches up when it is next opened.
+func (ix *Index) Add(ctx context.Context, shared, private []gitstore.Record, store func(notes map[string]string) (before, after Tips, err error)) error {
+	stored := false
 	err := ix.update(ctx, func(l *loader) error {
-		if l.tips != before {
-			return nil
+		if stored {
+			return errOvertaken
 		}
-		l.tips = after
-		for i, r := range append(shared[:len(shared):len(shared)], private...) {
+		for i, r := range slices.Concat(shared, private) {
 			if err := l.insert(r, i >= len(shared)); err != nil {
 				return err
 			}
 		}
-		return nil
+		commits, err := notedCommits(ctx, l.Tx, shared)
+		if err != nil {
+			return err
+		}
+		changed, err := notes(ctx, l.Tx, commits, nil)
+		if err != nil {
+			return err
+		}
+		before, after, err := store(changed)
+		if stored = err == nil; stored && before != l.tips {
+			return errOvertaken
+		}
+		l.tips = after
+		return err
 	})
-	if err != nil {
+	if !stored {
 		return err
 	}
-	return ix.CatchUp(ctx)
+	_ = ix.CatchUp(ctx)
+	return nil
+}
+
+// AddSkipped notes files that were stored beside the records given to Add.
+func (ix *Index) AddSkipped(ctx context.Context, skipped []gitstore.Skipped) error {
+	return ix.db.Update(ctx, func(tx *cachedb.Tx) error { return (&loader{Tx: tx}).skip(skipped) })
 }
 
 func (ix *Index) storeTips(ctx context.Context) (Tips, error) {
@@ -64,8 +89,8 @@ func (ix *Index) storeTips(ctx context.Context) (Tips, error) {
 func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 	var l loader
 	err := ix.db.Update(ctx, func(tx *cachedb.Tx) (err error) {
-		l.Tx = tx
-		if l.tips, err = readTips(ctx, tx); err != nil {
+		l = loader{Tx: tx}
+		if l.tips, ix.merged, err = readTips(ctx, tx); err != nil {
 			return err
 		}
 		if err := work(&l); err != nil {
@@ -84,23 +109,34 @@ func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 type loader struct {
 	*cachedb.Tx
 	tips Tips
+	err  error // the first that also met
+}
+
+// also runs a statement, unless an earlier one has failed.
+func (l *loader) also(query string, args ...any) {
+	if l.err == nil {
+		_, l.err = l.Exec(query, args...)
+	}
+}
+
+func (l *loader) skip(skipped []gitstore.Skipped) error {
+	for _, s := range skipped {
+		l.also("INSERT OR REPLACE INTO skipped VALUES (?, ?)", s.Path, s.Reason)
+	}
+	return l.err
 }
 
 func (l *loader) clear() error {
 	l.tips = Tips{}
-	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors;
-		DELETE FROM notes; DELETE FROM skipped; INSERT INTO words (words) VALUES ('delete-all')`)
+	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors; DELETE FROM lines; DELETE FROM skipped;
+		DELETE FROM links; DELETE FROM ties; DELETE FROM link_files; DELETE FROM trees; UPDATE tips SET merged = '';
+		INSERT INTO words (words) VALUES ('delete-all')`)
 }
 
 func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 	load := func(store *gitstore.Store, from, to string, private bool) error {
 		skipped, err := store.Read(ctx, from, to, func(r gitstore.Record) error { return l.insert(r, private) })
-		for _, s := range skipped {
-			if _, err := l.Exec("INSERT OR REPLACE INTO skipped VALUES (?, ?)", s.Path, s.Reason); err != nil {
-				return err
-			}
-		}
-		return err
+		return errors.Join(err, l.skip(skipped))
 	}
 	if err := load(repo.Shared(), l.tips.Shared, to.Shared, false); err != nil {
 		return err
@@ -111,46 +147,36 @@ func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 }
 
 func (l *loader) insert(r gitstore.Record, private bool) error {
-	id := string(r.ID)
-	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-		id, string(r.Kind), private, r.Time.UnixMicro(), r.Session, r.Branch, r.Key, r.Text == "", r.File())
-	if err != nil {
-		return err
-	}
-	if added, err := result.RowsAffected(); added == 0 {
-		return err
-	}
-	n, err := result.LastInsertId()
-	also := func(query string, args ...any) {
-		if err == nil {
-			_, err = l.Exec(query, args...)
-		}
-	}
-	for _, old := range r.Replaces {
-		also("INSERT OR IGNORE INTO replaces VALUES (?, ?)", string(old), id)
-	}
-	anchors := r.Files
+	id, anchors := string(r.ID), r.Files
 	if r.Kind == gitstore.Snapshot { // it lists the files, and says nothing about them
 		anchors = nil
 	}
+	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+		id, string(r.Kind), !private, private, r.Time.UnixMicro(), strings.ToLower(r.Author.Email),
+		r.Session, r.Branch, r.Head, r.Key, r.Text == "", isBound(r), len(anchors) > 0, r.File())
+	if err != nil {
+		return err
+	}
+	if !private {
+		l.insertLine(r)
+	}
+	if added, _ := result.RowsAffected(); added == 0 { // the other store has it too
+		l.also("UPDATE records SET shared = shared OR ?, private = private OR ? WHERE id = ?", !private, private, id)
+		return l.err
+	}
+	n, _ := result.LastInsertId() // this driver always knows both
+	for i, old := range r.Replaces {
+		l.also("INSERT OR IGNORE INTO replaces VALUES (?, ?, ?)", string(old), id, r.Text == "" && i == 0)
+	}
 	for _, path := range anchors {
-		also("INSERT OR IGNORE INTO anchors VALUES (?, ?)", path, n)
+		l.also("INSERT OR IGNORE INTO anchors VALUES (?, ?)", path, n)
 	}
-	if !private && Noted(r) {
-		also("INSERT INTO notes VALUES (?, ?, ?, ?)", r.Head, r.Time.UnixMicro(), id, r.Line())
-	}
-	if r.Text != "" && r.Kind != gitstore.Activity && r.Kind != gitstore.Link && r.Kind != gitstore.Receipt {
-		also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, r.Text+"\n"+r.Reason+"\n"+strings.Join(anchors, "\n"))
-	}
-	return err
-}
-
-// Noted reports whether a shared record is named in the note on its commit.
-func Noted(r gitstore.Record) bool {
-	switch r.Kind {
-	case gitstore.Decision, gitstore.Rejection, gitstore.Lesson, gitstore.Snapshot:
-		return r.Head != "" && r.Text != "" && !r.Imported
+	switch {
+	case r.Text == "", r.Kind == gitstore.Activity, r.Kind == gitstore.Receipt:
+	case r.Kind == gitstore.Link:
+		l.insertLink(n, LinkOf(r))
 	default:
-		return false
+		l.also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, r.Text+"\n"+r.Reason+"\n"+strings.Join(anchors, "\n"))
 	}
+	return l.err
 }

@@ -175,7 +175,7 @@ func (m *Memory) Forget(ctx context.Context, ids []string) ([]index.Entry, error
 			}
 			entries = append(entries, e)
 			if !e.Forgotten {
-				if err := d.forget(e); err != nil {
+				if err := d.Forget(e); err != nil {
 					return err
 				}
 			}

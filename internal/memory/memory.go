@@ -36,9 +36,8 @@ type Memory struct {
 	Actor Actor
 	At    gitstore.Position
 
-	// Git is asked for these at once, in the background, since nearly every caller needs them.
+	// It is read at once, in the background, since nearly every caller needs it.
 	Config func() (gitstore.Config, error)
-	Author func() (gitstore.Author, error)
 
 	overlay *contextfile.Content // what a tracked .context.yaml says
 	future  map[gitstore.ID]bool // in a view of the past, the later records that still count
@@ -51,11 +50,7 @@ func Open(ctx context.Context, repo *gitstore.Repo, actor Actor) (*Memory, error
 
 // With is Open for a caller who opens the index in its own way.
 func With(ctx context.Context, repo *gitstore.Repo, actor Actor, openIndex func() (*index.Index, error)) (*Memory, error) {
-	m := &Memory{
-		Repo: repo, Actor: actor,
-		Config: background.Start(func() (gitstore.Config, error) { return repo.Config(ctx) }),
-		Author: background.Start(func() (gitstore.Author, error) { return repo.Author(ctx) }),
-	}
+	m := &Memory{Repo: repo, Actor: actor, Config: background.Start(func() (gitstore.Config, error) { return repo.Config(ctx) })}
 	var err error
 	if m.At, err = repo.Position(ctx); err != nil {
 		return nil, err
@@ -74,6 +69,15 @@ func (m *Memory) As(actor Actor) *Memory {
 	view := *m
 	view.Actor = actor
 	return &view
+}
+
+// Author returns the user's identity.
+func (m *Memory) Author() (gitstore.Author, error) {
+	config, err := m.Config()
+	if err != nil {
+		return gitstore.Author{}, err
+	}
+	return config.Author()
 }
 
 // Mine reports whether a record carries the user's own identity.

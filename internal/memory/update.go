@@ -98,7 +98,7 @@ func (e editor) task() error {
 	case e.update.RemoveTask && len(mine) == 0 && e.overlay == nil && !e.update.byHand:
 		return errors.New("there is no task of yours to remove here; `git know update --status skipped` sets one aside")
 	case e.update.RemoveTask:
-		return e.draft.forget(mine...)
+		return e.draft.Forget(mine...)
 	case want == contextfile.Task{}:
 		return nil
 	case want.Description != "" && (current == nil || e.asStored(want.Description) != current.Text):
@@ -151,7 +151,7 @@ func (e editor) remove(kind gitstore.Kind, texts []string) (removed map[gitstore
 			slices.ContainsFunc(entries, func(rule index.Entry) bool { return rule.Origin == gitstore.Person })
 		switch {
 		case len(entries) > 0 && !protected:
-			err = errors.Join(err, e.draft.forget(entries...))
+			err = errors.Join(err, e.draft.Forget(entries...))
 			for _, entry := range entries {
 				removed[entry.ID] = true
 			}

@@ -3,10 +3,10 @@ package memory
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -17,9 +17,7 @@ import (
 
 const (
 	// MaxText is the most characters that a text or a reason may have.
-	MaxText = 4000
-	// A note is rewritten whole for each new line, so it names only the newest records.
-	maxNoteLines = 1000
+	MaxText      = 4000
 	lockPatience = 2 * time.Minute
 )
 
@@ -39,7 +37,7 @@ type Draft struct {
 	memory          *Memory
 	stores          map[bool]*gitstore.Store // by privacy
 	shared, private []gitstore.Record
-	replaced        []index.Entry
+	fetched         gitstore.Batch // what Merge was given
 	clock           time.Time
 }
 
@@ -65,19 +63,47 @@ func (d *Draft) Add(r gitstore.Record, private bool, replaces ...index.Entry) (g
 	if private {
 		d.private = append(d.private, r)
 	} else {
-		d.shared, d.replaced = append(d.shared, r), append(d.replaced, replaces...)
+		d.shared = append(d.shared, r)
 	}
 	return r, nil
 }
 
-// forget withdraws each entry, in the store that holds it.
-func (d *Draft) forget(entries ...index.Entry) error {
+// Forget withdraws each entry, in the store that holds it.
+func (d *Draft) Forget(entries ...index.Entry) error {
 	for _, e := range entries {
-		if _, err := d.Add(gitstore.Record{Kind: e.Kind}, e.Private, e); err != nil {
+		blank := gitstore.Record{Kind: e.Kind, Replaces: []gitstore.ID{e.ID}}
+		// A record that is forgotten before a push is never sent, so this must say what it replaced.
+		if onDefault, err := d.memory.onDefaultBranch(context.Background()); err != nil {
+			return err
+		} else if e.Kind != gitstore.Decision || e.Global || onDefault && e.Standing == index.InForce {
+			blank.Replaces = append(blank.Replaces, e.Replaces...)
+		}
+		if _, err := d.Add(blank, e.Private); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// Link adds a link.
+func (d *Draft) Link(link index.Link, private bool) (err error) {
+	var ids []string
+	for _, id := range link.All() {
+		ids = append(ids, id.Short())
+	}
+	r := gitstore.Record{Kind: gitstore.Link, Text: fmt.Sprintf("%s (%s)", plain.List(ids, 6), link.How)}
+	if link.Commit != "" {
+		r.Text = fmt.Sprintf("%s at %.7s (%s)", plain.List(ids, 6), link.Commit, link.How)
+	}
+	if r.Detail, err = json.Marshal(link); err == nil {
+		_, err = d.Add(r, private)
+	}
+	return err
+}
+
+// Merge adds what came from a fetched commit, as it is.
+func (d *Draft) Merge(parcel gitstore.Parcel, commit string) {
+	d.fetched = gitstore.Batch{Parcel: parcel, Merges: commit}
 }
 
 // Write calls fill with the write lock held and the index up to date, so that
@@ -95,62 +121,30 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 	}
 	d := &Draft{memory: m, clock: time.Now().Truncate(time.Microsecond),
 		stores: map[bool]*gitstore.Store{false: m.Repo.Shared(), true: m.Repo.Private()}}
-	if err := fill(d); err != nil || len(d.shared)+len(d.private) == 0 {
+	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
 		return err
 	}
-	notes, err := d.notes(ctx)
-	if err != nil {
-		return err
-	}
-	before, after := m.Index.Tips(), m.Index.Tips()
-	private := background.Do(func() (err error) {
-		if len(d.private) > 0 {
-			before.Private, after.Private, err = writer.Append(ctx, d.stores[true], gitstore.Batch{Records: d.private})
-		}
-		return err
-	})
-	if len(d.shared) > 0 {
-		before.Shared, after.Shared, err = writer.Append(ctx, d.stores[false], gitstore.Batch{Records: d.shared, Notes: notes})
-	}
-	if privateErr := private(); err != nil || privateErr != nil {
-		return errors.Join(err, privateErr)
-	}
-	// The records are safe, and an index that failed to take them catches up when it is next opened.
-	_ = m.Index.Add(ctx, before, after, d.shared, d.private)
-	return nil
-}
-
-// notes derives the note of each commit whose records this draft changes.
-func (d *Draft) notes(ctx context.Context) (map[string]string, error) {
-	added, gone := map[string][]string{}, map[gitstore.ID]bool{}
-	for _, old := range d.replaced {
-		if !old.Private && index.Noted(old.Record) {
-			added[old.Head], gone[old.ID] = nil, true
-		}
-	}
-	for _, r := range d.shared {
-		if index.Noted(r) {
-			added[r.Head] = append(added[r.Head], r.Line()+"\n")
-		}
-	}
-	notes := map[string]string{}
-	for commit, fresh := range added {
-		stored, err := d.memory.Index.Note(ctx, commit, maxNoteLines+len(gone)+1)
-		if err != nil {
-			return nil, err
-		}
-		var lines []string
-		for _, line := range slices.Backward(stored) {
-			if !gone[line.ID] {
-				lines = append(lines, line.Text+"\n")
+	me, _ := m.Author() // only a merge gets this far without one
+	shared, private := d.fetched, gitstore.Batch{Parcel: gitstore.Parcel{Records: d.private}, Committer: me}
+	shared.Records, shared.Committer = slices.Concat(shared.Records, d.shared), me
+	err = m.Index.Add(ctx, shared.Records, d.private, func(notes map[string]string) (before, after index.Tips, err error) {
+		before, after, shared.Notes = m.Index.Tips(), m.Index.Tips(), notes
+		privateDone := background.Do(func() (err error) {
+			if private.Size() > 0 {
+				before.Private, after.Private, err = writer.Append(ctx, d.stores[true], private)
 			}
+			return err
+		})
+		if shared.Size() > 0 {
+			before.Shared, after.Shared, err = writer.Append(ctx, d.stores[false], shared)
 		}
-		if lines = append(lines, fresh...); len(lines) > maxNoteLines {
-			lines = append([]string{"(older records are in `git know log`)\n"}, lines[len(lines)-maxNoteLines:]...)
-		}
-		notes[commit] = strings.Join(lines, "")
+		privateErr := privateDone()
+		return before, after, errors.Join(err, privateErr)
+	})
+	if unread := shared.Unread(); err == nil && len(unread) > 0 {
+		return m.Index.AddSkipped(ctx, unread)
 	}
-	return notes, nil
+	return err
 }
 
 // Entry returns a record that was just written, as the index sees it.

@@ -1,0 +1,136 @@
+package gitstore
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+)
+
+// Limits on what one merge takes from a remote.
+const (
+	MaxIncoming      = 250_000
+	maxIncomingBytes = 256 << 20
+)
+
+// ErrTooMany means that the remote has more new files than the caller would take.
+var ErrTooMany = errors.New("too many new records")
+
+// A Parcel is what one store has and another lacks.
+type Parcel struct {
+	Records []Record
+	Skipped []Skipped // these are left behind
+
+	newer map[string][]byte // by path: files of a later version, which are passed on unread
+}
+
+// Size counts the files that would be stored.
+func (p Parcel) Size() int { return len(p.Records) + len(p.newer) }
+
+// Unread returns the files of a later version.
+func (p Parcel) Unread() (files []Skipped) {
+	for path := range p.newer {
+		files = append(files, Skipped{path, errNewer.Error()})
+	}
+	return files
+}
+
+// lacking lists up to limit files that commit to has, and that commit from lacks or has in another form.
+func (s *Store) lacking(ctx context.Context, from, to string, limit int) (blobs []blob, err error) {
+	if to == "" || from == to {
+		return nil, nil
+	}
+	err = s.walk(ctx, from, to, func(b blob) error {
+		if b.status == "D" {
+			return nil
+		}
+		if len(blobs) == limit {
+			return fmt.Errorf("%w: the limit is %d at a time", ErrTooMany, limit)
+		}
+		blobs = append(blobs, b)
+		return nil
+	})
+	return blobs, err
+}
+
+// pack reads and checks files.
+func (s *Store) pack(ctx context.Context, blobs []blob) (Parcel, error) {
+	p, total := Parcel{newer: map[string][]byte{}}, 0
+	err := s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
+		switch record, err := b.parse(file); {
+		case err == nil:
+			p.Records = append(p.Records, record)
+		case errors.Is(err, errNewer) && b.holds(file):
+			p.newer[b.path] = file
+		default:
+			p.Skipped = append(p.Skipped, Skipped{b.path, err.Error()})
+			return nil
+		}
+		if total += len(file); total > maxIncomingBytes {
+			return fmt.Errorf("%w: the limit is %d MiB at a time", ErrTooMany, maxIncomingBytes>>20)
+		}
+		return nil
+	})
+	return p, err
+}
+
+// holds reports whether a file is where its hash says, whatever its kind and version.
+func (b blob) holds(file []byte) bool {
+	kind, _, _ := strings.Cut(b.path, "/")
+	name, hash := path.Base(b.path), hashOf(file)
+	return len(kind) <= 32 && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz") == "" && 'A' <= name[0] && name[0] <= 'Z' &&
+		b.path == Record{Kind: Kind(kind), ID: ID(name[:1] + hash)}.path()
+}
+
+// Incoming returns what the fetched commit theirs has, and the shared store's
+// commit ours lacks. Their deletions and edits count for nothing.
+func (remote Remote) Incoming(ctx context.Context, ours, theirs string, limit int) (Parcel, error) {
+	s := remote.repo.Shared()
+	blobs, err := s.lacking(ctx, ours, theirs, limit)
+	if err != nil {
+		return Parcel{}, err
+	}
+	if remote.repo.partial() {
+		if err := remote.fetchObjects(ctx, objectsOf(blobs)); err != nil {
+			return Parcel{}, err
+		}
+	}
+	return s.pack(ctx, blobs)
+}
+
+// Outgoing is the reverse of Incoming.
+func (remote Remote) Outgoing(ctx context.Context, ours, theirs string) (Parcel, error) {
+	s := remote.repo.Shared()
+	blobs, err := s.lacking(ctx, theirs, ours, MaxIncoming)
+	if err != nil {
+		return Parcel{}, err
+	}
+	return s.pack(ctx, blobs)
+}
+
+// Holds reports whether a commit of the shared store, or of a remote's, has a record.
+func (r *Repo) Holds(ctx context.Context, commit string, record Record) (bool, error) {
+	if commit == "" {
+		return false, nil
+	}
+	out, err := r.git.run(ctx, "ls-tree", "--full-tree", "--name-only", commit, "--", record.path())
+	return out != "", err
+}
+
+// Propose commits a batch on top of a remote's tips, and moves no ref. The
+// result holds nothing of this clone's own history, so pushing it sends only the batch.
+func (w *Writer) Propose(ctx context.Context, remote Remote, onto Tips, batch Batch) (Tips, error) {
+	const records, notes = "refs/know/proposed", "refs/notes/know-proposed"
+	stream := importStream{batch: batch}
+	stream.records(records, onto.Records)
+	stream.notes(notes, onto.Notes)
+	fmt.Fprintf(&stream, "reset %s\n\nreset %s\n\n", records, notes)
+	commits, err := remote.repo.Shared().fastImport(ctx, &stream)
+	var tips Tips
+	if batch.Size() > 0 {
+		tips.Records, commits, _ = strings.Cut(commits, "\n")
+	}
+	tips.Notes = commits
+	return tips, err
+}

@@ -1,0 +1,132 @@
+package gitstore
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Move is one entry of a reflog.
+type Move struct {
+	Position           // where it left HEAD
+	Time     time.Time // to the second
+	Action   Action
+	From     string // the former name of a renamed branch, or the start point of a new one
+}
+
+// An Action is what moved a ref.
+type Action int
+
+// The actions.
+const (
+	Jumped    Action = iota // to a commit that existed: a reset, a fast-forward
+	Committed               // new work
+	Amended
+	Replayed // a commit made by rebase or cherry-pick
+	Merged   // a merge commit
+	Switched
+	Renamed
+	Created
+)
+
+const maxMoves = 2000
+
+// Moves returns the latest entries of a branch's reflog, or with "" those of
+// this work tree's HEAD, oldest first.
+func (r *Repo) Moves(ctx context.Context, branch string) ([]Move, error) {
+	at, err := r.Position(ctx)
+	ref := "refs/heads/" + branch
+	if branch == "" {
+		ref = "HEAD"
+	} else {
+		at.Branch = branch
+		at.Head, err = r.refs().tip(ctx, ref)
+	}
+	if at.Head == "" {
+		return nil, err
+	}
+	out, err := r.git.run(ctx, "log", "--walk-reflogs", "-z", "-n", strconv.Itoa(maxMoves), "--date=unix", "--format=%H%x00%gd%x00%gs",
+		"--no-notes", "--no-show-signature", ref, "--")
+	var moves []Move
+	// Only a switch names a branch, so the names are worked out backwards from the present one.
+	for rest := fields(out); len(rest) >= 3; rest = rest[3:] {
+		seconds, _ := strconv.ParseInt(strings.TrimSuffix(rest[1][strings.LastIndexByte(rest[1], '{')+1:], "}"), 10, 64)
+		move := Move{Position: Position{at.Branch, rest[0]}, Time: time.Unix(seconds, 0)}
+		if move.Action, move.From = actionOf(rest[2]); move.Action == Switched || move.Action == Renamed {
+			if at.Branch = move.From; IsObjectName(at.Branch) {
+				at.Branch = ""
+			}
+		}
+		moves = append(moves, move)
+	}
+	slices.Reverse(moves)
+	return moves, err
+}
+
+func actionOf(message string) (action Action, from string) {
+	verb, rest, _ := strings.Cut(message, ": ")
+	words := strings.Fields(rest)
+	_, step, _ := strings.Cut(strings.TrimSuffix(verb, ")"), " (")
+	switch {
+	case verb == "checkout" && len(words) > 2: // moving from A to B
+		return Switched, words[2]
+	case verb == "Branch" && len(words) > 1 && words[0] == "renamed":
+		return Renamed, strings.TrimPrefix(words[1], "refs/heads/")
+	case verb == "branch" && len(words) > 2 && words[0] == "Created":
+		return Created, words[2]
+	case verb == "commit" || step == "initial":
+		return Committed, ""
+	case step == "amend":
+		return Amended, ""
+	case step == "merge" || strings.HasPrefix(rest, "Merge made by"):
+		return Merged, ""
+	case rest != "fast-forward" && (verb == "cherry-pick" || slices.Contains([]string{"cherry-pick", "pick", "reword", "edit", "squash", "fixup", "continue"}, step)):
+		return Replayed, ""
+	}
+	return Jumped, ""
+}
+
+// LastMoved returns when a branch's reflog was last written, more exactly than
+// the reflog says. It is zero if that cannot be told.
+func (r *Repo) LastMoved(branch string) time.Time {
+	if info, err := os.Stat(filepath.Join(r.commonDir, "logs", "refs", "heads", branch)); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// RefsStamp changes when HEAD moves, and when a branch, ours or a remote's, is
+// made, moved or deleted. It starts no process.
+func (r *Repo) RefsStamp() string {
+	digest := sha256.New()
+	stamp := func(path string) {
+		if info, err := os.Stat(path); err == nil {
+			fmt.Fprintln(digest, path, info.Size(), info.ModTime().UnixNano())
+		}
+	}
+	// Git moves a ref by renaming a file, which shows in its directory.
+	var stampTree func(dir string)
+	stampTree = func(dir string) {
+		stamp(dir)
+		entries, _ := os.ReadDir(dir) // a missing directory has no refs
+		for _, entry := range entries {
+			if entry.IsDir() {
+				stampTree(filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+	stampTree(filepath.Join(r.commonDir, "refs", "heads"))
+	stampTree(filepath.Join(r.commonDir, "refs", "remotes"))
+	for _, name := range []string{"packed-refs", "shallow", "reftable/tables.list"} {
+		stamp(filepath.Join(r.commonDir, name))
+	}
+	stamp(filepath.Join(r.gitDir, "logs", "HEAD"))
+	return hex.EncodeToString(digest.Sum(nil)[:12])
+}

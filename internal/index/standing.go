@@ -1,0 +1,150 @@
+package index
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/cachedb"
+)
+
+// A Standing says whether a record that belongs to a branch holds in this work tree.
+type Standing string
+
+// The standings.
+const (
+	InForce   Standing = ""
+	Doubtful  Standing = "doubtful"  // its branch is gone, and its work may have arrived
+	Elsewhere Standing = "elsewhere" // a decision whose work has not arrived
+	Over      Standing = "over"      // a task or a step whose branch was merged, or is another of the same name
+)
+
+// Holds reports whether such a record is shown as part of the present context.
+func (s Standing) Holds() bool { return s == InForce || s == Doubtful }
+
+// isBound reports whether a record belongs to a branch.
+func isBound(r gitstore.Record) bool {
+	return r.Text != "" && (r.Kind == gitstore.Decision && !r.Global || r.Kind == gitstore.Task || r.Kind == gitstore.Step)
+}
+
+// A Bound record belongs to a branch.
+type Bound struct {
+	ID   gitstore.ID
+	Kind gitstore.Kind
+	gitstore.Position
+	Author     string // an e-mail address, in lower case
+	Time       time.Time
+	ReplacedBy []gitstore.ID // not counting what forgot it
+}
+
+// Bound returns every decision that belongs to a branch, and the live tasks and steps.
+func (ix *Index) Bound(ctx context.Context) ([]Bound, error) {
+	type row struct {
+		Bound
+		micros     int64
+		replacedBy string
+	}
+	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
+		return []any{&r.ID, &r.Kind, &r.Branch, &r.Head, &r.Author, &r.micros, &r.replacedBy}
+	},
+		`SELECT id, kind, branch, head, author, time,
+			(SELECT json_group_array(new) FROM replaces JOIN records n ON n.id = new WHERE old = r.id AND NOT n.blank)
+		FROM records r WHERE bound AND (kind = 'decision' OR NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id))`)
+	bound := make([]Bound, len(rows))
+	for i, r := range rows {
+		bound[i], bound[i].Time = r.Bound, time.UnixMicro(r.micros)
+		if err := json.Unmarshal([]byte(r.replacedBy), &bound[i].ReplacedBy); err != nil {
+			return nil, err
+		}
+	}
+	return bound, err
+}
+
+// Rows says how far the index has grown in the records that can change what is in force.
+type Rows struct {
+	Link  int64 `json:"link"`
+	Other int64 `json:"other"` // fetched, or made on another branch
+}
+
+// Progress returns the present Rows for a work tree on a branch, and what was last given to Settle.
+func (ix *Index) Progress(ctx context.Context, branch string) (now Rows, settled []byte, err error) {
+	_, err = cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&now.Link, &now.Other, &settled} }, `SELECT
+		ifnull((SELECT max(n) FROM links), 0),
+		max(ifnull((SELECT n FROM records WHERE bound AND branch != ? ORDER BY n DESC LIMIT 1), 0), (SELECT merged_row FROM tips)),
+		(SELECT progress FROM trees WHERE tree = ?)`, branch, ix.tree)
+	return now, settled, err
+}
+
+// A Rename is a file's change of path.
+type Rename struct{ From, To string }
+
+// Settle stores this work tree's standings, the renames that were seen, and the caller's own progress.
+func (ix *Index) Settle(ctx context.Context, standings map[gitstore.ID]Standing, renames []Rename, progress []byte) error {
+	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
+		l := loader{Tx: tx}
+		l.also("DELETE FROM standings WHERE tree = ?", ix.tree)
+		for id, standing := range standings {
+			l.also("INSERT INTO standings VALUES (?, ?, ?)", ix.tree, string(id), string(standing))
+		}
+		for _, rename := range renames {
+			l.also("INSERT OR IGNORE INTO renames VALUES (?, ?)", rename.To, rename.From)
+		}
+		l.also("INSERT OR REPLACE INTO trees VALUES (?, ?)", ix.tree, progress)
+		return l.err
+	})
+}
+
+// Renames returns the renames that lead to a path and away from it, through any number of steps.
+func (ix *Index) Renames(ctx context.Context, paths []string) ([]Rename, error) {
+	return cachedb.Select(ctx, ix.db, func(r *Rename) []any { return []any{&r.From, &r.To} }, `WITH RECURSIVE
+		back(origin, path) AS (SELECT value, value FROM json_each(?1) UNION SELECT origin, old FROM renames JOIN back ON new = path),
+		ahead(origin, path) AS (SELECT value, value FROM json_each(?1) UNION SELECT origin, new FROM renames JOIN ahead ON old = path)
+		SELECT path, origin FROM back WHERE path != origin UNION SELECT origin, path FROM ahead WHERE path != origin`, cachedb.List(paths))
+}
+
+// OldestAnchored returns the position and time of the oldest record with an anchor that was indexed after a row.
+func (ix *Index) OldestAnchored(ctx context.Context, after int64) (head string, when time.Time, last int64, err error) {
+	var micros int64
+	_, err = cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&head, &micros, &last} },
+		`SELECT ifnull(head, ''), ifnull(min(time), 0), (SELECT ifnull(max(n), 0) FROM records) FROM records WHERE n > ? AND anchored`, after)
+	if micros != 0 {
+		when = time.UnixMicro(micros)
+	}
+	return head, when, last, err
+}
+
+// Answers returns the stored answers to these questions about a commit.
+func (ix *Index) Answers(ctx context.Context, commit string, questions []string) (map[string]string, error) {
+	rows, err := cachedb.Select(ctx, ix.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
+		"SELECT question, answer FROM answers WHERE hash = ? AND question IN (SELECT value FROM json_each(?))", commit, cachedb.List(questions))
+	answers := map[string]string{}
+	for _, row := range rows {
+		answers[row[0]] = row[1]
+	}
+	return answers, err
+}
+
+// KeepAnswers stores answers about this work tree's commit, in place of those about its last one.
+func (ix *Index) KeepAnswers(ctx context.Context, commit string, answers map[string]string) error {
+	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
+		l := loader{Tx: tx}
+		l.also("DELETE FROM answers WHERE tree = ? AND hash != ?", ix.tree, commit)
+		for question, answer := range answers {
+			l.also("INSERT OR REPLACE INTO answers VALUES (?, ?, ?, ?)", commit, question, answer, ix.tree)
+		}
+		return l.err
+	})
+}
+
+// Merged returns the fetched commit that was last given to KeepMerged.
+func (ix *Index) Merged() string { return ix.merged }
+
+// KeepMerged notes that the shared store has all that it will take from a fetched commit.
+func (ix *Index) KeepMerged(ctx context.Context, commit string, gained bool) error {
+	ix.merged = commit
+	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
+		_, err := tx.Exec("UPDATE tips SET merged = ?, merged_row = iif(?, (SELECT ifnull(max(n), 0) FROM records), merged_row)", commit, gained)
+		return err
+	})
+}
