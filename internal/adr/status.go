@@ -14,7 +14,7 @@ var (
 		`|accepted|approved|adopted|decided|implemented|active|done|final|amended)\b`)
 	// A record that is superseded only in part still holds.
 	succession = plain.Pattern(`(?i)(part\w* )?(?:((?:super[sc]e+ded|replaced)[-_ ]by)|super[sc]e+des|replaces)\b[*_: ]*(.*)`)
-	reference  = plain.Pattern(`(?i)\[[^\]]*\]\(<?([^)\s>#]+)[^)]*\)|([\w./-]+\.md)|(?:^|adr[-_ #]*|(?:,|\band) )["'\[#]*(\d+)(?:$|[^-\d]|-\D)`)
+	reference  = plain.Pattern(`(?i)\[[^\]]*\]\(<?([^)\s>#]+)[^)]*\)|([\w./-]+\.md)|(?:^|adr[-_ #]*|(?:,|\band) )["'\[#]*(\d+)\b(-\d)?`)
 )
 
 // readStatus takes the first status of the last line that has one, since some records keep their history there.
@@ -37,7 +37,7 @@ func (r *record) readStatus(fields map[string]string) {
 			} else if m[1] == "" {
 				r.supersedes = append(r.supersedes, references(m[3])...)
 			}
-			if r.status == unknown {
+			if i == 0 && folded(line) == "" { // it says nothing else
 				r.status = accepted
 			}
 		}
@@ -63,7 +63,7 @@ func (r *record) readStatus(fields map[string]string) {
 // references returns the files and the numbers by which a text names other records.
 func references(text string) (found []string) {
 	for _, m := range reference().FindAllStringSubmatch(text, -1) {
-		if name, err := url.PathUnescape(m[1] + m[2] + m[3]); err == nil {
+		if name, err := url.PathUnescape(m[1] + m[2] + m[3]); err == nil && m[4] == "" { // or it is a date
 			found = append(found, path.Clean(name))
 		}
 	}
