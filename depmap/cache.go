@@ -162,7 +162,7 @@ func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool
 	m.Notices = slices.Clone(c.summary.Go.Notices)
 	problems := map[string][]string{}
 	for _, f := range files {
-		if f.problem != "" && f.state != gone && languageOf(f.path) != nil {
+		if f.problem != "" && f.state != gone && (languageOf(f.path) != nil || isManifest(f.path)) {
 			problems[f.problem] = append(problems[f.problem], f.path)
 		}
 	}

@@ -124,6 +124,8 @@ func TestABadFileCostsOnlyItsOwnEdges(t *testing.T) {
 	tr.Write("db.py", "")
 	tr.Write("latin1.py", "# caf\xe9\nimport db\n")
 	tr.Write("utf16.py", "\xff\xfei\x00m\x00p\x00o\x00r\x00t\x00 \x00d\x00b\x00")
+	tr.Write("cr.py", "# old\rimport\u00a0db\r")
+	tr.Write("package.json", "<<<<<<< HEAD\n{}")
 	tr.Write("binary.py", "import db\n\x00")
 	tr.Write("huge.py", "import db\n"+strings.Repeat("#", maxFileBytes))
 	tr.Write("ignored.py", "import db\n")
@@ -134,10 +136,22 @@ func TestABadFileCostsOnlyItsOwnEdges(t *testing.T) {
 	tr.Check(os.Symlink(".", tr.Path("dir")))
 	m, got := tr.build(Options{})
 	tr.same(slices.DeleteFunc(got, func(line string) bool { return strings.HasPrefix(line, "a.go") }),
-		[]string{"b.go -> a.go A", "latin1.py -> db.py", "utf16.py -> db.py"})
-	for _, want := range []string{"go is not on PATH", "over 1 MiB, left out: huge.py", "syntax errors, parsed as far as possible: a.go"} {
+		[]string{"b.go -> a.go A", "cr.py -> db.py", "latin1.py -> db.py", "utf16.py -> db.py"})
+	for _, want := range []string{"go is not on PATH", "malformed settings, ignored: package.json", "over 1 MiB, left out: huge.py", "syntax errors, parsed as far as possible: a.go"} {
 		if !strings.Contains(strings.Join(m.Notices, "\n"), want) {
 			t.Errorf("%q is not among the notices %q", want, m.Notices)
+		}
+	}
+}
+
+// A scanner must not go back over the line for each thing that it finds there.
+func TestOneLongLine(t *testing.T) {
+	for file, c := range map[string]struct{ unit, last string }{
+		"a.kt": {"val a = b; ", "import last"}, "a.rb": {"a <<B; ", `require "last"`}, "a.jsx": {"a = <b>; ", `import "last"`},
+	} {
+		f, _ := scanFile(file, []byte(strings.Repeat(c.unit, maxFileBytes/12)+"\n"+c.last))
+		if len(f.Imports) != 1 || f.Imports[0].Spec != "last" {
+			t.Errorf("%s imports %v", file, f.Imports)
 		}
 	}
 }

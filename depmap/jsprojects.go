@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+	"gopkg.in/yaml.v3"
 
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -39,11 +40,30 @@ type jsManifest struct {
 func (r *resolver) jsManifest(file string) *jsManifest {
 	if r.js.manifests[file] == nil {
 		r.js.manifests[file] = &jsManifest{}
-		if data, err := hujson.Standardize(r.manifestText(file)); err == nil {
+		if data, err := hujson.Standardize(append(slices.Clip(r.manifestText(file)), '\n')); err == nil {
 			_ = json.Unmarshal(data, r.js.manifests[file]) // a field of another shape is left empty
 		}
 	}
 	return r.js.manifests[file]
+}
+
+// manifestProblem says so if a manifest in JSON or YAML is malformed.
+func manifestProblem(file string, data []byte) string {
+	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)))
+	if !isManifest(file) || len(data) == 0 {
+		return ""
+	}
+	var err error
+	switch path.Ext(file) {
+	case ".json":
+		_, err = hujson.Parse(append(slices.Clip(data), '\n')) // a last comment needs its newline
+	case ".yaml":
+		err = yaml.Unmarshal(data, new(yaml.Node))
+	}
+	if err != nil {
+		return "with malformed settings, ignored"
+	}
+	return ""
 }
 
 // tsOptions are the path settings of a tsconfig, with those that it inherits.

@@ -10,7 +10,8 @@ func jsxOrLiteral(m *masker, i int) (next int) {
 	if m.text[i] != '<' {
 		return jsLiteral(m, i)
 	}
-	if m.notMarkup[i] || i+1 == len(m.text) || !isWord(m.text[i+1]) && m.text[i+1] != '>' || !jsExpectsValue(m.code[:i]) {
+	// A file that misleads it again and again has no JSX.
+	if m.reread > 4*len(m.text) || i+1 == len(m.text) || !isWord(m.text[i+1]) && m.text[i+1] != '>' || !jsExpectsValue(m.code[:i]) {
 		return 0
 	}
 	end, ok := jsxElement(m, i)
@@ -19,7 +20,7 @@ func jsxOrLiteral(m *masker, i int) (next int) {
 	}
 	// It was a list of type parameters.
 	copy(m.code[i:], m.text[i:min(end, len(m.text))])
-	m.notMarkup[i] = true
+	m.reread += end - i
 	return 0
 }
 

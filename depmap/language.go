@@ -120,7 +120,10 @@ func scanFile(file string, data []byte) (f facts, isText bool) {
 	}
 	l := languageOf(file)
 	if l == nil {
-		return facts{}, true
+		return facts{Problem: manifestProblem(file, data)}, true
+	}
+	if bytes.IndexByte(data, '\n') < 0 { // its lines may end in a carriage return alone
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
 	}
 	// Any other encoding is scanned as it is, since what matters in it is ASCII.
 	f = l.scan(newSource(file, bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)), l.syntax))

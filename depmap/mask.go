@@ -4,8 +4,8 @@ package depmap
 type masker struct {
 	syntax
 	text, code []byte
-	nesting    int          // of code inside strings inside code
-	notMarkup  map[int]bool // where an attempt to read JSX has failed
+	nesting    int // of code inside strings inside code
+	reread     int // how many bytes were taken for JSX, and were not
 }
 
 // Anything nested deeper than this is taken for text.

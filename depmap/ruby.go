@@ -73,7 +73,7 @@ func rubyExpectsValue(code []byte, i int) bool {
 // rubyBlock finds here-documents, and the parts of a file that are not code.
 func rubyBlock(text []byte, i int) (start, end, next int) {
 	switch lineStart := i == 0 || text[i-1] == '\n'; {
-	case hasAt(text, i, "<<"):
+	case hasAt(text, i, "<<") && (i == 0 || !isWord(text[i-1])): // list<<item appends
 		return heredoc(text, i, rubyHeredoc())
 	case lineStart && hasAt(text, i, "=begin"):
 		end, _ = until(text, i, "\n=end")

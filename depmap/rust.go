@@ -179,10 +179,13 @@ func resolveRust(r *resolver, f facts) {
 	if r.file == root {
 		own = r.dir
 	}
-	local := append([]string{"self", "super", "crate"}, f.Scopes...) // what a path can start with that is no crate
+	local := map[string]bool{"self": true, "super": true, "crate": true} // what a path can start with that is no crate
+	for _, module := range f.Scopes {
+		local[module] = true
+	}
 	for _, imp := range f.Imports {
 		if cut := strings.LastIndex(imp.Spec, "::"); cut > 0 && !strings.HasPrefix(imp.Spec, imp.Spec[cut+2:]) && !strings.HasPrefix(imp.Spec, rustExpression) {
-			local = append(local, imp.Spec[cut+2:])
+			local[imp.Spec[cut+2:]] = true
 		}
 	}
 	for _, imp := range f.Imports {
@@ -193,7 +196,7 @@ func resolveRust(r *resolver, f facts) {
 		spec, isExpression := strings.CutPrefix(imp.Spec, rustExpression)
 		first, _, _ := strings.Cut(spec, "::")
 		linked := r.try(func() bool { return r.linkRustPath(strings.Split(spec, "::"), root, own, imp.Kind) })
-		if !linked && !isExpression && !isCapital(first) && !slices.Contains(local, first) {
+		if !linked && !isExpression && !isCapital(first) && !local[first] {
 			r.external = append(r.external, first)
 		}
 	}

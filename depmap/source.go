@@ -44,9 +44,9 @@ func newSource(path string, text []byte, s syntax) source {
 	if s.keep != nil {
 		text = s.keep(text)
 	}
-	m := masker{syntax: s, text: text, code: slices.Clone(text), notMarkup: map[int]bool{}}
+	m := masker{syntax: s, text: text, code: slices.Clone(text)}
 	m.run(0, false)
-	return source{path, text, m.code}
+	return source{path, text, bytes.ReplaceAll(m.code, []byte("\u00a0"), []byte("  "))} // a no-break space is two bytes
 }
 
 func fill(part []byte, with byte) {
@@ -127,7 +127,11 @@ func heredoc(text []byte, i int, opener *regexp.Regexp) (start, end, next int) {
 	if at := opener.FindIndex(text[i:min(len(text), i+8)]); at == nil || at[0] > 0 {
 		return 0, 0, 0
 	}
-	lineEnd, start := until(text, i, "\n")
+	const longestLine = 1000
+	lineEnd, start := until(text[:min(len(text), i+longestLine)], i, "\n")
+	if start == lineEnd {
+		return 0, 0, 0
+	}
 	openers := opener.FindAllSubmatch(text[i:lineEnd], -1)
 	end = start
 	for line := range bytes.Lines(text[start:]) {

@@ -61,7 +61,10 @@ func parse(text string) (r record, ok bool) {
 	r.readDecision(opening(outcome[first:]))
 	inFavour := r.readOptions(d)
 	if r.reason == "" || strings.Contains(r.reason, "comes out best") { // the template's way of pointing at the arguments
-		r.reason = cmp.Or(inFavour, opening(blocks(d.find("rationale", "context and problem statement", "context")...)), r.reason)
+		context := slices.DeleteFunc(blocks(d.find("rationale", "context and problem statement", "context")...), func(b block) bool {
+			return strings.HasPrefix(b.text, "Technical Story:") // a link to a ticket
+		})
+		r.reason = cmp.Or(inFavour, opening(context), r.reason)
 	}
 	for _, s := range d.sections {
 		for _, m := range pathLike().FindAllStringSubmatch(strings.Join(s.lines, "\n"), -1) {
