@@ -3,6 +3,7 @@ package gitstore
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -161,6 +162,15 @@ func (r *Repo) ForkPoint(ctx context.Context, tip string, others []string) (stri
 		return "", nil
 	}
 	return r.git.lookUp(ctx, append([]string{"merge-base", tip}, others...)...)
+}
+
+// CommonAncestor returns a commit behind all of those that this clone has, or "".
+func (r *Repo) CommonAncestor(ctx context.Context, commits []string) (string, error) {
+	here, err := r.Reached(ctx, nil, commits)
+	if len(here) == 0 || len(here) > 200 { // more would not fit a command line everywhere
+		return "", err
+	}
+	return r.git.lookUp(ctx, append([]string{"merge-base", "--octopus"}, slices.Sorted(maps.Keys(here))...)...)
 }
 
 // Blame returns the commits behind the lines of a file, those with the most

@@ -52,19 +52,42 @@ func (r *Repo) CommittedHere(ctx context.Context, since time.Time) ([]Commit, er
 	return r.log(ctx, "--walk-reflogs", "--grep-reflog=^commit", "-n", "200", fmt.Sprintf("--max-age=%d", since.Unix()), "HEAD")
 }
 
-// FilesAt returns the content of those files that a commit has, if they are no longer than limit.
-func (r *Repo) FilesAt(ctx context.Context, commit string, paths []string, limit int) (map[string][]byte, error) {
-	names := make([]string, len(paths))
-	for i, path := range paths {
-		names[i] = commit + ":" + strings.ReplaceAll(path, "\n", " ") // a line is a name, so such a file goes missing
+// A Version is a file or a directory at a commit.
+type Version struct{ Commit, Path string }
+
+// Versions returns the content of those that exist. One that is longer than limit is cut to limit+1 bytes.
+func (r *Repo) Versions(ctx context.Context, versions []Version, limit int) (map[Version][]byte, error) {
+	var names []string
+	var asked []Version
+	seen := map[Version]bool{}
+	for _, v := range versions {
+		if !seen[v] && !strings.ContainsAny(v.Path, "\n\x00") { // a line is a name, so such a file goes missing
+			seen[v], names, asked = true, append(names, v.Commit+":"+v.Path), append(asked, v)
+		}
 	}
-	contents := map[string][]byte{}
+	contents := map[Version][]byte{}
 	return contents, r.git.readObjects(ctx, names, limit, func(i int, content []byte) error {
-		if content != nil && len(content) <= limit {
-			contents[paths[i]] = content
+		if content != nil {
+			contents[asked[i]] = content
 		}
 		return nil
 	})
+}
+
+// FilesAt returns the content of those files that a commit has, if they are no longer than limit.
+func (r *Repo) FilesAt(ctx context.Context, commit string, paths []string, limit int) (map[string][]byte, error) {
+	versions := make([]Version, len(paths))
+	for i, path := range paths {
+		versions[i] = Version{commit, path}
+	}
+	found, err := r.Versions(ctx, versions, limit)
+	contents := map[string][]byte{}
+	for version, content := range found {
+		if len(content) <= limit {
+			contents[version.Path] = content
+		}
+	}
+	return contents, err
 }
 
 // HeadAt returns the last commit of head's own line that was made by a time, or "".
@@ -85,7 +108,7 @@ func (r *Repo) Contains(ctx context.Context, head, old string) bool {
 	if head == old || head == "" {
 		return head == old
 	}
-	_, err := r.git.run(ctx, "merge-base", "--is-ancestor", old, head)
+	_, err := r.git.offline().run(ctx, "merge-base", "--is-ancestor", "--end-of-options", old, head)
 	return err == nil
 }
 

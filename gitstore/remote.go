@@ -120,7 +120,7 @@ func (remote Remote) Fetched(ctx context.Context) (tips Tips, err error) {
 		return tips, nil
 	}
 	refs, prefix := remote.repo.refs(), trackingRefs+remote.tracking
-	if tips.Records, err = refs.tip(ctx, prefix+"/know/main"); err != nil || tips.Records == "" {
+	if tips.Records, err = refs.tip(ctx, prefix+"/know/main"); err != nil {
 		return tips, err
 	}
 	tips.Notes, err = refs.tip(ctx, prefix+"/notes/know")

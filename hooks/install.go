@@ -9,11 +9,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
+	"github.com/git-know/git-know/internal/team"
 )
 
 const localSettings = ".claude/settings.local.json"
@@ -59,11 +61,31 @@ func Init(ctx context.Context, repo *gitstore.Repo, actor memory.Actor) (Report,
 	if err != nil {
 		return report, err
 	}
-	if remote, noRemote := repo.Remote(config); noRemote == nil {
-		err = remote.Track(ctx)
+	// The team's records come first, so that the project is not named a second time.
+	if warning, err := joinTeam(ctx, m, report.Changed); err != nil {
+		return report, errors.Join(err, m.Close())
+	} else if warning != "" {
+		report.Warnings = append(report.Warnings, warning)
 	}
-	err = errors.Join(err, m.Begin(ctx, filepath.Base(trees[0].Root())))
+	err = m.Begin(ctx, filepath.Base(trees[0].Root()))
 	return report, errors.Join(err, m.Close())
+}
+
+// joinTeam sets up the refspecs and, the first time, fetches. Being offline is only a warning.
+func joinTeam(ctx context.Context, m *memory.Memory, first bool) (warning string, err error) {
+	c, err := team.Connect(ctx, m, true)
+	switch {
+	case errors.Is(err, gitstore.ErrNoRemote):
+		return "", nil
+	case err != nil || !first && m.Index.Merged() != "":
+		return "", err
+	}
+	merged, err := c.PullWithin(ctx, 20*time.Second)
+	if err != nil {
+		reason, _, _ := strings.Cut(err.Error(), "\n")
+		return "the team's records could not be fetched from " + c.Remote() + " (" + reason + "); the next `git fetch` brings them", nil
+	}
+	return merged.Notice(), nil
 }
 
 func userDir() (string, error) {
@@ -102,7 +124,8 @@ func Install(ctx context.Context, repo *gitstore.Repo, actor memory.Actor, scope
 	}
 	report := Report{Path: s.path, Warnings: installWarnings(ctx, repo, s.path)}
 	if repo != nil {
-		if err := setUp(ctx, repo, actor); err != nil {
+		warnings, err := setUp(ctx, repo, actor)
+		if report.Warnings = append(report.Warnings, warnings...); err != nil {
 			return report, err
 		}
 	}
@@ -134,18 +157,19 @@ func settingsFor(ctx context.Context, repo *gitstore.Repo, scope Scope) (*settin
 	return openLocal(repo)
 }
 
-func setUp(ctx context.Context, repo *gitstore.Repo, actor memory.Actor) error {
-	if _, err := Init(ctx, repo, actor); err != nil {
-		return err
+func setUp(ctx context.Context, repo *gitstore.Repo, actor memory.Actor) (warnings []string, err error) {
+	report, err := Init(ctx, repo, actor)
+	if err != nil {
+		return nil, err
 	}
 	m, err := memory.Open(ctx, repo, actor)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err = m.SyncView(ctx); err == nil {
 		err = Sync(ctx, m)
 	}
-	return errors.Join(err, m.Close())
+	return report.Warnings, errors.Join(err, m.Close())
 }
 
 func installWarnings(ctx context.Context, repo *gitstore.Repo, target string) []string {

@@ -92,7 +92,7 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 
 	var lines []string
 	for _, e := range decisions {
-		if !e.Global && e.Branch != m.At.Branch {
+		if e.Standing != index.InForce {
 			continue
 		}
 		if len(lines) < maxRuleDecisions && !e.Private { // the file is in the work tree, where it could be copied or committed

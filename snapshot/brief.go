@@ -13,6 +13,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/trace"
 )
 
 const (
@@ -103,6 +104,7 @@ type RestoreOptions struct {
 	Since   string // a snapshot, a commit or a time; the default is the last snapshot
 	At      string // the same, to see what was known then
 	Session string // the default is the one that is asking, or else the last one here
+	From    string // an author or a branch whose work to take over, in place of the three above
 	Budget  int    // in tokens
 }
 
@@ -111,6 +113,13 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 	budget, err := configuredBudget(m)
 	if err != nil && opts.Budget == 0 {
 		return Briefing{}, err
+	}
+	if opts.From != "" {
+		w, err := handover(ctx, m, opts.From)
+		if err != nil {
+			return Briefing{}, err
+		}
+		return w.page.render(cmp.Or(opts.Budget, budget), true), w.err
 	}
 	var since memory.Moment
 	if opts.Since != "" {
@@ -209,7 +218,7 @@ func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (
 }
 
 func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then memory.Moment) (*writer, error) {
-	past, err := m.As(memory.Actor{Origin: m.Actor.Origin}).AsOf(ctx, then)
+	past, err := trace.AsOf(ctx, m.As(memory.Actor{Origin: m.Actor.Origin}), then)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 // Contents is what a snapshot holds beyond its text and files.
 type Contents struct {
 	Trigger     Trigger  `json:"trigger"`
+	Noted       bool     `json:"noted,omitempty"` // its text is a note that someone wrote
 	Uncommitted []string `json:"uncommitted,omitempty"`
 	Pending     []string `json:"pending,omitempty"`
 	Done        []string `json:"done,omitempty"`
@@ -20,13 +21,19 @@ type Contents struct {
 	Commands    []string `json:"commands,omitempty"` // private, and so only on the machine that took it
 }
 
-// ContentsOf returns the contents of a snapshot, with its private half if that is here.
-func ContentsOf(ctx context.Context, m *memory.Memory, e index.Entry) (Contents, error) {
+// SharedContents returns the contents of a snapshot's shared half.
+func SharedContents(e index.Entry) Contents {
 	d := detailOf(e.Record)
-	c := Contents{Trigger: d.Trigger, Uncommitted: d.Uncommitted, Pending: d.Pending, Done: d.Done}
+	c := Contents{Trigger: d.Trigger, Noted: d.Noted, Uncommitted: d.Uncommitted, Pending: d.Pending, Done: d.Done}
 	for _, edge := range d.Edges {
 		c.Edges = append(c.Edges, describeEdge(edge))
 	}
+	return c
+}
+
+// ContentsOf returns the contents of a snapshot, with its private half if that is here.
+func ContentsOf(ctx context.Context, m *memory.Memory, e index.Entry) (Contents, error) {
+	c := SharedContents(e)
 	if e.Session == "" {
 		return c, nil
 	}

@@ -10,13 +10,15 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/trace"
 )
 
 // findings adds decisions, rejections and lessons, the closest to the agent's
 // work first. It loads a few of each degree of closeness, so that its cost does
 // not grow with the store.
 func (w *writer) findings(ctx context.Context) {
-	listed := map[gitstore.ID]bool{}
+	ranks := map[gitstore.ID]int{}
+	var listed []index.Entry
 	add := func(q index.Query, rank, step int) {
 		if q.Kinds == nil {
 			q.Kinds = memory.FindingKinds()
@@ -24,9 +26,8 @@ func (w *writer) findings(ctx context.Context) {
 		found, err := w.memory.Index.Find(ctx, q)
 		w.note(err)
 		for _, e := range inTurn(found, q.Files) {
-			if !listed[e.ID] {
-				listed[e.ID] = true
-				w.finding(e, rank)
+			if _, known := ranks[e.ID]; !known {
+				listed, ranks[e.ID] = append(listed, e), rank
 				rank -= step
 			}
 		}
@@ -39,7 +40,9 @@ func (w *writer) findings(ctx context.Context) {
 	if w.inShell {
 		recent = 2000 // --budget may have room for them
 	}
-	if anchors := w.anchors(); len(anchors) > 0 {
+	if files := workFiles(w.activity, w.status); len(files) > 0 {
+		anchors, err := trace.Anchors(ctx, w.memory, files)
+		w.note(err)
 		add(index.Query{Files: anchors, Limit: 2 * recent}, rankAnchored, 8)
 	}
 	if w.agent.Session != "" {
@@ -54,6 +57,11 @@ func (w *writer) findings(ctx context.Context) {
 	add(index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: recent}, rankRecent, 5)
 	add(index.Query{Kinds: []gitstore.Kind{gitstore.Rejection}, Limit: recent / 2}, rankRecent, 10)
 	add(index.Query{Kinds: []gitstore.Kind{gitstore.Lesson}, Limit: recent / 2}, rankRecent, 10)
+	changed, err := trace.Changed(ctx, w.memory, listed)
+	w.note(err)
+	for _, e := range listed {
+		w.finding(e, ranks[e.ID], changed[e.ID])
+	}
 	w.page.unlisted += max(0, total-len(listed))
 }
 
@@ -71,17 +79,6 @@ func inTurn(entries []index.Entry, anchors []string) []index.Entry {
 	return entries
 }
 
-// anchors are the work files, and the directories above them.
-func (w *writer) anchors() (anchors []string) {
-	for _, file := range workFiles(w.activity, w.status) {
-		for ; file != "." && file != "/"; file = path.Dir(file) {
-			anchors = append(anchors, file)
-		}
-	}
-	slices.Sort(anchors)
-	return slices.Compact(anchors)
-}
-
 func (w *writer) keywords() []string {
 	var names []string
 	for _, file := range workFiles(w.activity, w.status) {
@@ -96,29 +93,16 @@ func (w *writer) keywords() []string {
 	return append(pick(w.task, 12), pick(strings.Join(names, " "), 12)...)
 }
 
-func (w *writer) finding(e index.Entry, rank int) {
-	var elsewhere, contested, private string
-	if e.Kind == gitstore.Decision && !e.Global && e.Branch != "" && e.Branch != w.memory.At.Branch {
-		elsewhere, rank = "made on "+plain.Clip(e.Branch, 60), rank-100
+func (w *writer) finding(e index.Entry, rank int, changed []string) {
+	if e.Standing == index.Doubtful {
+		rank -= 100
 	}
-	if e.Contested {
-		contested = "another record replaces the same one"
+	switch e.Kind {
+	case gitstore.Rejection:
+		w.page.addRecord(rejectedLine, rank, clip(e.Text)+remarks(append([]string{clip(e.Reason)}, w.memory.Remarks(e, changed)...)...), e.ID)
+	case gitstore.Lesson:
+		w.page.addRecord(lessonsList, rank, "["+e.Short+"] "+w.memory.Line(e, changed), e.ID)
+	default:
+		w.page.addRecord(decisionsList, rank, "["+e.Short+"] "+w.memory.Line(e, changed), e.ID)
 	}
-	if e.Private {
-		private = "private"
-	}
-	by := w.memory.Attribution(e.Record)
-	if e.Kind == gitstore.Rejection {
-		w.page.addRecord(rejectedLine, rank, clip(e.Text)+remarks(clip(e.Reason), by, private, contested), e.ID)
-		return
-	}
-	text := "[" + e.Short + "] " + clip(e.Text)
-	if e.Reason != "" {
-		text += " — " + clip(e.Reason)
-	}
-	list := decisionsList
-	if e.Kind == gitstore.Lesson {
-		list = lessonsList
-	}
-	w.page.addRecord(list, rank, text+remarks(by, private, elsewhere, contested), e.ID)
 }

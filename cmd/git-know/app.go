@@ -8,13 +8,16 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -25,6 +28,8 @@ type app struct {
 	errOut  io.Writer
 	json    bool
 	running bool // the command line has been parsed
+	// mergesItself is set by a command that reports what a merge brought.
+	mergesItself bool
 }
 
 func newApp(in *os.File, out, errOut io.Writer) *app {
@@ -71,7 +76,7 @@ const (
 
 type memoryCommand func(ctx context.Context, m *memory.Memory, args []string) error
 
-// withMemory opens the memory for a command, and takes in a hand edit first.
+// withMemory opens the memory for a command, and takes in what was fetched and a hand edit first.
 func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
@@ -87,6 +92,9 @@ func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Comma
 			return err
 		}
 		defer func() { err = errors.Join(err, m.Close()) }()
+		if !a.mergesItself {
+			a.catchUp(ctx, m)
+		}
 		if err := m.SyncView(ctx); err != nil && policy == viewRequired {
 			return err
 		} else if err != nil {
@@ -94,6 +102,27 @@ func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Comma
 		}
 		return run(ctx, m, args)
 	}
+}
+
+// catchUp takes in what a fetch has brought, and follows the code. The command can do without either.
+func (a *app) catchUp(ctx context.Context, m *memory.Memory) {
+	merged, err := team.CatchUp(ctx, m, gitstore.MaxIncoming)
+	if err = errors.Join(err, team.Track(ctx, m)); err != nil {
+		a.warn(err.Error())
+	}
+	a.afterMerge(ctx, m, merged)
+}
+
+// atTerminal reports whether there is a person to ask.
+func (a *app) atTerminal() bool { return term.IsTerminal(int(a.in.Fd())) }
+
+// agrees asks a question to which no input is no.
+func (a *app) agrees(question string) bool {
+	_ = a.out.Flush() // run reports a failure
+	_, _ = fmt.Fprint(a.errOut, plain.Text(question), " [y/N] ")
+	answer, _ := bufio.NewReader(a.in).ReadString('\n')
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	return answer == "y" || answer == "yes"
 }
 
 // warnOfSkipped mentions the records that a reading command could not show.

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -69,9 +67,7 @@ func (a *app) confirmPurge(ctx context.Context, repo *gitstore.Repo) (bool, erro
 	if len(stored) == 0 {
 		return false, nil
 	}
-	_, _ = fmt.Fprintf(a.errOut, "This deletes, for good:\n  %s\nDelete all of it? [y/N] ", plain.Text(strings.Join(stored, "\n  ")))
-	answer, _ := bufio.NewReader(a.in).ReadString('\n') // no input is no
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	if !a.agrees("This deletes, for good:\n  " + strings.Join(stored, "\n  ") + "\nDelete all of it?") {
 		return false, errors.New("not confirmed; nothing was changed")
 	}
 	return true, nil
@@ -83,7 +79,7 @@ func countRecords(ctx context.Context, repo *gitstore.Repo) (counts []string, er
 		return nil, err
 	}
 	for _, kind := range gitstore.Kinds() {
-		n, countErr := ix.Count(ctx, index.Query{Kinds: []gitstore.Kind{kind}})
+		n, countErr := ix.Count(ctx, index.Query{Kinds: []gitstore.Kind{kind}, Anywhere: true})
 		if err = errors.Join(err, countErr); n > 0 {
 			counts = append(counts, plain.Count(n, string(kind)+" record"))
 		}

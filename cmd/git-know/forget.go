@@ -2,12 +2,11 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/hooks"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/team"
 )
 
 func (a *app) forgetCommand() *cobra.Command {
@@ -22,15 +21,17 @@ func (a *app) forgetCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if err := errors.Join(m.SyncView(ctx), hooks.Refresh(ctx, m)); err != nil {
-				a.warn(err.Error())
-			}
+			a.refreshFiles(ctx, m)
 			var lines []string
 			for i, e := range entries {
 				if lines = append(lines, "Forgot "+string(e.Kind)+" "+e.Short+"."); e.Forgotten {
 					lines[i] = e.Short + " was already forgotten."
 				} else if !e.Live() {
 					lines[i] += " What replaced it stands: " + shortIDs(e.ReplacedBy) + "."
+				}
+				if remote, pushed := team.Pushed(ctx, m, e.Record); pushed {
+					lines[i] += " It had been pushed: its text remains in the history of " + remote + " and of every clone that fetched it, so change any secret in it." +
+						" `git know push` withdraws it for the team."
 				}
 				entries[i] = m.Entry(ctx, e.Record, e.Private)
 			}

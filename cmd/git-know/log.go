@@ -12,6 +12,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/trace"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -69,36 +70,67 @@ func kindNames() string {
 func (a *app) logCommand() *cobra.Command {
 	var l listing
 	var q index.Query
+	var format string
 	cmd := &cobra.Command{
 		Use:     "log",
-		Short:   "List the records, newest first",
-		Example: "  git know log --kind decision\n  git know log --branch feat/csv --all --json",
-		Args:    cobra.NoArgs,
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
-			if err := l.prepare(ctx, a, m); err != nil {
-				return err
+		Short:   "List the records that are in force here, newest first",
+		Example: "  git know log --kind decision\n  git know log --branch feat/csv --format markdown",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if format != "text" && format != "markdown" && format != "json" {
+				return fmt.Errorf("the format %q is not one of text, markdown and json", format)
 			}
-			q.Kinds, q.Limit = l.kinds, l.limit
-			entries, err := m.Index.Find(ctx, q)
-			if err != nil {
-				return err
+			a.json = a.json || format == "json"
+			return cobra.NoArgs(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if format == "markdown" && !cmd.Flags().Changed("max-count") {
+				l.limit = 0
 			}
-			total, err := m.Index.Count(ctx, q)
-			if err != nil {
-				return err
-			}
-			return emit(a, allToJSON(entries), func() {
-				for _, e := range entries {
-					a.printLine(m, e, plain.Clip(memory.Shown(e), 200))
+			return a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
+				if err := l.prepare(ctx, a, m); err != nil {
+					return err
 				}
-				if total > len(entries) {
-					a.printf("%d more; -n 0 prints all\n", total-len(entries))
+				q.Kinds, q.Limit, q.Anywhere = l.kinds, l.limit, q.Branch != ""
+				entries, err := m.Index.Find(ctx, q)
+				switch {
+				case err != nil:
+					return err
+				case a.json:
+					return emit(a, allToJSON(entries), nil)
+				case format == "markdown":
+					a.printMarkdown(entries)
+					return nil
 				}
-			})
-		}),
+				return a.printLog(ctx, m, q, entries)
+			})(cmd, args)
+		},
 	}
 	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
-	cmd.Flags().StringVar(&q.Branch, "branch", "", "only those made on this `branch`")
-	cmd.Flags().BoolVar(&q.Ended, "all", false, "also the replaced and the forgotten")
+	cmd.Flags().StringVar(&q.Branch, "branch", "", "only those made on this `branch`, in force here or not")
+	cmd.Flags().BoolVar(&q.Ended, "all", false, "also those of other branches, the replaced and the forgotten")
+	cmd.Flags().StringVar(&format, "format", "text", "text, json, or markdown for a pull request's description")
 	return cmd
+}
+
+func (a *app) printLog(ctx context.Context, m *memory.Memory, q index.Query, entries []index.Entry) error {
+	changed, err := trace.Changed(ctx, m, entries[:min(len(entries), 500)])
+	if err != nil {
+		return err
+	}
+	for _, e := range entries {
+		a.printLine(m, e, plain.Clip(memory.Shown(e), 200), changed[e.ID]...)
+	}
+	here, err := m.Index.Count(ctx, q)
+	if here > len(entries) {
+		a.printf("%d more; -n 0 prints all\n", here-len(entries))
+	}
+	if q.Anywhere || q.Ended || here > len(entries) || err != nil {
+		return err
+	}
+	q.Anywhere = true
+	all, err := m.Index.Count(ctx, q)
+	if all > here {
+		a.printf("%d more of other branches; --all prints them\n", all-here)
+	}
+	return err
 }

@@ -54,14 +54,14 @@ type usageError string
 
 func (e usageError) Error() string { return string(e) }
 
-// unknownCommand suggests what was meant, but never a command that deletes: an agent would run it.
+// unknownCommand suggests what was meant, but never a command that deletes or publishes: an agent would run it.
 func unknownCommand(root *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
 	root.SuggestionsMinimumDistance = 2
 	for _, name := range root.SuggestionsFor(args[0]) {
-		if name != "deinit" && name != "forget" {
+		if !slices.Contains([]string{"deinit", "forget", "push", "share"}, name) {
 			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], name)
 		}
 	}
@@ -95,8 +95,9 @@ func (a *app) rootCommand() *cobra.Command {
 	}
 	group("Set up", a.initCommand(), a.claudeCommand(), a.syncCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
-		a.snapshotCommand(), a.importCommand(), a.forgetCommand())
-	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.mapCommand())
+		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
+	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.whyCommand(), a.mapCommand())
+	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand())
 	group("Knowledge base", a.knowledgeCommands()...)
 	group("Guidance", a.waysCommands()...)
 	root.AddCommand(hookCommand(), workerCommand())

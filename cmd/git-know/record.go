@@ -27,7 +27,11 @@ type recordJSON struct {
 	Session    string          `json:"session"`
 	Global     bool            `json:"global"`
 	Private    bool            `json:"private"`
-	State      string          `json:"state"` // live, replaced, forgotten, or forgets for a record that only withdraws another
+	State      string          `json:"state"`    // live, replaced, forgotten, or forgets for a record that only withdraws another
+	InForce    bool            `json:"in_force"` // it is live, and holds in this work tree
+	Doubtful   bool            `json:"doubtful"` // its branch is gone, and may not have been merged
+	Confirmed  bool            `json:"confirmed"`
+	Inferred   bool            `json:"inferred"`
 	Contested  bool            `json:"contested"`
 	Replaces   []gitstore.ID   `json:"replaces"`
 	ReplacedBy []gitstore.ID   `json:"replaced_by"`
@@ -60,6 +64,7 @@ func toJSON(e index.Entry) recordJSON {
 		ID: e.ID, Short: e.Short, Kind: e.Kind, Text: e.Text, Reason: e.Reason, Files: list(e.Files),
 		Author: e.Author.Email, Origin: e.Origin, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
 		Global: e.Global, Private: e.Private, State: stateOf(e), Contested: e.Contested,
+		InForce: e.Live() && e.Standing.Holds(), Doubtful: e.Standing == index.Doubtful, Confirmed: e.Confirmed, Inferred: e.Inferred,
 		Replaces: list(e.Replaces), ReplacedBy: list(e.ReplacedBy), Detail: e.Detail,
 	}
 }
@@ -83,26 +88,29 @@ func shortIDs(ids []gitstore.ID) string {
 	return strings.Join(short, ", ")
 }
 
-// printLine prints a record on one line, with text in place of its own.
-func (a *app) printLine(m *memory.Memory, e index.Entry, text string) {
-	var remarks []string
-	remark := func(applies bool, text string) {
-		if applies {
-			remarks = append(remarks, text)
-		}
+// remarksOn adds to the memory's remarks those that only a listing of history needs.
+func remarksOn(m *memory.Memory, e index.Entry, changed []string) []string {
+	remarks := m.Remarks(e, changed)
+	if stateOf(e) == "replaced" {
+		remarks = append(remarks, "replaced by "+shortIDs(e.ReplacedBy))
 	}
-	remark(m.Attribution(e.Record) != "", m.Attribution(e.Record))
-	remark(e.Private, "private")
-	remark(stateOf(e) == "replaced", "replaced by "+shortIDs(e.ReplacedBy))
-	remark(e.Contested && e.Live(), "another record replaces the same one")
-	if (e.Kind == gitstore.Task || e.Kind == gitstore.Step) && e.Live() {
-		remark(true, memory.ProgressOf(e.Record).Status)
+	if (e.Kind == gitstore.Task || e.Kind == gitstore.Step) && e.Live() && e.Standing.Holds() {
+		remarks = append(remarks, memory.ProgressOf(e.Record).Status)
 	}
+	return remarks
+}
+
+func inBrackets(remarks []string) string {
+	if len(remarks) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(remarks, "; ") + ")"
+}
+
+// printLine prints a record on one line, with text in place of its own. Changed are its anchors whose code has changed.
+func (a *app) printLine(m *memory.Memory, e index.Entry, text string, changed ...string) {
 	if e.Reason != "" && !e.Forgotten {
 		text += " — " + plain.Clip(e.Reason, 200)
 	}
-	if len(remarks) > 0 {
-		text += " (" + strings.Join(remarks, "; ") + ")"
-	}
-	a.printf("%s  %s  %-9s  %s\n", e.Short, e.Time.Local().Format("2006-01-02 15:04"), e.Kind, plain.Line(text))
+	a.printf("%s  %s  %-9s  %s\n", e.Short, e.Time.Local().Format("2006-01-02 15:04"), e.Kind, plain.Line(text+inBrackets(remarksOn(m, e, changed))))
 }

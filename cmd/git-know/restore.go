@@ -15,11 +15,14 @@ func (a *app) restoreCommand() *cobra.Command {
 		Use:     "restore",
 		Short:   "Print the briefing",
 		Long:    "Print what an agent is told after a compaction, for the last session in this work tree.",
-		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3",
+		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3\n  git know restore --from feat/csv",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("budget") && (opts.Budget <= 0 || opts.Budget > 1e8) {
 				return usageError("--budget needs a number of tokens from 1 to 100000000")
+			}
+			if opts.From != "" && opts.Since+opts.At+opts.Session != "" {
+				return usageError("--from cannot go with --since, --at or --session")
 			}
 			return nil
 		},
@@ -34,6 +37,7 @@ func (a *app) restoreCommand() *cobra.Command {
 	cmd.Flags().StringVar(&opts.Since, "since", "", "list the changes since this `commit`, snapshot or time (default: the last snapshot)")
 	cmd.Flags().StringVar(&opts.At, "at", "", "show what was known when this `commit` was made")
 	cmd.Flags().StringVar(&opts.Session, "session", "", "brief on the session whose `id` starts so")
+	cmd.Flags().StringVar(&opts.From, "from", "", "take over the work of this `author` or branch")
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the most `tokens` to print (default: know.budget, or 1000)")
 	return cmd
 }

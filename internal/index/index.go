@@ -13,12 +13,13 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-3.db"
+const fileName = "index-4.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
 	n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, shared INTEGER, private INTEGER, time INTEGER, author TEXT,
-	session TEXT, branch TEXT, head TEXT, key TEXT, blank INTEGER, bound INTEGER, anchored INTEGER, file BLOB);
+	session TEXT, branch TEXT, head TEXT, key TEXT, blank INTEGER, bound INTEGER, anchored INTEGER,
+	imported INTEGER, file BLOB);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
 CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE session != '';

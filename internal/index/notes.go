@@ -27,6 +27,11 @@ func (l *loader) insertLine(r gitstore.Record) {
 	}
 }
 
+// MadeAt returns the shared findings and snapshots that were made at these commits.
+func (ix *Index) MadeAt(ctx context.Context, commits []string) ([]gitstore.ID, error) {
+	return cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT id FROM lines WHERE head != '' AND head IN (SELECT value FROM json_each(?))", cachedb.List(commits))
+}
+
 // NotedCommits returns the commits whose notes these records have a part in, or with nil every such commit.
 func (ix *Index) NotedCommits(ctx context.Context, records []gitstore.Record) ([]string, error) {
 	if records == nil {

@@ -44,6 +44,7 @@ type Query struct {
 	Private  bool     // only those in the private store, which no fetch can add to
 	AllWords []string // these two order the result by relevance, not newest first
 	AnyWords []string
+	Native   bool // not imported
 	Anywhere bool // also those that are not in force here
 	Ended    bool // the same, and the replaced, the forgotten and the blank
 	Limit    int
@@ -154,6 +155,9 @@ func (ix *Index) compile(q Query) *statement {
 	}
 	if !q.After.IsZero() {
 		s.where("r.time > " + s.arg(q.After.UnixMicro()))
+	}
+	if q.Native {
+		s.where("NOT r.imported")
 	}
 	if q.Private {
 		s.where("r.private")

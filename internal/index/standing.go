@@ -17,6 +17,7 @@ const (
 	InForce   Standing = ""
 	Doubtful  Standing = "doubtful"  // its branch is gone, and its work may have arrived
 	Elsewhere Standing = "elsewhere" // a decision whose work has not arrived
+	Away      Standing = "away"      // a task or a step of another branch, which may yet follow its session
 	Over      Standing = "over"      // a task or a step whose branch was merged, or is another of the same name
 )
 

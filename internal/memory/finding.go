@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -69,6 +70,8 @@ func (m *Memory) Record(ctx context.Context, f Finding) (Recorded, error) {
 	if err != nil {
 		return Recorded{}, err
 	}
+	// Whether HEAD is the branch's own work cannot be told later, once it has been merged.
+	ahead := background.Start(func() (bool, error) { return m.ahead(ctx, onDefault) })
 	var result Recorded
 	var written []gitstore.Record
 	err = m.Write(ctx, func(d *Draft) error {
@@ -79,14 +82,19 @@ func (m *Memory) Record(ctx context.Context, f Finding) (Recorded, error) {
 		if result.Twin, err = m.twin(ctx, f, replaced); err != nil {
 			return err
 		}
-		r, err := d.Add(f.record(onDefault), f.Private, replaced...)
+		r := f.record(onDefault)
+		if r.Ahead, err = ahead(); err != nil {
+			return err
+		}
+		r, err = d.Add(r, f.Private, replaced...)
 		if err != nil {
 			return err
 		}
 		written = append(written, r)
 		for _, alternative := range f.Rejects {
-			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: inFavourOf(r.ID), Files: f.Files}
-			rejected, err := d.Add(rejection.record(onDefault), f.Private)
+			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: inFavourOf(r.ID), Files: f.Files}.record(onDefault)
+			rejection.Ahead = r.Ahead
+			rejected, err := d.Add(rejection, f.Private)
 			if err != nil {
 				return err
 			}
@@ -146,6 +154,18 @@ func (m *Memory) twin(ctx context.Context, f Finding, replaced []index.Entry) (*
 		}
 	}
 	return nil, err
+}
+
+func (m *Memory) ahead(ctx context.Context, onDefaultBranch bool) (bool, error) {
+	config, err := m.Config()
+	if onDefaultBranch || err != nil {
+		return false, err
+	}
+	trunk, err := m.Repo.DefaultBranch(ctx, config)
+	if err != nil {
+		return false, err
+	}
+	return m.Repo.Ahead(ctx, m.At, config.Remote(), trunk)
 }
 
 // onDefaultBranch counts any branch as the default if the repository has no such thing.

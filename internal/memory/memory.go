@@ -145,7 +145,7 @@ func Shown(e index.Entry) string {
 }
 
 // Search returns the live records of these kinds that hold all of the words,
-// best first. If none does, it returns those that hold most of them. Words as
+// best first, whether or not they are in force here. If none does, it returns those that hold most of them. Words as
 // common as "the" do not count.
 func (m *Memory) Search(ctx context.Context, text string, kinds []gitstore.Kind, limit int) ([]index.Entry, error) {
 	words := plain.Keywords(text)
@@ -155,11 +155,11 @@ func (m *Memory) Search(ctx context.Context, text string, kinds []gitstore.Kind,
 	if len(words) == 0 {
 		return nil, nil
 	}
-	found, err := m.Index.Find(ctx, index.Query{AllWords: words, Kinds: kinds, Limit: limit})
+	found, err := m.Index.Find(ctx, index.Query{AllWords: words, Kinds: kinds, Anywhere: true, Limit: limit})
 	if len(found) > 0 || len(words) < 3 || err != nil {
 		return found, err
 	}
-	found, err = m.Index.Find(ctx, index.Query{AnyWords: words, Kinds: kinds, Limit: limit})
+	found, err = m.Index.Find(ctx, index.Query{AnyWords: words, Kinds: kinds, Anywhere: true, Limit: limit})
 	wanted := plain.TermsOf(text)
 	return slices.DeleteFunc(found, func(e index.Entry) bool {
 		return 2*wanted.Shared(plain.TermsOf(e.Text+" "+e.Reason)) <= len(wanted)

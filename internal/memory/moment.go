@@ -122,7 +122,7 @@ const (
 	Forgot   Action = "forgot"
 )
 
-// Changes returns what was added, replaced and forgotten after a moment,
+// Changes returns what was added, replaced and forgotten here after a moment,
 // oldest first. A record that has itself been replaced since is withheld.
 func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
 	kinds := StatementKinds()
@@ -131,10 +131,28 @@ func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
 		return nil, err
 	}
 	entries, err := m.Index.Find(ctx, index.Query{IDs: ids, Kinds: kinds, Ended: true})
+	if err != nil {
+		return nil, err
+	}
+	// Withdrawing a record is news only if it held here: one forgotten before a push never came.
+	forgotten := []gitstore.ID{}
+	for _, e := range entries {
+		if e.Text == "" {
+			forgotten = append(forgotten, e.Replaces[0])
+		}
+	}
+	held := map[gitstore.ID]bool{}
+	if len(forgotten) > 0 {
+		var known []index.Entry
+		known, err = m.Index.Find(ctx, index.Query{IDs: forgotten, Ended: true})
+		for _, e := range known {
+			held[e.ID] = e.Standing.Holds() && !e.Inferred
+		}
+	}
 	var changes []Change
 	for _, e := range slices.Backward(entries) {
 		switch {
-		case len(e.ReplacedBy) > 0, m.future[e.ID]:
+		case len(e.ReplacedBy) > 0, m.future[e.ID], !e.Standing.Holds(), e.Text == "" && !held[e.Replaces[0]]:
 		case e.Text == "":
 			changes = append(changes, Change{e, Forgot})
 		case len(e.Replaces) > 0:
@@ -154,6 +172,9 @@ func (c Change) Describe(limit int) string {
 		old = append(old, "["+id.Short()+"]")
 	}
 	text := plain.Clip(plain.Line(c.Text), limit)
+	if c.Standing == index.Doubtful {
+		text += " (" + doubt(c.Entry) + ")"
+	}
 	if c.Kind == gitstore.Task || c.Kind == gitstore.Step {
 		text += " (" + ProgressOf(c.Record).Status + ")"
 	}
@@ -163,7 +184,7 @@ func (c Change) Describe(limit int) string {
 	}
 	switch c.Action {
 	case Forgot:
-		return subject + plain.List(old, 3)
+		return subject + old[0]
 	case Replaced:
 		subject += plain.List(old, 3) + " with "
 	case Added:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -35,8 +36,8 @@ type Project struct {
 // An Item is one entry of a project's lists.
 type Item struct {
 	Text string
-	By   string // see [Memory.Attribution]
-	// Trusted is set on what the user wrote, or with know.trustTeam a teammate.
+	By   string // see [Memory.Remarks]
+	// Trusted is set on what the user wrote or confirmed, or with know.trustTeam a teammate.
 	// Records get no code review, so any other rule stays out of the rule file.
 	Trusted bool
 }
@@ -101,7 +102,7 @@ func (m *Memory) Project(ctx context.Context) (Project, error) {
 }
 
 func (m *Memory) storedProject(ctx context.Context) (Project, error) {
-	entries, err := m.Index.Find(ctx, index.Query{Kinds: projectKinds()})
+	entries, err := m.Index.Find(ctx, index.Query{Kinds: projectKinds(), Anywhere: true})
 	if err != nil {
 		return Project{}, err
 	}
@@ -115,13 +116,13 @@ func (m *Memory) storedProject(ctx context.Context) (Project, error) {
 	}
 	p := Project{live: map[gitstore.Kind][]index.Entry{}}
 	for _, e := range slices.Backward(entries) {
-		if e.Kind != gitstore.Task && e.Kind != gitstore.Step || m.concerns(e.Record, onDefault) {
+		if e.Kind != gitstore.Task && e.Kind != gitstore.Step || e.Standing != index.Over && m.concerns(e.Record, onDefault) {
 			p.live[e.Kind] = append(p.live[e.Kind], e)
 		}
 	}
 	item := func(e index.Entry) Item {
-		trusted := e.Origin == gitstore.Person && (m.Mine(e.Record) || config.Bool("know.trustTeam"))
-		return Item{Text: e.Text, By: m.Attribution(e.Record), Trusted: trusted}
+		trusted := e.Confirmed || e.Origin == gitstore.Person && (m.Mine(e.Record) && !e.Fetched || config.Bool("know.trustTeam"))
+		return Item{Text: e.Text, By: strings.Join(m.Remarks(index.Entry{Record: e.Record, Fetched: e.Fetched, Confirmed: e.Confirmed}, nil), "; "), Trusted: trusted}
 	}
 	list := func(kind gitstore.Kind) (items []Item) {
 		for _, e := range p.live[kind] {
@@ -131,7 +132,9 @@ func (m *Memory) storedProject(ctx context.Context) (Project, error) {
 	}
 	p.Goals, p.Stack, p.Rules = list(gitstore.Goal), list(gitstore.Stack), list(gitstore.Rule)
 	for _, e := range p.live[gitstore.Project] {
-		p.Name = e.Text
+		if p.Name == "" || !e.Inferred {
+			p.Name = e.Text
+		}
 	}
 	for _, e := range p.live[gitstore.Task] {
 		if task := (&Task{item(e), ProgressOf(e.Record), e}); p.Task == nil || m.prefers(task, p.Task) {

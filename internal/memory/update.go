@@ -25,6 +25,8 @@ type Update struct {
 	// byHand marks the difference between two versions of .context.yaml. Its task
 	// is complete, and a removal that cannot be made is passed over.
 	byHand bool
+	// guessed marks a name that was taken from the directory. Any other takes its place.
+	guessed bool
 }
 
 // A ListUpdate adds and removes items by their text.
@@ -85,7 +87,8 @@ func (e editor) name() error {
 	if e.update.Name == "" || e.asStored(e.update.Name) == e.project.Name {
 		return nil
 	}
-	return e.add(gitstore.Project, e.update.Name, nil, e.project.live[gitstore.Project]...)
+	_, err := e.draft.Add(gitstore.Record{Kind: gitstore.Project, Text: strings.TrimSpace(e.update.Name), Inferred: e.update.guessed}, false, e.project.live[gitstore.Project]...)
+	return err
 }
 
 func (e editor) task() error {
@@ -134,7 +137,7 @@ func (e editor) list(kind gitstore.Kind, u ListUpdate) error {
 	for _, text := range u.Add {
 		// A person who repeats an agent's or a teammate's rule makes it their own.
 		known := slices.ContainsFunc(e.matching(kind, text), func(twin index.Entry) bool {
-			return !removed[twin.ID] && (kind != gitstore.Rule || e.Actor.Origin == gitstore.Agent || e.Attribution(twin.Record) == "")
+			return !removed[twin.ID] && (kind != gitstore.Rule || e.Actor.Origin == gitstore.Agent || e.Attribution(twin.Record) == "" && !twin.Fetched)
 		})
 		if !known {
 			err = errors.Join(err, e.add(kind, text, nil))

@@ -212,7 +212,7 @@ func (m *Memory) Begin(ctx context.Context, name string) error {
 	if m.overlay != nil {
 		name = cmp.Or(m.overlay.Project, name)
 	}
-	if err := m.store(ctx, Update{Name: name}); err != nil {
+	if err := m.store(ctx, Update{Name: name, guessed: true}); err != nil {
 		return err
 	}
 	return m.SyncView(ctx)

@@ -1,0 +1,67 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/trace"
+)
+
+type reasonJSON struct {
+	recordJSON
+	Via         trace.Via `json:"via"`
+	Commit      string    `json:"commit"`
+	CodeChanged []string  `json:"code_changed"`
+}
+
+func (a *app) whyCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "why PATH[:LINE]|COMMIT",
+		Short:   "Print the decisions behind some code",
+		Long:    "Print the decisions, dead ends, lessons and task behind a line, a range of lines, a file, a directory or a commit.",
+		Example: "  git know why export/csv.go:42\n  git know why export/csv.go:40-60\n  git know why HEAD~2",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+			dir, err := os.Getwd()
+			if err != nil {
+				return err
+			}
+			reasons, err := trace.Why(ctx, m, dir, args[0])
+			if err != nil {
+				return err
+			}
+			result := []reasonJSON{}
+			for _, r := range reasons {
+				result = append(result, reasonJSON{toJSON(r.Entry), r.Via, r.Commit, list(r.Changed)})
+			}
+			return emit(a, result, func() {
+				for i, r := range reasons {
+					if i == 0 || r.Heading() != reasons[i-1].Heading() {
+						a.printf("%s%s\n", map[bool]string{true: "\n"}[i > 0], r.Heading())
+					}
+					a.printReason(m, r.Entry, r.Changed)
+				}
+				if len(reasons) == 0 {
+					a.printf("No record is tied to %s. `git know search WORDS` looks further.\n", plain.Line(args[0]))
+				}
+			})
+		}),
+	}
+}
+
+func (a *app) printReason(m *memory.Memory, e index.Entry, changed []string) {
+	a.printf("  %s %s: %s\n", e.Short, e.Kind, plain.Line(e.Text))
+	if e.Reason != "" {
+		a.printf("         %s\n", plain.Line(e.Reason))
+	}
+	remarks := remarksOn(m, e, changed)
+	if by := m.Attribution(e.Record); by != "" {
+		remarks = remarks[1:] // the line names the author anyway
+	}
+	a.printf("         %s, %s%s\n", memory.Who(e.Record), e.Time.Local().Format("2006-01-02"), inBrackets(remarks))
+}

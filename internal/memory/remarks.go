@@ -1,0 +1,55 @@
+package memory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+func branchOf(e index.Entry) string {
+	return cmp.Or(plain.Clip(plain.Line(e.Branch), 60), "a detached HEAD")
+}
+
+func doubt(e index.Entry) string {
+	return "made on " + branchOf(e) + ", which is gone; unknown whether it was merged"
+}
+
+// Line returns a finding on one line, with its reason and its remarks.
+func (m *Memory) Line(e index.Entry, changed []string) string {
+	const limit = 300 // `git know show` has the rest
+	text := plain.Clip(plain.Line(e.Text), limit)
+	if e.Reason != "" {
+		text += " — " + plain.Clip(plain.Line(e.Reason), limit)
+	}
+	if remarks := m.Remarks(e, changed); len(remarks) > 0 {
+		text += " (" + strings.Join(remarks, "; ") + ")"
+	}
+	return plain.Line(text)
+}
+
+// Remarks returns what a reader must know of a record besides its text: who
+// made it, and any reason to doubt it. Changed are its anchors whose code has changed.
+func (m *Memory) Remarks(e index.Entry, changed []string) []string {
+	var remarks []string
+	remark := func(applies bool, text string) {
+		if applies {
+			remarks = append(remarks, text)
+		}
+	}
+	branch := branchOf(e)
+	remark(true, m.Attribution(e.Record))
+	remark(e.Inferred && slices.Contains(FindingKinds(), e.Kind), "inferred by a model")
+	remark(e.Fetched && !e.Confirmed, "fetched, not made here")
+	remark(e.Confirmed && (m.Attribution(e.Record) != "" || e.Inferred), "confirmed")
+	remark(e.Private, "private")
+	remark(e.Standing == index.Elsewhere, "made on "+branch+", not in force here")
+	remark(e.Standing == index.Away, "on "+branch)
+	remark(e.Standing == index.Doubtful, doubt(e))
+	remark(e.Standing == index.Over, "its branch "+branch+" has ended")
+	remark(len(changed) > 0, "code changed since: "+plain.List(changed, 2))
+	remark(e.Contested && e.Live(), "another record replaces the same one")
+	return slices.DeleteFunc(remarks, func(text string) bool { return text == "" })
+}

@@ -1,0 +1,109 @@
+package team
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/trace"
+)
+
+// A Plan says what a push sends, of the shared records that the remote lacks.
+type Plan struct {
+	Send []index.Entry // oldest first
+	Held []Held
+
+	parcel gitstore.Parcel
+	onto   gitstore.Tips
+}
+
+// A Held record stays in this clone.
+type Held struct {
+	index.Entry
+	Why Reason
+}
+
+// A Reason says why a record is held.
+type Reason string
+
+// The reasons.
+const (
+	Forgotten      Reason = "forgotten"
+	UnpushedBranch Reason = "unpushed branch"
+	UnpushedCommit Reason = "unpushed commit" // for a link, or a record made on no branch
+)
+
+// Statements counts the records to send that someone made on purpose.
+func (p Plan) Statements() (n int) {
+	for _, e := range p.Send {
+		if slices.Contains(memory.StatementKinds(), e.Kind) && !e.Inferred && e.Text != "" {
+			n++
+		}
+	}
+	return n
+}
+
+// Unpushed returns what a push would do if the remote still stands as it did at the last fetch. It makes no connection.
+func Unpushed(ctx context.Context, m *memory.Memory) (Plan, error) {
+	remote, err := remoteOf(m)
+	if err != nil {
+		return Plan{}, err
+	}
+	return plan(ctx, m, remote)
+}
+
+func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote) (p Plan, err error) {
+	if err := trace.FollowAll(ctx, m); err != nil {
+		return p, err
+	}
+	if p.onto, err = remote.Fetched(ctx); err != nil {
+		return p, err
+	}
+	if p.parcel, err = remote.Outgoing(ctx, m.Index.Tips().Shared, p.onto.Records); err != nil || len(p.parcel.Records) == 0 {
+		return p, err
+	}
+	var ids []gitstore.ID
+	for _, r := range p.parcel.Records {
+		ids = append(ids, r.ID)
+	}
+	entries, err := m.Index.Find(ctx, index.Query{IDs: ids, Ended: true})
+	if err != nil {
+		return p, err
+	}
+	slices.Reverse(entries)
+	seen, err := trace.SeenBy(ctx, m, entries)
+	if err != nil {
+		return p, err
+	}
+	why := map[gitstore.ID]Reason{}
+	for _, e := range entries {
+		switch {
+		case e.Forgotten:
+			why[e.ID] = Forgotten
+		case e.Kind == gitstore.Link && e.Text != "":
+		case !seen[e.ID] && e.Branch == "":
+			why[e.ID] = UnpushedCommit
+		case !seen[e.ID]:
+			why[e.ID] = UnpushedBranch
+		}
+	}
+	p.parcel.Records = nil
+	for _, e := range entries {
+		if link := index.LinkOf(e.Record); link.How != "" && why[e.ID] == "" {
+			// A link has subjects and paths, so it waits for its commit, and goes only with a record that goes.
+			if !seen[e.ID] {
+				why[e.ID] = UnpushedCommit
+			} else if !slices.ContainsFunc(link.All(), func(id gitstore.ID) bool { return why[id] == "" }) {
+				why[e.ID] = why[append(link.All(), "")[0]]
+			}
+		}
+		if why[e.ID] != "" {
+			p.Held = append(p.Held, Held{e, why[e.ID]})
+		} else {
+			p.Send, p.parcel.Records = append(p.Send, e), append(p.parcel.Records, e.Record)
+		}
+	}
+	return p, nil
+}

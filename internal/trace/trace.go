@@ -1,0 +1,187 @@
+// Package trace keeps records tied to the code. It links each to the commits
+// that carry its work, finds those commits again after they are rewritten, and
+// from that works out what is in force in a work tree, and why a line is there.
+//
+// It needs no git hook: it reads the reflog and the history afterwards.
+package trace
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+)
+
+// progress is how far the last pass over a work tree got.
+type progress struct {
+	gitstore.Position
+	Refs     string     `json:"refs"`
+	Shallow  bool       `json:"shallow"`
+	Rows     index.Rows `json:"rows"`
+	Tips     []string   `json:"tips"`     // the history behind these has been read
+	Anchored int64      `json:"anchored"` // the row up to which anchors have been followed through renames
+}
+
+// Follow brings links, renames and standings up to date. While neither the code
+// nor others' records have moved, it starts no process.
+func Follow(ctx context.Context, m *memory.Memory) error { return follow(ctx, m, false) }
+
+// FollowAll is Follow that also links the records made since the code last moved.
+func FollowAll(ctx context.Context, m *memory.Memory) error { return follow(ctx, m, true) }
+
+func follow(ctx context.Context, m *memory.Memory, force bool) error {
+	now := progress{Position: m.At, Refs: m.Repo.RefsStamp(), Shallow: m.Repo.Shallow()}
+	rows, stored, err := m.Index.Progress(ctx, m.At.Branch)
+	if err != nil {
+		return err
+	}
+	var last progress
+	_ = json.Unmarshal(stored, &last) // with none, everything is new
+	if !force && last.Position == now.Position && last.Refs == now.Refs && last.Rows == rows {
+		return nil
+	}
+	p, err := newPass(ctx, m)
+	if err != nil {
+		return err
+	}
+	if last.Shallow == now.Shallow { // otherwise there is older history to read
+		p.last = last
+	}
+	// A branch's link names the records whose commits it has, so it waits for their copies to be found.
+	for _, step := range []func(context.Context) error{p.linkCarriers, p.linkCopies, p.linkBranches, p.linkCopies, p.followAnchors} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	// Whatever another process adds from here on is left for the next pass.
+	now.Rows, now.Tips, now.Anchored = index.Rows{Link: p.last.Rows.Link, Other: rows.Other}, p.tips(), p.last.Anchored
+	standings, err := p.standings(ctx)
+	if err != nil {
+		return err
+	}
+	if stored, err = json.Marshal(now); err != nil {
+		return err
+	}
+	return m.Index.Settle(ctx, standings, p.renames, stored)
+}
+
+// A pass is one look at the repository.
+type pass struct {
+	*memory.Memory
+	trunk    string // the default branch, or ""
+	branches map[string]gitstore.Branch
+	last     progress
+
+	moves     func(branch string) ([]gitstore.Move, error) // "" for HEAD's
+	revisions map[string]*revision                         // those read so far
+	scanned   bool                                         // the commits since the last pass have been read
+	renames   []index.Rename
+}
+
+func newPass(ctx context.Context, m *memory.Memory) (*pass, error) {
+	config, err := m.Config()
+	if err != nil {
+		return nil, err
+	}
+	p := &pass{Memory: m, revisions: map[string]*revision{}}
+	if p.trunk, err = m.Repo.DefaultBranch(ctx, config); err != nil {
+		return nil, err
+	}
+	reflogs := map[string]func() ([]gitstore.Move, error){}
+	p.moves = func(branch string) ([]gitstore.Move, error) {
+		if reflogs[branch] == nil {
+			reflogs[branch] = sync.OnceValues(func() ([]gitstore.Move, error) { return m.Repo.Moves(ctx, branch) })
+		}
+		return reflogs[branch]()
+	}
+	p.branches, err = m.Repo.Branches(ctx, config.Remote())
+	return p, err
+}
+
+// trunkTips are where the default branch stands, here and on the remote.
+func (p *pass) trunkTips() []string {
+	return distinct(p.branches[p.trunk].Local, p.branches[p.trunk].Remote)
+}
+
+// tips are the commits whose history matters: HEAD, the default branch, and the other local branches.
+func (p *pass) tips() []string {
+	tips := append(p.trunkTips(), p.At.Head)
+	for _, branch := range p.branches {
+		tips = append(tips, branch.Local)
+	}
+	return distinct(tips...)
+}
+
+// distinct sorts texts, and drops repeats and empty ones.
+func distinct[T ~string](texts ...T) []T {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text T) bool { return text == "" })
+}
+
+func idsOf(entries []index.Entry) []gitstore.ID {
+	ids := make([]gitstore.ID, len(entries))
+	for i, e := range entries {
+		ids[i] = e.ID
+	}
+	return ids
+}
+
+// write stores links, without what they repeat. One about a private record goes
+// to the private store, and one about a record that is gone or unknown goes nowhere.
+func (p *pass) write(ctx context.Context, links []index.Link) error {
+	if _, noIdentity := p.Author(); noIdentity != nil || len(links) == 0 {
+		return nil
+	}
+	var ids []gitstore.ID
+	for _, link := range links {
+		ids = append(ids, link.All()...)
+	}
+	return p.Write(ctx, func(d *memory.Draft) error {
+		entries, err := p.Index.Find(ctx, index.Query{IDs: distinct(ids...), Ended: true})
+		if err != nil {
+			return err
+		}
+		records := map[gitstore.ID]index.Entry{}
+		for _, e := range entries {
+			records[e.ID] = e
+		}
+		ties, err := p.Index.Ties(ctx, idsOf(entries))
+		if err != nil {
+			return err
+		}
+		for _, link := range links {
+			for _, private := range []bool{false, true} {
+				keep := func(ids []gitstore.ID, likely bool) (kept []gitstore.ID) {
+					tie := index.Tie{Commit: link.Commit, How: link.How, Likely: likely}
+					if link.Source != nil {
+						tie.Tip = link.Source.Tip
+					}
+					for _, id := range ids {
+						if e, known := records[id]; known && !e.Forgotten && e.Private == private && !repeats(tie, ties[id]) {
+							kept, ties[id] = append(kept, id), append(ties[id], tie)
+						}
+					}
+					return kept
+				}
+				part := link
+				if part.Records, part.Likely = keep(link.Records, false), keep(link.Likely, true); len(part.All()) > 0 {
+					if err := d.Link(part, private); err != nil {
+						return err
+					}
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// repeats reports whether a tie would add nothing to a record's others, or bring back one that a person forgot.
+func repeats(tie index.Tie, others []index.Tie) bool {
+	return slices.ContainsFunc(others, func(other index.Tie) bool {
+		same := other.How == tie.How || other.How.Noted() && tie.How.Noted()
+		return other.Commit == tie.Commit && (other.Withdrawn || same && (tie.Likely || !other.Likely) && (tie.Tip == "" || tie.Tip == other.Tip))
+	})
+}

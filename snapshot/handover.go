@@ -1,0 +1,134 @@
+package snapshot
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/trace"
+)
+
+// handover writes the briefing for taking over a teammate's work, or a branch's.
+func handover(ctx context.Context, m *memory.Memory, from string) (*writer, error) {
+	q, err := whoseWork(ctx, m, from)
+	if err != nil {
+		return nil, err
+	}
+	q.Anywhere, q.Native, q.Limit = true, true, 200
+	find := func(kinds ...gitstore.Kind) []index.Entry {
+		q.Kinds = kinds
+		found, findErr := m.Index.Find(ctx, q)
+		if findErr != nil {
+			err = findErr
+		}
+		return found
+	}
+	// The hand-over is the last snapshot with a note, and the branch is that one's.
+	recent := find(gitstore.Snapshot, gitstore.Task, gitstore.Step, gitstore.Decision, gitstore.Rejection, gitstore.Lesson)
+	if len(recent) == 0 || err != nil {
+		return nil, cmp.Or(err, fmt.Errorf("there is no work of %q to take over; `git know pull` brings what has been pushed", from))
+	}
+	last := recent[max(0, slices.IndexFunc(recent, func(e index.Entry) bool { return e.Kind == gitstore.Snapshot && detailOf(e.Record).Noted }))]
+	q.Branch = last.Branch
+
+	w := newWriter(m, nil)
+	w.page.title = "Handover from " + plain.Clip(plain.Line(last.Author.Email), 80)
+	w.page.layouts[filesList].start = "\nFILES TOUCHED:\n- "
+	project, projectErr := m.Project(ctx)
+	w.note(projectErr)
+	w.page.add(projectLine, rankEssential+2, clip(project.Name))
+	w.page.add(stateLine, rankEssential, fmt.Sprintf("%s at %.7s, %s", clip(last.Branch), last.Head, plain.Ago(last.Time, w.now)))
+	if last.Branch != m.At.Branch && last.Branch != "" {
+		w.page.add(stateLine, rankEssential, "that branch is not checked out here")
+	}
+	if tasks := find(gitstore.Task); len(tasks) > 0 {
+		w.currentTask(&memory.Task{Item: memory.Item{Text: tasks[0].Text, By: m.Attribution(tasks[0].Record)}, Progress: memory.ProgressOf(tasks[0].Record)})
+	}
+	w.handedSnapshots(last, find(gitstore.Snapshot))
+	for i, step := range slices.Backward(find(gitstore.Step)) {
+		if memory.ProgressOf(step.Record).Status == contextfile.Active {
+			w.page.add(pendingLine, rankPending-i, clip(step.Text))
+		} else {
+			w.page.add(completedLine, rankCompleted-i, clip(step.Text))
+		}
+	}
+	q.Author = "" // whoever else worked on the branch is part of it
+	findings := find(memory.FindingKinds()...)
+	changed, changedErr := trace.Changed(ctx, m, findings)
+	w.note(changedErr)
+	for i, e := range findings {
+		e.Standing = index.InForce // on the branch that is being handed over
+		w.finding(e, rankAnchored-8*i, changed[e.ID])
+	}
+	return w, err
+}
+
+// handedSnapshots adds the note and the to-dos of the hand-over, and the files of the branch's snapshots.
+func (w *writer) handedSnapshots(last index.Entry, snapshots []index.Entry) {
+	var files []string
+	if d := detailOf(last.Record); last.Kind == gitstore.Snapshot {
+		if d.Noted {
+			w.page.add(stateLine, rankRule, fmt.Sprintf(`note on %s%s: "%s"`, last.Short, remarks(w.memory.Attribution(last.Record)), plain.Line(last.Text)))
+		}
+		if len(d.Uncommitted) > 0 {
+			w.page.add(stateLine, rankFile, "not committed then: "+plain.Clip(plain.List(d.Uncommitted, 8), maxItem))
+		}
+		for i, todo := range d.Pending {
+			w.page.add(pendingLine, rankPending-10*i, clip(todo))
+		}
+		for i, todo := range d.Done {
+			w.page.add(completedLine, rankCompleted-10*i, clip(todo))
+		}
+		snapshots = append([]index.Entry{last}, snapshots[:min(len(snapshots), 10)]...)
+	}
+	for _, e := range snapshots {
+		for _, file := range e.Files {
+			if !slices.Contains(files, file) {
+				w.page.add(filesList, rankFile-5*len(files), clip(file))
+				files = append(files, file)
+			}
+		}
+	}
+}
+
+// whoseWork reads a name as a branch, or else as all or part of an author's address or name.
+func whoseWork(ctx context.Context, m *memory.Memory, name string) (index.Query, error) {
+	config, err := m.Config()
+	if err != nil {
+		return index.Query{}, err
+	}
+	for _, branch := range []string{name, strings.TrimPrefix(name, config.Remote()+"/")} {
+		if found, err := m.Index.Find(ctx, index.Query{Branch: branch, Anywhere: true, Limit: 1}); len(found) > 0 || err != nil {
+			return index.Query{Branch: branch}, err
+		}
+	}
+	addresses, err := m.Index.Authors(ctx)
+	var matches []string
+	for _, address := range addresses {
+		if strings.EqualFold(address, name) {
+			return index.Query{Author: address}, nil
+		}
+		newest, findErr := m.Index.Find(ctx, index.Query{Author: address, Ended: true, Limit: 1})
+		if len(newest) == 0 {
+			err = cmp.Or(err, findErr)
+		} else if strings.Contains(strings.ToLower(newest[0].Author.Name+" <"+address+">"), strings.ToLower(name)) {
+			matches = append(matches, address)
+		}
+	}
+	switch {
+	case err != nil:
+		return index.Query{}, err
+	case len(matches) == 0:
+		return index.Query{}, fmt.Errorf("no record is of a branch or an author %q; `git know pull` brings what has been pushed", name)
+	case len(matches) > 1:
+		return index.Query{}, fmt.Errorf("%q could be %s; give the whole address", name, plain.List(matches, 5))
+	}
+	return index.Query{Author: matches[0]}, nil
+}
