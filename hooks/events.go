@@ -11,20 +11,23 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/ways"
 	"github.com/git-know/git-know/snapshot"
 )
 
-// A handler deals with one of the client's events, and returns context for the model.
+// A handler deals with one of the client's events, and returns what to tell the model, or nil.
 type handler struct {
 	event    string
 	matcher  string
 	deadline time.Duration
-	handle   func(context.Context, call) (string, error)
+	handle   func(context.Context, call) (*deliver.Delivery, error)
 }
 
 const (
@@ -39,8 +42,9 @@ func handlers() []handler {
 	return []handler{
 		{"SessionStart", "", perTurn, sessionStart},
 		{"UserPromptSubmit", "", perCall, promptSubmitted},
-		{"PostToolUse", "Read|" + session.Tools, perCall, toolUsed},
-		{"PostToolUseFailure", "Bash", perCall, toolUsed},
+		{"PreToolUse", "", perCall, toolAboutToRun},
+		{"PostToolUse", "Read|" + session.Tools + "|Agent|Task|EnterPlanMode|Workflow", perCall + ways.ScriptTimeout, toolUsed},
+		{"PostToolUseFailure", "Bash|Edit|Write|Agent|Task", perCall + ways.ScriptTimeout, toolUsed},
 		{"SubagentStart", "", perCall, subagentStart},
 		{"SubagentStop", "", perCall, subagentStop},
 		{"PreCompact", "", perTurn, preCompact},
@@ -90,6 +94,9 @@ func (c call) withJournal(ctx context.Context, events []session.Event, then func
 		j = session.Peek(c.repo, c.agent)
 		j.State.Tree = c.repo.Root()
 	}
+	if c.Window.Size > 0 {
+		j.State.Window = c.Window.Size
+	}
 	err = errors.Join(err, j.Report(session.TranscriptOf(c.Transcript, c.agent), events...))
 	if then != nil {
 		err = errors.Join(err, then(j))
@@ -98,14 +105,14 @@ func (c call) withJournal(ctx context.Context, events []session.Event, then func
 }
 
 // tell is withJournal for an event that may give the agent something, and returns that.
-func (c call) tell(ctx context.Context, events []session.Event, give func(*session.Journal, *deliver.Delivery) error) (text string, err error) {
-	err = c.withJournal(ctx, events, func(j *session.Journal) (saveErr error) {
-		d := deliver.Open(j)
+func (c call) tell(ctx context.Context, events []session.Event, give func(*session.Journal, *deliver.Delivery) error) (d *deliver.Delivery, err error) {
+	err = c.withJournal(ctx, events, func(j *session.Journal) error {
+		d = deliver.Open(j)
 		giveErr := give(j, d)
-		text, saveErr = d.Close()
+		_, saveErr := d.Close()
 		return errors.Join(giveErr, saveErr)
 	})
-	return text, err
+	return d, err
 }
 
 func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
@@ -113,34 +120,48 @@ func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithTimeout(ctx, time.Until(deadline)/2)
 }
 
-func promptSubmitted(ctx context.Context, c call) (string, error) {
+func promptSubmitted(ctx context.Context, c call) (*deliver.Delivery, error) {
 	events := session.Prompted(c.Prompt, time.Now())
-	return c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error {
-		if len(events) == 0 { // no person typed it
-			return nil
-		}
-		return errors.Join(c.recordsForPrompt(ctx, d), c.knowledgeForPrompt(ctx, d))
+	if len(events) == 0 { // no person typed it
+		return nil, c.withJournal(ctx, nil, nil)
+	}
+	catalog, err := c.ways(ctx)
+	prompt, readErr := read(ctx, catalog, events[0].Said.Text)
+	d, tellErr := c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error {
+		d.Consult(catalog)
+		return errors.Join(c.recordsForPrompt(ctx, d), c.knowledgeForPrompt(ctx, d), waysForPrompt(d, catalog, prompt))
 	})
+	return d, errors.Join(err, readErr, tellErr)
 }
 
-func toolUsed(ctx context.Context, c call) (string, error) {
+func toolUsed(ctx context.Context, c call) (*deliver.Delivery, error) {
 	if c.Interrupted {
-		return "", nil
+		return nil, nil
 	}
+	d, err := recordTool(ctx, c)
+	if d.MayActAfterCalls() {
+		err = errors.Join(err, c.waysAfterTool(ctx, d))
+	}
+	return d, err
+}
+
+func recordTool(ctx context.Context, c call) (*deliver.Delivery, error) {
+	ctx, cancel := context.WithTimeout(ctx, perCall) // the rest of the handler's time is for postchecks
+	defer cancel()
 	use := session.Call{ID: c.CallID, Tool: c.Tool, Input: c.Input, Response: c.Response, Dir: cmp.Or(c.Cwd, c.repo.Root()),
 		Time: time.Now(), Took: time.Duration(c.DurationMS * float64(time.Millisecond))}
 	if c.Name == "PostToolUseFailure" {
 		use.Error = cmp.Or(c.Error, "failed")
 	}
 	events := use.Events(ctx, c.repo)
-	text, err := c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error { return c.recordsForTool(ctx, d, use) })
+	d, err := c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error { return c.recordsForTool(ctx, d, use) })
 	if slices.ContainsFunc(events, func(e session.Event) bool {
 		return e.Edit != nil && e.Edit.Path == contextfile.Name || e.Ran != nil && bytes.Contains(c.Input, []byte(contextfile.Name)) && changedDuring(c.repo.Abs(contextfile.Name), e)
 	}) {
 		// Taken in any later, the agent's edit would pass for the user's.
 		err = errors.Join(err, c.withMemory(ctx, func(m *memory.Memory) error { return m.SyncViewAs(ctx, gitstore.Agent) }))
 	}
-	return text, err
+	return d, err
 }
 
 // changedDuring tells a command that wrote a file from one that read the user's earlier edit.
@@ -149,16 +170,12 @@ func changedDuring(path string, e session.Event) bool {
 	return err == nil && info.ModTime().After(e.Time.Add(-e.Took-2*time.Second))
 }
 
-func subagentStart(ctx context.Context, c call) (string, error) {
-	return "", c.withJournal(ctx, nil, nil)
-}
-
-func subagentStop(ctx context.Context, c call) (string, error) {
+func subagentStop(ctx context.Context, c call) (*deliver.Delivery, error) {
 	if _, started := c.agent.State(c.repo); c.AgentType == "" && (!started || c.agent.Sub == "") {
 		// This is the summariser, whose last message is the summary.
-		return "", session.KeepSummary(c.repo, c.agent.Session, c.LastMessage)
+		return nil, session.KeepSummary(c.repo, c.agent.Session, c.LastMessage)
 	}
-	return "", c.withJournal(ctx, nil, func(j *session.Journal) error {
+	return nil, c.withJournal(ctx, nil, func(j *session.Journal) error {
 		j.State.Ended = time.Now()
 		return nil
 	})
@@ -177,17 +194,17 @@ func (c call) scene(m *memory.Memory, j *session.Journal, status func() (gitstor
 }
 
 // preCompact prints nothing, since its output would be added to the summary's prompt.
-func preCompact(ctx context.Context, c call) (string, error) {
+func preCompact(ctx context.Context, c call) (*deliver.Delivery, error) {
 	status := snapshot.StartStatus(ctx, c.repo)
 	defer c.knowledgeAfterSnapshot()
-	return "", c.withJournal(ctx, nil, func(j *session.Journal) error {
+	return nil, c.withJournal(ctx, nil, func(j *session.Journal) error {
 		return errors.Join(j.BeginCompaction(), c.withMemory(ctx, func(m *memory.Memory) error {
 			return errors.Join(m.SyncView(ctx), c.scene(m, j, status).Take(ctx, snapshot.Compaction))
 		}))
 	})
 }
 
-func sessionEnd(ctx context.Context, c call) (string, error) {
+func sessionEnd(ctx context.Context, c call) (*deliver.Delivery, error) {
 	status := snapshot.StartStatus(ctx, c.repo)
 	defer c.knowledgeAfterSnapshot()
 	// This is saved first, so that if time runs out the worker knows what is left to do.
@@ -213,14 +230,20 @@ func sessionEnd(ctx context.Context, c call) (string, error) {
 	if c.repo.Shared().Fragmented() || c.repo.Private().Fragmented() {
 		c.wantsWorker.Store(true)
 	}
-	return "", err
+	return nil, err
 }
 
-func sessionStart(ctx context.Context, c call) (string, error) {
+func sessionStart(ctx context.Context, c call) (*deliver.Delivery, error) {
 	// Status gets less time than the hook, so that a slow one costs a line and not the briefing.
 	patience, cancel := halfOf(ctx)
 	defer cancel()
 	status := snapshot.StartStatus(patience, c.repo)
+	loading := background.Start(func() (*ways.Catalog, error) {
+		catalog, err := c.ways(ctx)
+		patience, cancel := context.WithTimeout(ctx, perCall)
+		defer cancel()
+		return catalog, errors.Join(err, catalog.Prepare(patience))
+	})
 	var indexErr error
 	m, err := memory.With(ctx, c.repo, snapshot.ActorOf(c.repo, c.agent), func() (*index.Index, error) {
 		ix, err := index.Open(patience, c.repo)
@@ -230,7 +253,7 @@ func sessionStart(ctx context.Context, c call) (string, error) {
 		return ix, nil
 	})
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	// The ceiling keeps any know.budget under the limit on a hook's output.
 	req := snapshot.Request{Occasion: snapshot.Starting, MaxBudget: 2300}
@@ -243,24 +266,28 @@ func sessionStart(ctx context.Context, c call) (string, error) {
 		}
 		err = errors.Join(teamErr, err, Sync(ctx, m))
 	}
-	text, tellErr := c.tell(ctx, nil, func(j *session.Journal, d *deliver.Delivery) (err error) {
-		if c.Source != "resume" {
-			d.NewWindow()
-		}
+	d, tellErr := c.tell(ctx, nil, func(j *session.Journal, d *deliver.Delivery) (err error) {
+		d.Bare = true
 		switch c.Source {
 		case "resume":
 			req.Occasion = snapshot.Resuming
 		case "compact":
 			req.Occasion = snapshot.Compacted
 			req.Summary, err = j.EndCompaction()
+			d.NewWindow()
+		default:
+			d.NewSession()
 		}
 		briefed := j.State.Briefed
 		briefing, briefErr := c.scene(m, j, status).Brief(ctx, req)
 		if indexErr != nil { // it has not really been told what changed
 			j.State.Briefed = briefed
 		}
-		d.Add(briefing.Text, briefing.Records...)
-		return errors.Join(err, briefErr, c.knowledgeAtStart(ctx, d, m, briefing.Task))
+		if !d.Add(briefing.Text, briefing.Records...) { // the client counts some characters twice
+			d.Add(plain.Clip(briefing.Text, deliver.Limit/2-2))
+		}
+		catalog, waysErr := loading()
+		return errors.Join(err, briefErr, c.knowledgeAtStart(ctx, d, m, briefing.Task), waysErr, waysAtStart(d, catalog))
 	})
-	return text, errors.Join(indexErr, err, tellErr, m.Close())
+	return d, errors.Join(indexErr, err, tellErr, m.Close())
 }

@@ -3,6 +3,7 @@
 package hooks
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -15,7 +16,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/faillog"
-	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/ways"
 	"github.com/git-know/git-know/internal/worker"
 )
 
@@ -29,7 +30,7 @@ const (
 // to the repository's log. It may leave work running, so the process should
 // exit when it returns.
 func Run(stdin io.Reader, stdout io.Writer) {
-	ctx := context.Background()
+	ctx, began := context.Background(), time.Now()
 	if value := os.Getenv("KNOW_DISABLE"); value != "" && value != "0" {
 		return
 	}
@@ -47,14 +48,20 @@ func Run(stdin io.Reader, stdout io.Writer) {
 		return
 	}
 	c := newCall(repo, event)
-	text, err := guard(ctx, handler.deadline, func(ctx context.Context) (string, error) { return handler.handle(ctx, c) })
-	if text != "" {
-		err = errors.Join(err, respond(stdout, event.Name, text))
+	d, err := guard(ctx, handler.deadline, func(ctx context.Context) (*deliver.Delivery, error) { return handler.handle(ctx, c) })
+	text := ""
+	if d != nil {
+		var macroErr error
+		if text, macroErr = guard(ctx, ways.ScriptTimeout, d.Finish); text != "" {
+			err = errors.Join(err, respond(stdout, event.Name, text, d.Refuses()))
+		}
+		err = errors.Join(err, macroErr)
 	}
 	if c.wantsWorker.Load() || errors.Is(err, context.DeadlineExceeded) {
 		err = errors.Join(err, worker.Wake(repo))
 	}
-	faillog.Write(repo, event.Name, err)
+	run := deliver.Run{Event: event.Name, Time: began, Took: time.Since(began)}
+	faillog.Write(repo, event.Name, errors.Join(err, deliver.Note(repo, deliver.Injection{Run: run, Agent: c.agent.String(), Text: text})))
 }
 
 // guard runs work with a deadline that holds even if work ignores it, and turns a panic into an error.
@@ -104,16 +111,26 @@ func findRepo(ctx context.Context, cwd string) *gitstore.Repo {
 	return here
 }
 
-// respond prints context for the model, as JSON, or bare if the escapes of JSON would take it over the limit.
-func respond(stdout io.Writer, event, text string) error {
+// respond prints context for the model, or the reason for turning a call back.
+// It prints JSON, unless the escapes would take that over the limit.
+func respond(stdout io.Writer, event, text string, refuse bool) error {
 	type output struct {
-		Event   string `json:"hookEventName"`
-		Context string `json:"additionalContext"`
+		Event    string `json:"hookEventName"`
+		Context  string `json:"additionalContext,omitempty"`
+		Decision string `json:"permissionDecision,omitempty"`
+		Reason   string `json:"permissionDecisionReason,omitempty"`
 	}
-	reply, err := json.Marshal(map[string]output{"hookSpecificOutput": {event, text}})
-	if err != nil || plain.Len(string(reply))+1 >= deliver.Limit {
-		reply = []byte(plain.Clip(text, deliver.Limit-2))
+	out := output{Event: event, Context: text}
+	if refuse {
+		out = output{Event: event, Decision: "deny", Reason: text}
 	}
-	_, err = fmt.Fprintf(stdout, "%s\n", reply)
+	var reply bytes.Buffer
+	encoder := json.NewEncoder(&reply)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(map[string]output{"hookSpecificOutput": out}); err != nil || deliver.Length(reply.String()) >= deliver.Limit {
+		_, err = io.WriteString(stdout, text)
+		return err
+	}
+	_, err := reply.WriteTo(stdout)
 	return err
 }

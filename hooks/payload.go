@@ -31,6 +31,11 @@ type payload struct {
 	Error       string          `json:"error"`
 	Interrupted bool            `json:"is_interrupt"`
 	DurationMS  float64         `json:"duration_ms"`
+	Window      struct {
+		Size int `json:"context_window_size"`
+	} `json:"context_window"`
+
+	raw []byte // with its long strings cut
 }
 
 // An edit's payload holds the whole file, of which we need only the name.
@@ -44,8 +49,8 @@ func readPayload(stdin io.Reader) (payload, error) {
 	if err != nil {
 		return payload{}, err
 	}
-	var event payload
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)), &event)
+	event := payload{raw: bytes.TrimPrefix(data, []byte(plain.ByteOrderMark))}
+	err = json.Unmarshal(event.raw, &event)
 	if _, oddField := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!oddField || event.Name == "") {
 		return payload{}, fmt.Errorf("the input is not a hook event: %w", err)
 	}

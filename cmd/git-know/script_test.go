@@ -3,7 +3,9 @@ package main
 import (
 	"encoding/json"
 	"errors"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,7 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/session"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"git-know": main}) }
@@ -48,8 +52,8 @@ func TestScripts(t *testing.T) {
 // hook SESSION[+SUBAGENT] EVENT [FIELD=VALUE]... sends an event from the current
 // directory. Its stdout is the context that the model would get.
 func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
-	session, sub, _ := strings.Cut(args[0], "+")
-	e := scratch.Event{Name: args[1], Session: session, AgentID: sub, Cwd: ts.MkAbs("."), Transcript: ts.Getenv("WORK") + "/" + session + ".jsonl"}
+	id, sub, _ := strings.Cut(args[0], "+")
+	e := scratch.Event{Name: args[1], Session: id, AgentID: sub, Cwd: ts.MkAbs("."), Transcript: ts.Getenv("WORK") + "/" + id + ".jsonl"}
 	if sub != "" {
 		e.AgentType = "general-purpose"
 	}
@@ -65,6 +69,18 @@ func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
 			e.Tool, e.Input = field, scratch.Object("file_path", ts.MkAbs(value))
 		case "Bash":
 			e.Tool, e.Input = field, scratch.Object("command", value)
+		case "Agent":
+			e.Tool, e.Input = field, scratch.Object("prompt", value, "subagent_type", "general-purpose")
+		case "tool":
+			e.Tool = value
+		case "input":
+			e.Input = json.RawMessage(value)
+		case "id":
+			e.CallID = value
+		case "type":
+			e.AgentType = value
+		case "tokens":
+			addReply(ts, e, value)
 		case "stdout":
 			e.Response = scratch.Object("stdout", value)
 		case "error":
@@ -79,6 +95,13 @@ func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
 	output := ts.ReadFile("stdout")
 	_, err = ts.Stdout().Write([]byte(scratch.Context(output)))
 	ts.Check(err)
+}
+
+// addReply puts a reply in the agent's transcript, at which its context has some tokens.
+func addReply(ts *testscript.TestScript, e scratch.Event, tokens string) {
+	path := session.TranscriptOf(e.Transcript, session.NewAgent(e.Session, e.AgentID))
+	ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
+	ts.Check(safefile.Append(path, []byte(`{"type":"assistant","message":{"model":"claude-haiku-4-5","usage":{"input_tokens":`+tokens+"}}}\n")))
 }
 
 // capture NAME PATTERN sets a variable to the pattern's first group in stdout.

@@ -4,47 +4,95 @@
 package deliver
 
 import (
+	"errors"
 	"strings"
+	"unicode/utf16"
 
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/ways"
 )
 
 // Limit is the length at which the client gives the model a file's path instead of a hook's text.
 const Limit = 10000
 
-const separator = "\n\n"
+const (
+	separator = "\n\n"
+	// What is left of the limit inside the JSON of a reply, and after the opening of a refusal.
+	capacity = Limit - 130 - len(refusal)
+)
 
 // A ledger is what one agent has been given in this compaction window.
 type ledger struct {
-	Given map[string]gift `json:"given"` // by a record's id, or another key that cannot be one
+	Given map[string]gift `json:"given"`           // by a record's id, or another key that cannot be one
+	Epoch int             `json:"epoch,omitempty"` // counts its prompts, commands and edits
+	// Stale is the position that the transcript shows until the client writes the compaction into it.
+	Stale int `json:"stale,omitempty"`
+	lasting
 }
 
+// lasting is the part of a ledger that outlives a compaction.
+type lasting struct {
+	Fires    map[string]int `json:"fires,omitempty"` // by a way's id, for the back-off
+	Strategy strategy       `json:"strategy,omitzero"`
+	// Assignment is what a subagent was started with.
+	Assignment dispatch `json:"assignment,omitzero"`
+	// Dispatches are the session's subagents that are about to start. Only the main agent's ledger has them.
+	Dispatches []dispatch `json:"dispatches,omitempty"`
+	// NoneAfter spares the hook after a tool call from loading the ways.
+	NoneAfter bool `json:"none_after,omitempty"`
+}
+
+// A gift says when a way, a gate or a check was last given. A record's is empty.
 type gift struct {
-	Chars int `json:"chars,omitempty"` // what it cost; nothing if the briefing held it
+	At    int    `json:"at,omitempty"` // the agent's position, in tokens
+	Epoch int    `json:"epoch,omitempty"`
+	Times int    `json:"times,omitempty"` // of a check
+	Call  string `json:"call,omitempty"`  // that a gate turned back, until one has been let through
 }
 
 // A Delivery is what one hook call tells one agent.
 type Delivery struct {
-	path   string
-	ledger ledger
-	dirty  bool
-	parts  []string
-	room   int
+	// Bare says that this event's text may be printed without JSON, so that a
+	// first text whose escapes would be over the limit still fits.
+	Bare bool
+
+	journal *session.Journal
+	ledger  ledger
+	dirty   bool
+	parts   []part
+	room    int
+
+	catalog    *ways.Catalog
+	usage      *session.Usage
+	events     []ways.Event
+	refuses    bool
+	noStrategy bool // none may begin in this turn
 }
 
 // Open begins a delivery. The journal's lock keeps parallel hooks from giving one thing twice.
 func Open(j *session.Journal) *Delivery {
-	d := &Delivery{path: j.LedgerPath(), room: Limit - 2}
-	if d.ledger, _ = safefile.Load[ledger](d.path); d.ledger.Given == nil {
-		d.ledger.Given = map[string]gift{}
-	}
+	d := &Delivery{room: capacity}
+	d.Reopen(j)
 	return d
 }
 
+// Reopen goes on with a delivery that was closed to do something slow without the lock.
+func (d *Delivery) Reopen(j *session.Journal) {
+	d.journal, d.dirty = j, false
+	if d.ledger, _ = safefile.Load[ledger](j.LedgerPath()); d.ledger.Given == nil {
+		d.ledger.Given = map[string]gift{}
+	}
+}
+
 // NewWindow forgets what the agent was given, as the agent itself just has.
-func (d *Delivery) NewWindow() { d.ledger, d.dirty = ledger{Given: map[string]gift{}}, true }
+func (d *Delivery) NewWindow() {
+	d.ledger = ledger{Given: map[string]gift{}, Stale: d.journal.Usage().Tokens, lasting: d.ledger.lasting}
+	d.dirty, d.usage = true, nil
+}
+
+// NewSession forgets everything.
+func (d *Delivery) NewSession() { d.ledger, d.dirty = ledger{Given: map[string]gift{}}, true }
 
 // Has reports whether the agent has been given something in this window.
 func (d *Delivery) Has(key string) bool {
@@ -55,24 +103,61 @@ func (d *Delivery) Has(key string) bool {
 // Add delivers a text whole, or not at all if it does not fit. Keys name what it holds.
 func (d *Delivery) Add(text string, keys ...string) bool {
 	text = strings.TrimRight(text, "\n")
-	cost := plain.Len(text) + len(separator)
-	if text == "" || cost > d.room {
+	price := cost(text + separator)
+	if text == "" || price > d.room && !(d.Bare && len(d.parts) == 0 && Length(text) < Limit-2) {
 		return false
 	}
-	d.parts, d.room = append(d.parts, text), d.room-cost
+	d.parts, d.room = append(d.parts, part{body: text}), d.room-price
 	for _, key := range keys {
 		d.ledger.Given[key], d.dirty = gift{}, true
 	}
 	return true
 }
 
-// Close saves the ledger, and returns the text for the model.
+// Length counts as the client does, in UTF-16 units.
+func Length(text string) (n int) {
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}
+
+// cost is the length of a text inside a JSON string.
+func cost(text string) int {
+	n := Length(text)
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\' || r == '\n' || r == '\t':
+			n++
+		case r < ' ' || r == '\u2028' || r == '\u2029' || r == '\uFFFD':
+			n += len(`u0000`)
+		}
+	}
+	return n
+}
+
+// Close saves the ledger, and returns the text for the model. [Delivery.Finish] adds the output of macros to it.
 func (d *Delivery) Close() (text string, err error) {
 	if d.dirty {
-		err = safefile.Save(d.path, d.ledger)
+		err = safefile.Save(d.journal.LedgerPath(), d.ledger)
 	}
-	if len(d.parts) == 0 {
-		return "", err
+	if len(d.events) > 0 {
+		err = errors.Join(err, ways.Log(d.catalog.Repo, d.events))
+		d.events = nil
 	}
-	return strings.Join(d.parts, separator) + "\n", err
+	return d.text(), err
+}
+
+func (d *Delivery) text() string {
+	var texts []string
+	if d.refuses {
+		texts = append(texts, refusal)
+	}
+	for _, p := range d.parts {
+		texts = append(texts, p.label+p.body)
+	}
+	if len(texts) == 0 {
+		return ""
+	}
+	return strings.Join(texts, separator) + "\n"
 }

@@ -157,6 +157,7 @@ type Event struct {
 	Source      string          `json:"source,omitempty"`
 	Prompt      string          `json:"prompt,omitempty"`
 	LastMessage string          `json:"last_assistant_message,omitempty"`
+	CallID      string          `json:"tool_use_id,omitempty"`
 	Tool        string          `json:"tool_name,omitempty"`
 	Input       json.RawMessage `json:"tool_input,omitempty"`
 	Response    json.RawMessage `json:"tool_response,omitempty"`
@@ -201,13 +202,16 @@ func (s Session) Hook(e Event) string {
 	return Context(s.Output(s.HookCommand(e)))
 }
 
-// Context returns what the model gets from a hook's output.
+// Context returns what the model gets from a hook's output. The reason for turning a call back comes after "deny: ".
 func Context(output string) string {
 	var reply struct {
-		HookSpecificOutput struct{ AdditionalContext string }
+		HookSpecificOutput struct{ AdditionalContext, PermissionDecision, PermissionDecisionReason string }
 	}
 	if json.Unmarshal([]byte(output), &reply) != nil {
 		return output
+	}
+	if out := reply.HookSpecificOutput; out.PermissionDecision != "" {
+		return out.PermissionDecision + ": " + out.PermissionDecisionReason
 	}
 	return reply.HookSpecificOutput.AdditionalContext
 }

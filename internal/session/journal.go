@@ -22,6 +22,7 @@ type State struct {
 	Ended   time.Time `json:"ended,omitzero"`
 	Worked  bool      `json:"worked,omitempty"` // it has had a prompt or made a tool call
 	Hooked  Hooked    `json:"hooked,omitzero"`
+	Window  int       `json:"window,omitempty"` // of its context, in tokens, if an event has said
 
 	TookUp Agent `json:"took_up,omitzero"` // the ended session whose briefing it asked for
 

@@ -1,0 +1,143 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/ways"
+)
+
+type wayMatchJSON struct {
+	ID     string    `json:"id"`
+	Fires  bool      `json:"fires"`
+	Lane   ways.Lane `json:"lane"`
+	Score  float64   `json:"score"`
+	Reason string    `json:"reason"`
+	Gate   bool      `json:"gate,omitempty"`
+	Missed ways.Miss `json:"missed,omitempty"`
+}
+
+func (a *app) waysMatchCommand() *cobra.Command {
+	var trial ways.Trial
+	var scope string
+	var all bool
+	cmd := &cobra.Command{
+		Use:   "match PROMPT | --command COMMAND | --file PATH | --tool NAME",
+		Short: "Show what would fire, and why",
+		Long: "Show the ways that a prompt or a tool call would fire in a new session, best first, and then the near misses.\n" +
+			"The score is the probability that the prompt is about the way, or 1 for a trigger that is certain. Nothing is run or recorded.",
+		Example: "  git know ways match 'add an index to the users table'\n  git know ways match --command 'cd api && git commit'",
+		RunE: a.withWays(func(ctx context.Context, l loadedWays, args []string) (err error) {
+			var known bool
+			if trial.Scope, known = ways.ParseScope(scope); !known {
+				return usageError(fmt.Sprintf("the scope %q is not agent, subagent or teammate", scope))
+			}
+			if trial.Prompt = strings.Join(args, " "); (trial.Prompt == "") == (trial.Call == ways.Call{}) {
+				return usageError("match needs either a prompt, or one of --command, --file and --tool")
+			}
+			if trial.Call.Path != "" {
+				if trial.Call.Path, err = filepath.Abs(trial.Call.Path); err != nil {
+					return err
+				}
+			}
+			a.warnOfBrokenWays(l)
+			ctx, cancel := context.WithTimeout(ctx, time.Minute)
+			defer cancel()
+			matches, err := l.Try(ctx, trial)
+			if err != nil {
+				a.warn(err.Error())
+			}
+			listed := []wayMatchJSON{}
+			for _, m := range matches {
+				if m.Missed == "" || all || !a.json {
+					listed = append(listed, wayMatchJSON{m.ID, m.Missed == "", m.Lane, math.Round(m.Probability*1000) / 1000, m.Reason, m.Gates(), m.Missed})
+				}
+			}
+			return emit(a, listed, func() { a.printWayMatches(listed) })
+		}),
+	}
+	cmd.Flags().StringVar(&trial.Call.Command, "command", "", "a shell `COMMAND` that the agent is about to run")
+	cmd.Flags().StringVar(&trial.Call.Path, "file", "", "a `PATH` that the agent is about to change")
+	cmd.Flags().StringVar(&trial.Call.Tool, "tool", "", "the `NAME` of a tool that the agent is about to use")
+	cmd.Flags().StringVar(&scope, "scope", "agent", "who it is for: agent, subagent or teammate")
+	cmd.Flags().StringArrayVar(&trial.After, "after", nil, "take the way `ID` as having fired; repeats")
+	cmd.Flags().BoolVar(&all, "all", false, "put the near misses in --json too")
+	return cmd
+}
+
+func (a *app) printWayMatches(matches []wayMatchJSON) {
+	if len(matches) == 0 || !matches[0].Fires {
+		a.printf("Nothing fires.\n")
+	}
+	var rows []string
+	for _, m := range matches {
+		verdict := "fires"
+		if m.Gate {
+			verdict = "gates"
+		} else if !m.Fires {
+			verdict = "near miss"
+		}
+		// A score just under the bar must not be rounded up to it.
+		rows = append(rows, fmt.Sprintf("%s\t%s\t%.2f\t%s\t%s", verdict, plain.Line(m.ID), math.Floor(m.Score*100+1e-9)/100, m.Lane, plain.Line(m.Reason)))
+	}
+	if rows != nil {
+		a.printColumns(rows)
+	}
+}
+
+func (a *app) waysStatsCommand() *cobra.Command {
+	var session string
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Show what has fired, and what it cost",
+		Long: "Show, for each way, how often it fired, was held back and nearly matched, and the tokens that it took. The last four\n" +
+			"columns describe its last fire: the nearest ancestor that had fired, how many had, the prompts, commands and edits\n" +
+			"since that one, and how many of the ways beside it had fired.",
+		Example: "  git know ways stats\n  git know ways stats --session 526b06aa --json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			repo, err := gitstore.Find(cmd.Context(), ".")
+			if err != nil {
+				return err
+			}
+			events, err := ways.History(repo, session)
+			if err != nil {
+				return err
+			}
+			stats := ways.Summarize(events)
+			return emit(a, stats, func() { a.printWayStats(stats) })
+		},
+	}
+	cmd.Flags().StringVar(&session, "session", "", "only the session whose `ID` starts so")
+	return cmd
+}
+
+func (a *app) printWayStats(stats []ways.Stats) {
+	if len(stats) == 0 {
+		a.printf("No way has fired here yet.\n")
+		return
+	}
+	rows, fires, tokens := []string{"ID\tFIRES\tAGAIN\tHELD\tNEAR\tTOKENS\tPARENT\tDEPTH\tDISTANCE\tSIBLINGS"}, 0, 0
+	for _, s := range stats {
+		row := fmt.Sprintf("%s\t%d\t%d\t%d\t%d\t%d", plain.Line(s.ID), s.Fires, s.Refires, s.Suppressions, s.NearMisses, s.Tokens)
+		switch {
+		case s.Parent != "":
+			row += fmt.Sprintf("\t%s\t%d\t%d\t%d/%d", plain.Line(s.Parent), s.Depth, s.EpochDistance, s.SiblingsShown, s.Siblings)
+		case s.Fires > 0:
+			row += fmt.Sprintf("\t-\t0\t-\t%d/%d", s.SiblingsShown, s.Siblings)
+		default:
+			row += "\t-\t-\t-\t-"
+		}
+		rows, fires, tokens = append(rows, row), fires+s.Fires, tokens+s.Tokens
+	}
+	a.printColumns(rows)
+	a.printf("%s, and about %s.\n", plain.Count(fires, "fire"), plain.Count(tokens, "token"))
+}

@@ -1,0 +1,39 @@
+package session
+
+import (
+	"bytes"
+	"context"
+	"time"
+)
+
+// SameReply reports whether the model asked for two tool calls at once, so that
+// it had not seen the first one's result when it made the second. The client
+// writes the transcript a little late, so this may wait.
+func (j *Journal) SameReply(ctx context.Context, first, second string) bool {
+	ctx, cancel := context.WithTimeout(ctx, 400*time.Millisecond)
+	defer cancel()
+	for {
+		replies, lines := map[string]string{}, 0
+		for raw := range backwards(j.State.Transcript.Path) {
+			for _, call := range []string{first, second} {
+				if !bytes.Contains(raw, []byte(`"`+call+`"`)) {
+					continue
+				}
+				if line, ok := parseUsage(raw); ok {
+					replies[call] = line.Message.ID
+				}
+			}
+			if lines++; len(replies) == 2 {
+				return replies[first] != "" && replies[first] == replies[second]
+			}
+		}
+		if lines == 0 {
+			return false
+		}
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(25 * time.Millisecond):
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package session
+
+import (
+	"slices"
+	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// Segments returns the commands in a shell line, wherever they are nested. What
+// is only data is left out: here-documents, comments, and the arguments of cd,
+// echo and the filters at the end of a pipe. A command behind sudo or a variable
+// is there both with and without it.
+func Segments(line string) (segments []string) {
+	if line == "" {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil { // it may be another shell's syntax
+		for segment := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("&|;\n", r) }) {
+			segments = append(segments, strings.TrimSpace(segment))
+		}
+		return segments
+	}
+	piped := map[*syntax.Stmt]bool{}
+	syntax.Walk(file, func(node syntax.Node) bool {
+		if pipe, ok := node.(*syntax.BinaryCmd); ok && (pipe.Op == syntax.Pipe || pipe.Op == syntax.PipeAll) {
+			piped[pipe.Y] = true
+		}
+		if statement, ok := node.(*syntax.Stmt); ok {
+			segments = append(segments, spell(line, statement, piped[statement])...)
+		}
+		return true
+	})
+	return segments
+}
+
+// spell returns the ways in which one statement can be read as a command.
+func spell(line string, statement *syntax.Stmt, piped bool) []string {
+	source := func(node syntax.Node) string {
+		text := line[min(int(node.Pos().Offset()), len(line)):min(int(node.End().Offset()), len(line))]
+		if before, _, found := strings.Cut(text, "<<"); found && strings.Contains(text, "\n") {
+			return before
+		}
+		return text
+	}
+	if declaration, ok := statement.Cmd.(*syntax.DeclClause); ok {
+		return []string{source(declaration)}
+	}
+	call, ok := statement.Cmd.(*syntax.CallExpr)
+	if !ok || len(call.Args) == 0 {
+		return nil
+	}
+	var words []string
+	for _, assignment := range call.Assigns {
+		words = append(words, source(assignment))
+	}
+	for _, word := range call.Args {
+		words = append(words, source(word))
+	}
+	name := len(call.Assigns)
+	if oneOf(words[name], "cd echo printf") || piped && oneOf(words[name], "grep egrep rg head tail sed awk sort uniq wc cut tr jq less") {
+		words = words[:name+1]
+	}
+	for name < len(words)-1 && (oneOf(words[name], "sudo env nice nohup command exec timeout xargs") || name > 0 && isOption(words[name])) {
+		name++
+	}
+	for _, redirect := range statement.Redirs {
+		if redirect.Hdoc == nil && redirect.Op != syntax.WordHdoc {
+			words = append(words, source(redirect))
+		}
+	}
+	return slices.Compact([]string{strings.Join(words, " "), strings.Join(words[name:], " ")})
+}
+
+// isOption recognises what stands between a launcher and its command.
+func isOption(word string) bool {
+	return strings.IndexAny(word, "-0123456789") == 0 || strings.Contains(word, "=")
+}

@@ -1,0 +1,255 @@
+package ways
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+)
+
+const (
+	maxRefire      = 10
+	checkThreshold = 2
+)
+
+// A parser turns one file's fields into a way, and notes what is wrong with them.
+type parser struct {
+	way      *Way
+	settings *settings
+	problems []Problem
+	lines    map[string]int // of the fields seen so far
+}
+
+func (p *parser) report(severity, check string, line int, format string, args ...any) {
+	p.problems = append(p.problems, Problem{check, severity, p.way.Path, max(1, line), fmt.Sprintf(format, args...)})
+}
+
+func (p *parser) broken() bool {
+	return slices.ContainsFunc(p.problems, func(problem Problem) bool { return problem.Severity == Error })
+}
+
+func (p *parser) parse(doc document) {
+	w := p.way
+	w.Scope, w.ToolEvents, p.lines = p.settings.defaultScope, "PreToolUse", map[string]int{}
+	for _, line := range doc.stray {
+		p.report(Warning, "front-matter", line, "this line is not `key: value`, and is ignored")
+	}
+	for _, f := range doc.fields {
+		if first := p.lines[f.key]; first != 0 {
+			p.report(Warning, "front-matter", f.line, "%s is set on line %d too, and only that one counts", f.key, first)
+			continue
+		}
+		if p.lines[f.key] = f.line; f.raw != "" || len(f.below) > 0 {
+			p.field(f)
+		}
+	}
+	w.Title = cmp.Or(titleOf(doc.body), w.Description, w.ID)
+	if w.IsCheck {
+		w.Threshold = cmp.Or(w.Threshold, checkThreshold)
+		return
+	}
+	_, stages := splitStages(doc.body)
+	w.Stages = len(stages)
+	if w.Refire == 0 && w.RefireTokens == 0 {
+		w.Refire = p.settings.presets["normal"]
+		if p.lines["refire"] == 0 {
+			p.report(Note, "refire", 1, "there is no refire, so it is `normal`")
+		}
+	}
+}
+
+func (p *parser) field(f field) {
+	w := p.way
+	switch f.key {
+	case "description":
+		w.Description = f.text()
+	case "vocabulary":
+		w.Vocabulary = strings.Join(f.words(), " ")
+	case "pattern":
+		w.Pattern = p.pattern(f)
+	case "commands":
+		w.Commands = p.pattern(f)
+	case "files":
+		w.Files = p.pattern(f)
+	case "tool_name":
+		w.Tool = p.pattern(f)
+	case "tool_event":
+		p.toolEvents(f)
+	case "pattern_strict":
+		w.Strict = p.truth(f)
+	case "gate":
+		w.Gate = p.truth(f)
+	case "trigger":
+		p.trigger(f)
+	case "threshold":
+		w.Threshold = p.number(f, strings.TrimSuffix(f.text(), "%"))
+	case "path":
+		if w.Glob = strings.TrimPrefix(f.text(), "./"); !doublestar.ValidatePattern(w.Glob) {
+			p.report(Error, "trigger", f.line, "path is not a valid glob")
+		}
+	case "when":
+		p.when(f)
+	case "scope":
+		p.scope(f)
+	case "refire":
+		p.refire(f)
+	case "macro":
+		if w.Macro = strings.ToLower(f.text()); w.Macro != "prepend" && w.Macro != "append" {
+			w.Macro = ""
+			p.report(Warning, "macro", f.line, "macro is %q, but must be prepend or append; the macro is not run", f.text())
+		}
+	case "redisclose", "curve":
+		p.legacyCadence(f)
+	case "embed_threshold", "repeat", "match", "provenance":
+		p.report(Note, "legacy", f.line, "%s is retired, and is ignored", f.key)
+	case "requires", "scan_exclude", "pattern_keep": // for macros and for other tools
+	default:
+		p.report(Warning, "unknown-key", f.line, "%s is not a key of a way, and is ignored", f.key)
+	}
+}
+
+func (p *parser) pattern(f field) Pattern {
+	if len(f.below) > 0 && strings.Trim(f.raw, ">|+-") == "" {
+		p.report(Error, "regex", f.line, "%s must be one regular expression on this line; join alternatives with |", f.key)
+		return Pattern{}
+	}
+	pattern, err := newPattern(f.raw)
+	if err != nil {
+		p.report(Error, "regex", f.line, "%s: %v", f.key, err)
+	} else if n := len(f.raw); n > 1 && f.raw[0] == f.raw[n-1] && strings.ContainsAny(f.raw[:1], `"'`) {
+		p.report(Warning, "regex", f.line, "%s is not YAML, so its quotes are part of the expression; take them out", f.key)
+	}
+	return pattern
+}
+
+func (p *parser) truth(f field) bool {
+	on, known := truth(f.text())
+	if !known {
+		p.report(Warning, "value", f.line, "%s is %q, but must be true or false; it counts as false", f.key, f.text())
+	}
+	return on
+}
+
+func (p *parser) number(f field, text string) float64 {
+	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+	if err != nil || !(n >= 0) || math.IsInf(n, 0) {
+		p.report(Warning, "value", f.line, "%s is %q, but must be a number; it is ignored", f.key, text)
+		return 0
+	}
+	return n
+}
+
+func (p *parser) toolEvents(f field) {
+	for _, event := range f.words() {
+		if event != "PreToolUse" && event != "PostToolUse" && event != "PostToolUseFailure" {
+			p.report(Warning, "value", f.line, "%s is not PreToolUse, PostToolUse or PostToolUseFailure", event)
+		}
+	}
+	p.way.ToolEvents = strings.Join(f.words(), " ")
+}
+
+func (p *parser) trigger(f field) {
+	switch state := cmp.Or(f.block()["type"], f.text()); state {
+	case SessionStart, ContextThreshold, FileExists:
+		p.way.State = state
+	case "attend":
+		p.report(Note, "trigger", f.line, "only the attend monitor of agent-ways raises this trigger, so it never fires here")
+	default:
+		p.report(Warning, "trigger", f.line, "trigger is %q, but must be %s, %s or %s; it is ignored", state, SessionStart, ContextThreshold, FileExists)
+	}
+}
+
+// A condition that cannot be read is an error: without it the way would fire where it must not.
+func (p *parser) when(f field) {
+	block := f.block()
+	p.way.OnlyProject, p.way.OnlyWith = block["project"], block["file_exists"]
+	for _, key := range slices.Sorted(maps.Keys(block)) {
+		if key != "project" && key != "file_exists" {
+			p.report(Error, "when", f.line, "%s is not a condition; use project or file_exists", key)
+		}
+	}
+	if len(block) == 0 && f.text() != "" && f.text() != "{}" {
+		p.report(Error, "when", f.line, "when needs `project:` or `file_exists:` on an indented line below it")
+	}
+}
+
+func (p *parser) scope(f field) {
+	scope, unknown := scopeOf(f.words())
+	if p.way.Scope = cmp.Or(scope, p.way.Scope); unknown != "" {
+		p.report(Warning, "value", f.line, "%s is not a scope; use agent, subagent or teammate", unknown)
+	}
+}
+
+func scopeOf(names []string) (scope Scope, unknown string) {
+	for _, name := range names {
+		if i := slices.Index(scopeNames, strings.ToLower(name)); i >= 0 {
+			scope |= 1 << i
+		} else {
+			unknown = name
+		}
+	}
+	return scope, unknown
+}
+
+func (p *parser) refire(f field) {
+	text := f.text()
+	fraction, known := p.settings.presets[strings.ToLower(text)]
+	if !known {
+		var err error
+		number, percent := strings.CutSuffix(text, "%")
+		if fraction, err = strconv.ParseFloat(number, 64); percent {
+			fraction /= 100
+		}
+		if err != nil || !(fraction >= 0 && fraction <= maxRefire) {
+			p.report(Warning, "refire", f.line, "refire is %q, but must be a fraction of the context window such as 0.15, or one of %s; it counts as normal",
+				text, strings.Join(slices.Sorted(maps.Keys(p.settings.presets)), ", "))
+			return
+		}
+	}
+	if p.way.Refire, p.way.RefireTokens = fraction, 0; fraction == 0 {
+		p.way.RefireTokens = 1
+	}
+}
+
+func (p *parser) legacyCadence(f field) {
+	p.report(Note, "legacy", f.line, "%s is retired; refire takes its place", f.key)
+	if p.lines["refire"] != 0 {
+		return
+	}
+	if f.key == "redisclose" {
+		p.way.Refire = p.number(f, f.text()) / 100
+	} else if curve := f.block(); curve["type"] == "Exponential" || curve["type"] == "Flat" {
+		p.way.RefireTokens = int(min(p.number(f, cmp.Or(curve["half_life"], curve["suppression"])), math.MaxInt32))
+	}
+}
+
+// review reports what is valid, but cannot do what its author meant.
+func (p *parser) review(body string) {
+	w := p.way
+	switch {
+	case strings.TrimSpace(body) == "" && w.Macro == "":
+		p.report(Warning, "empty", 1, "there is no text after the front matter, so there is nothing to say")
+	case strings.Contains(body, placeholder):
+		p.report(Warning, "empty", 1, "it still has the text that `ways new` wrote")
+	case len(w.Lanes()) == 0 && p.lines["trigger"] == 0:
+		p.report(Warning, "no-trigger", 1, "it has no trigger, and never fires; give it a pattern, commands, files, or both description and vocabulary")
+	case w.State == ContextThreshold && (w.Threshold == 0 || w.Threshold > 100):
+		p.report(Warning, "trigger", p.lines["trigger"], "%s needs a threshold from 1 to 100, in percent", w.State)
+	case w.State == FileExists && w.Glob == "":
+		p.report(Warning, "trigger", p.lines["trigger"], "%s needs a path", w.State)
+	}
+	if w.Gate && w.Commands.Source+w.Files.Source+w.Tool.Source == "" {
+		p.report(Warning, "gate", p.lines["gate"], "a gate needs commands, files or tool_name to say which calls it stops")
+	}
+	if w.Threshold != 0 && w.State != ContextThreshold && !w.IsCheck {
+		p.report(Note, "legacy", p.lines["threshold"], "threshold is retired except for %s, and is ignored", ContextThreshold)
+	}
+	if w.Stages == 0 && len(body) > maxWholeBytes {
+		p.report(Warning, "size", 1, "it is too long for one hook call, so the agent may get only its title and the command that shows it; split it into child ways")
+	}
+}

@@ -1,0 +1,81 @@
+package ways
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// A Trial is an event to try in a new session: a prompt, or else a call.
+type Trial struct {
+	Prompt string
+	Call   Call
+	Scope  Scope
+	After  []string // ways to take as having fired
+}
+
+// Already is the miss of a way that the agent has been given.
+const Already Miss = "already given"
+
+// Try returns what would fire, best first, and then the near misses. The result
+// holds even if there is an error, which says why vectors were not used.
+func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error) {
+	given := map[string]string{}
+	for _, id := range t.After {
+		given[id] = "it has fired"
+	}
+	for _, m := range c.ForState(Reader{Scope: t.Scope}, 0, false) {
+		if m.Lane == SessionStart {
+			given[m.ID] = "it fires when the session starts"
+		}
+	}
+	reader, stop := Reader{t.Scope, func(id string) bool { return given[id] != "" }}, false
+	if t.Prompt == "" {
+		if t.Call.Event = "PreToolUse"; t.Call.Command != "" {
+			t.Call.Tool = cmp.Or(t.Call.Tool, "Bash")
+		} else {
+			t.Call.Tool = cmp.Or(t.Call.Tool, "Edit")
+		}
+		matches = c.withoutChecks(c.ForCall(reader, t.Call))
+	} else {
+		var prompt *Reading
+		if err = c.Prepare(ctx); err != nil {
+			prompt = c.read(t.Prompt)
+		} else {
+			prompt, err = c.Read(ctx, t.Prompt)
+		}
+		matches, stop = c.ForPrompt(reader, prompt), prompt.AsksToStop()
+	}
+	for i := range matches {
+		switch m := &matches[i]; {
+		case m.Missed != "":
+		case given[m.ID] != "" && !m.Gates():
+			m.Missed, m.Reason = Already, m.Reason+"; "+given[m.ID]
+		case m.Stages > 0 && stop:
+			m.Missed, m.Reason = Miss(Busy), m.Reason+"; the prompt declines a strategy, or starts another"
+		case m.Stages > 0:
+			stop = true
+		}
+	}
+	return BestFirst(matches), err
+}
+
+// withoutChecks puts each check's way in its place, since the first time they come together.
+func (c *Catalog) withoutChecks(matches []Match) (kept []Match) {
+	for _, m := range matches {
+		at := slices.IndexFunc(kept, func(other Match) bool { return other.ID == m.ID })
+		switch way := c.Way(m.ID); {
+		case !m.IsCheck:
+			kept = append(kept, m)
+		case !m.Reminds(0, 0, false):
+		case at >= 0:
+			kept[at].Reason += "; with its check"
+		default:
+			if m.Reason = "its check: " + m.Reason; way != nil {
+				m.Way, m.Lane = way, ByCheck
+			}
+			kept = append(kept, m)
+		}
+	}
+	return kept
+}

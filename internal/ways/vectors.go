@@ -1,0 +1,194 @@
+package ways
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+const (
+	// The fit that agent-ways publishes for all-MiniLM-L6-v2.
+	defaultSlope, defaultIntercept = 26.7, -7.8
+
+	defaultWaitMS = 700
+	batchSize     = 16
+)
+
+// A model is the endpoint in know.embeddings, and the vectors that it has given for the ways.
+type model struct {
+	embedder
+	slope, intercept float64
+	wait             time.Duration
+
+	file  string // "" where nothing may be written
+	known []aliasVector
+}
+
+type aliasVector struct {
+	digest int64 // of the alias
+	vector vector
+}
+
+func (w *Way) alias() string { return w.Description + " " + w.Vocabulary }
+
+func (w *Way) digest() int64 {
+	sum := fnv.New64a()
+	_, _ = sum.Write([]byte(w.alias())) // a hash cannot fail
+	return int64(sum.Sum64())
+}
+
+// model returns nil if there is none to ask, or nothing to ask it about.
+func (c *Catalog) model() (*model, error) {
+	address := c.config.Get("know.embeddings")
+	if address == "" || !slices.ContainsFunc(c.All, func(w Way) bool { return w.embedded() }) {
+		return nil, nil
+	}
+	e, err := newEmbedder(address, c.config.Get("know.embeddingsModel"))
+	wait, waitErr := c.config.Int("know.embeddingsTimeout", defaultWaitMS)
+	m := &model{embedder: e, slope: defaultSlope, intercept: defaultIntercept, wait: time.Duration(min(wait, 60_000)) * time.Millisecond}
+	if fit := c.config.Get("know.embeddingsCalibration"); fit != "" {
+		if _, scanErr := fmt.Sscan(strings.ReplaceAll(fit, ",", " "), &m.slope, &m.intercept); scanErr != nil || !(m.slope > 0) || math.IsNaN(m.slope*0+m.intercept*0) {
+			err = fmt.Errorf("know.embeddingsCalibration is %q, but must be a positive slope and an intercept, such as \"%g %g\"", fit, defaultSlope, defaultIntercept)
+		}
+	}
+	if err = errors.Join(err, waitErr); err != nil {
+		return nil, err
+	}
+	if c.Repo.Enabled() {
+		m.file = filepath.Join(c.Repo.TreeStateDir(), "cache", "ways.vectors")
+		data, _ := os.ReadFile(m.file) // without it, the endpoint is asked again
+		if in := unseal(data); !m.code(in) || in.failed {
+			m.known = nil
+		}
+	}
+	return m, nil
+}
+
+func (w *Way) embedded() bool { return w.hasAlias() && w.Off == "" && !w.IsCheck }
+
+// code writes or reads the cache, and reports whether it is this model's.
+func (m *model) code(c *codec) bool {
+	ours := (&Way{Description: m.url, Vocabulary: m.model}).digest() // not the address itself, which may hold a key
+	found := ours
+	number(c, &found)
+	list(c, &m.known, func(v *aliasVector) {
+		number(c, &v.digest)
+		c.text((*string)(&v.vector))
+	})
+	return found == ours
+}
+
+func (m *model) vectorOf(w *Way) vector {
+	digest := w.digest()
+	if i := slices.IndexFunc(m.known, func(v aliasVector) bool { return v.digest == digest }); i >= 0 {
+		return m.known[i].vector
+	}
+	return ""
+}
+
+// learn embeds the ways that have no vector yet. It keeps what it got before
+// ctx ended, so that a slow endpoint catches up over several calls.
+func (m *model) learn(ctx context.Context, all []Way) (err error) {
+	var missing []*Way
+	var kept []aliasVector
+	for i := range all {
+		if w := &all[i]; !w.embedded() {
+			continue
+		} else if v := m.vectorOf(w); v != "" {
+			kept = append(kept, aliasVector{w.digest(), v})
+		} else {
+			missing = append(missing, w)
+		}
+	}
+	m.known = kept
+	for batch := range slices.Chunk(missing, batchSize) {
+		var texts []string
+		for _, w := range batch {
+			texts = append(texts, w.alias())
+		}
+		var vectors []vector
+		if vectors, err = m.embed(ctx, texts); err != nil {
+			break
+		}
+		for i, w := range batch {
+			m.known = append(m.known, aliasVector{w.digest(), vectors[i]})
+		}
+	}
+	if len(m.known) > len(kept) {
+		err = errors.Join(err, m.save())
+	}
+	return err
+}
+
+func (m *model) save() error {
+	if m.file == "" {
+		return nil
+	}
+	out := &codec{writing: true}
+	m.code(out)
+	return safefile.Write(m.file, out.sealed(), safefile.Private)
+}
+
+// Prepare gets the ways' vectors ahead of the first prompt, for as long as ctx lasts.
+func (c *Catalog) Prepare(ctx context.Context) error {
+	m, err := c.model()
+	if m != nil {
+		err = m.learn(ctx, c.All)
+	}
+	return fallback(err)
+}
+
+// fallback does not wrap, since a slow endpoint is not a hook that ran out of time.
+func fallback(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = errors.New("no answer in time (know.embeddingsTimeout sets the milliseconds)")
+	}
+	if err != nil {
+		return errors.New("know.embeddings: " + err.Error() + "; matching by words alone")
+	}
+	return nil
+}
+
+func (c *Catalog) weighVectors(ctx context.Context, r *Reading) error {
+	if len(r.sentences) == 0 {
+		return nil
+	}
+	m, err := c.model()
+	if m == nil {
+		return fallback(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, m.wait)
+	defer cancel()
+	if err := m.learn(ctx, c.All); err != nil {
+		return fallback(err)
+	}
+	sentences, err := m.embed(ctx, r.sentences)
+	if err != nil {
+		return fallback(err)
+	}
+	weights := make([]float64, len(c.All))
+	for i := range c.All {
+		if !c.All[i].embedded() {
+			continue
+		}
+		alias := m.vectorOf(&c.All[i])
+		if len(alias) != len(sentences[0]) {
+			m.known = nil
+			return fallback(errors.Join(errors.New("the model has changed, so the ways will be embedded again"), m.save()))
+		}
+		for _, sentence := range sentences {
+			weights[i] = max(weights[i], 1/(1+math.Exp(-(m.slope*alias.cosine(sentence)+m.intercept))))
+		}
+	}
+	r.vectors = weights
+	return nil
+}
