@@ -36,7 +36,7 @@ func (l *listing) addTo(a *app, cmd *cobra.Command, defaultLimit int, defaultKin
 			l.limit = 0
 		}
 		for _, name := range l.kindNames {
-			kind := gitstore.Kind(strings.TrimSuffix(strings.ToLower(name), "s"))
+			kind := gitstore.Kind(strings.TrimSuffix(strings.Replace(strings.ToLower(name), "entries", "entry", 1), "s"))
 			if !slices.Contains(gitstore.Kinds(), kind) {
 				return usageError(fmt.Sprintf("the kind %q is not one of %s", name, kindNames()))
 			}

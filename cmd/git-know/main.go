@@ -81,7 +81,7 @@ func (a *app) rootCommand() *cobra.Command {
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
 		PersistentPreRun:  func(*cobra.Command, []string) { a.running = true },
 		Args:              unknownCommand,
-		RunE:              a.showCommand().RunE,
+		RunE:              a.dashboardOr(a.showCommand().RunE),
 	}
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
@@ -100,6 +100,6 @@ func (a *app) rootCommand() *cobra.Command {
 	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand())
 	group("Knowledge base", a.knowledgeCommands()...)
 	group("Guidance", a.waysCommands()...)
-	root.AddCommand(hookCommand(), workerCommand())
+	root.AddCommand(append(a.mcpCommands(), hookCommand(), workerCommand())...)
 	return root
 }
