@@ -13,7 +13,7 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-4.db"
+const fileName = "index-5.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -24,6 +24,7 @@ CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
 CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE session != '';
 CREATE INDEX IF NOT EXISTS by_key ON records (key, time) WHERE key != '';
+CREATE INDEX IF NOT EXISTS by_author ON records (author, kind, time) WHERE NOT imported;
 CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;
 CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);

@@ -157,7 +157,7 @@ func (ix *Index) compile(q Query) *statement {
 		s.where("r.time > " + s.arg(q.After.UnixMicro()))
 	}
 	if q.Native {
-		s.where("NOT r.imported")
+		s.where("NOT r.imported") // which lets SQLite use by_author
 	}
 	if q.Private {
 		s.where("r.private")

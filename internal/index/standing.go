@@ -108,7 +108,7 @@ func (ix *Index) Renames(ctx context.Context, paths []string) ([]Rename, error) 
 func (ix *Index) OldestAnchored(ctx context.Context, after int64) (head string, when time.Time, last int64, err error) {
 	var micros int64
 	_, err = cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&head, &micros, &last} },
-		`SELECT ifnull(head, ''), ifnull(min(time), 0), (SELECT ifnull(max(n), 0) FROM records) FROM records WHERE n > ? AND anchored`, after)
+		`SELECT ifnull(head, ''), ifnull(min(+time), 0), (SELECT ifnull(max(n), 0) FROM records) FROM records WHERE n > ? AND anchored`, after)
 	if micros != 0 {
 		when = time.UnixMicro(micros)
 	}

@@ -18,7 +18,7 @@ const maxAttempts = 30
 
 // Plan pulls, and returns what a push would then send.
 func (c *Connection) Plan(ctx context.Context) (Plan, Merged, error) {
-	merged, err := c.Pull(ctx)
+	merged, err := c.pull(ctx, unlimited, false)
 	if err != nil {
 		return Plan{}, merged, err
 	}

@@ -57,12 +57,14 @@ func Track(ctx context.Context, m *memory.Memory) error {
 }
 
 func remoteOf(m *memory.Memory) (gitstore.Remote, error) {
-	config, err := m.Repo.Config(context.Background()) // not the memory's, which Track may have outdated
+	config, err := m.Config()
 	if err != nil {
 		return gitstore.Remote{}, err
 	}
 	return m.Repo.Remote(config)
 }
+
+const unlimited = 24 * time.Hour
 
 // A Connection reaches the team's remote.
 type Connection struct {
@@ -72,7 +74,11 @@ type Connection struct {
 
 // Connect prepares to reach the remote. Interactive lets git ask for a password.
 func Connect(ctx context.Context, m *memory.Memory, interactive bool) (*Connection, error) {
-	remote, err := remoteOf(m)
+	config, err := m.Repo.Config(ctx) // not the memory's, which Track may have outdated
+	if err != nil {
+		return nil, err
+	}
+	remote, err := m.Repo.Remote(config)
 	if err != nil {
 		return nil, err
 	}
@@ -86,17 +92,21 @@ func (c *Connection) Remote() string { return c.remote.Name }
 
 // Pull fetches the team's records and merges them.
 func (c *Connection) Pull(ctx context.Context) (Merged, error) {
-	return c.PullWithin(ctx, 24*time.Hour)
+	return c.PullWithin(ctx, unlimited)
 }
 
 // PullWithin is Pull that gives up if the fetch takes longer than limit.
 func (c *Connection) PullWithin(ctx context.Context, limit time.Duration) (Merged, error) {
+	return c.pull(ctx, limit, true)
+}
+
+func (c *Connection) pull(ctx context.Context, limit time.Duration, again bool) (Merged, error) {
 	patience, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if err := c.remote.Fetch(patience); err != nil {
 		return Merged{}, c.unreachable(err)
 	}
-	merged, err := merge(ctx, c.memory, c.remote, gitstore.MaxIncoming, true)
+	merged, err := merge(ctx, c.memory, c.remote, gitstore.MaxIncoming, again)
 	if err != nil {
 		return merged, err
 	}

@@ -1,0 +1,95 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/git-know/git-know/internal/scratch"
+)
+
+const (
+	exchanged      = 100
+	exchangeRounds = 9
+	exchangeLimit  = 2 // the large store's time over the small one's
+)
+
+func init() { suites["exchange"] = measureExchange }
+
+// measureExchange times a push and a merge of 100 records, in a store of 1,000 and in one of 100,000.
+func measureExchange(program string) (met bool) {
+	root, err := os.MkdirTemp("", "git-know-bench-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = os.RemoveAll(root) }() // a leftover in the temporary directory does no harm
+	sizes := []int{1000, 100_000}
+	var worlds []*scratch.World
+	var probes []*probe
+	for _, held := range sizes {
+		dir := filepath.Join(root, fmt.Sprint(held))
+		if err := os.Mkdir(dir, 0o755); err != nil {
+			log.Fatal(err)
+		}
+		w := scratch.New(scratch.Program{}, dir, program)
+		worlds, probes = append(worlds, w, w), append(probes, exchangeProbes(w, held)...)
+	}
+	for round := range exchangeRounds {
+		for i, p := range probes {
+			p.run(worlds[i], round)
+		}
+	}
+	fmt.Printf("\n%d records over a local remote; %d interleaved rounds\n\n%-8s %12s %14s %8s %6s\n", exchanged, exchangeRounds, "", "1,000 held", "100,000 held", "ratio", "limit")
+	met = true
+	for i, small := range probes[:2] {
+		large, note := probes[i+2], ""
+		ratio := float64(large.median()) / float64(small.median())
+		if ratio > exchangeLimit {
+			met, note = false, "  MISSED"
+		}
+		fmt.Printf("%-8s %9.1f ms %11.1f ms %8.2f %6d%s\n", small.name, small.median().Seconds()*1000, large.median().Seconds()*1000, ratio, exchangeLimit, note)
+	}
+	return met
+}
+
+func exchangeProbes(w *scratch.World, held int) []*probe {
+	remote, mate := filepath.Join(w.Root, "team.git"), *w
+	mate.Repo = filepath.Join(w.Root, "mate")
+	w.Git("clone", "-q", "--bare", ".", remote)
+	w.Git("remote", "add", "origin", remote)
+	w.Know("init")
+	add := func(first, count int) {
+		lines := filepath.Join(w.Root, "records.jsonl")
+		stream(w, lines, os.O_TRUNC, func(out *bufio.Writer) { writeRecords(out, first, count) })
+		w.Know("import", lines)
+	}
+	add(0, held)
+	w.Know("push")
+	w.Git("clone", "-q", "-c", "user.email=mate@example.com", "file://"+remote, mate.Repo)
+	mate.Know("init")
+	return []*probe{
+		{name: "push", expect: fmt.Sprint("Published ", exchanged), prepare: func(round int) *exec.Cmd {
+			add(held+round*exchanged, exchanged)
+			return w.Command("git-know", "push")
+		}},
+		{name: "merge", expect: "dev@example.com", prepare: func(round int) *exec.Cmd {
+			mate.Git("fetch", "-q")
+			return mate.Command("git-know", "search", fmt.Sprint(held+(round+1)*exchanged-1))
+		}},
+	}
+}
+
+// writeRecords writes the lines of an import.
+func writeRecords(out *bufio.Writer, first, count int) {
+	kinds, topics := []string{"decision", "decision", "rejection", "lesson"}, strings.Fields("invoice tax refund ledger export webhook currency")
+	for n := first; n < first+count; n++ {
+		fmt.Fprintf(out, `{"kind": %q, "text": "The %s handler %d reads through the store", "reason": "one path to the %s tables", "files": [%q]}`+"\n",
+			kinds[n%len(kinds)], topics[n%len(topics)], n, topics[n%5], sourceFile(n*7%files))
+	}
+}
