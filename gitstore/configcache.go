@@ -21,8 +21,9 @@ import (
 type settings struct {
 	Values   map[string]string `json:"values"`
 	Remotes  []string          `json:"remotes"`
-	Tracking map[string]string `json:"tracking"` // for each remote that has our refspecs, the name that they fetch under
-	Author   Author            `json:"author"`   // zero if git has no identity
+	Tracking map[string]string `json:"tracking"`  // for each remote that has our refspecs, the name that they fetch under
+	AllHeads map[string]bool   `json:"all_heads"` // the remotes whose every branch is fetched
+	Author   Author            `json:"author"`    // zero if git has no identity
 
 	Files  []string `json:"files"`
 	Digest string   `json:"digest"`
@@ -31,7 +32,7 @@ type settings struct {
 // Config reads the configuration as git sees it, includes and all. It starts no
 // process while the files and variables behind the last answer are unchanged.
 func (r *Repo) Config(ctx context.Context) (Config, error) {
-	cache := filepath.Join(r.TreeStateDir(), "cache", "config-1.json")
+	cache := filepath.Join(r.TreeStateDir(), "cache", "config-2.json")
 	if known, ok := safefile.Load[settings](cache); ok && known.Digest == r.configDigest(known.Files) {
 		return Config{known}, nil
 	}
@@ -56,7 +57,7 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 
 func (r *Repo) askSettings(ctx context.Context) (settings, error) {
 	home := os.Getenv("HOME")
-	s := settings{Values: map[string]string{}, Tracking: map[string]string{}, Files: []string{
+	s := settings{Values: map[string]string{}, Tracking: map[string]string{}, AllHeads: map[string]bool{}, Files: []string{
 		// These may not exist yet, or be empty, and then git does not name them.
 		filepath.Join(r.commonDir, "config"), filepath.Join(r.gitDir, "config.worktree"),
 		cmp.Or(os.Getenv("GIT_CONFIG_GLOBAL"), filepath.Join(home, ".gitconfig")),
@@ -96,6 +97,7 @@ func (r *Repo) askSettings(ctx context.Context) (settings, error) {
 			if tracked, ok := strings.CutPrefix(value, "+refs/know/*:"+trackingRefs); ok {
 				s.Tracking[name] = strings.TrimSuffix(tracked, "/know/*")
 			}
+			s.AllHeads[name] = s.AllHeads[name] || strings.HasSuffix(value, "refs/heads/*:refs/remotes/"+name+"/*")
 		case section == "know" && !hasValue:
 			s.Values[key] = "true"
 		case section == "know" || key == "init.defaultbranch":

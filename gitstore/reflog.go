@@ -38,7 +38,7 @@ const (
 
 const maxMoves = 2000
 
-// Moves returns the latest entries of a branch's reflog, or with "" those of
+// Moves returns the latest entries of a branch's reflog since it was last made, or with "" those of
 // this work tree's HEAD, oldest first.
 func (r *Repo) Moves(ctx context.Context, branch string) ([]Move, error) {
 	at, err := r.Position(ctx)
@@ -64,7 +64,12 @@ func (r *Repo) Moves(ctx context.Context, branch string) ([]Move, error) {
 				at.Branch = ""
 			}
 		}
-		moves = append(moves, move)
+		if move.Action == Created && len(rest) >= 6 && rest[3] == move.Head {
+			move.Action = Jumped // it was made again where it stood
+		}
+		if moves = append(moves, move); move.Action == Created && branch != "" {
+			break
+		}
 	}
 	slices.Reverse(moves)
 	return moves, err
@@ -79,7 +84,7 @@ func actionOf(message string) (action Action, from string) {
 		return Switched, words[2]
 	case verb == "Branch" && len(words) > 1 && words[0] == "renamed":
 		return Renamed, strings.TrimPrefix(words[1], "refs/heads/")
-	case verb == "branch" && len(words) > 2 && words[0] == "Created":
+	case verb == "branch" && len(words) > 2 && (words[0] == "Created" || words[0] == "Reset"): // the second is checkout -B
 		return Created, words[2]
 	case verb == "commit" || step == "initial":
 		return Committed, ""

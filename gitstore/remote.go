@@ -17,6 +17,7 @@ type Remote struct {
 	Interactive bool
 
 	repo     *Repo
+	allHeads bool
 	tracking string // the name under trackingRefs, which is an older one after `git remote rename`
 }
 
@@ -28,7 +29,7 @@ func (r *Repo) Remote(config Config) (Remote, error) {
 	name := config.Remote()
 	switch wanted := config.Get("know.remote"); {
 	case name != "":
-		return Remote{Name: name, repo: r, tracking: config.settings.Tracking[name]}, nil
+		return Remote{Name: name, repo: r, allHeads: config.settings.AllHeads[name], tracking: config.settings.Tracking[name]}, nil
 	case wanted != "":
 		return Remote{}, fmt.Errorf("%w: know.remote names %q, which `git remote` does not list", ErrNoRemote, wanted)
 	case len(config.settings.Remotes) > 0:
@@ -144,6 +145,22 @@ func (remote Remote) Fetch(ctx context.Context) error {
 	_, err := remote.git().run(ctx, append([]string{"fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules",
 		"--no-auto-maintenance", "--no-write-commit-graph", "--no-filter", "--prune", "--no-prune-tags", "--refmap=", "--", remote.Name}, remote.refspecs()...)...)
 	return err
+}
+
+// UnfetchedHeads asks the remote for its branches, if this clone does not keep
+// track of them all. In a single-branch clone, a push leaves no trace.
+func (remote Remote) UnfetchedHeads(ctx context.Context) (map[string]string, error) {
+	if remote.allHeads {
+		return nil, nil
+	}
+	out, err := remote.git().run(ctx, "ls-remote", "--heads", "--", remote.Name)
+	heads := map[string]string{}
+	for line := range strings.Lines(out) {
+		if commit, name, ok := strings.Cut(strings.TrimSpace(line), "\trefs/heads/"); ok {
+			heads[name] = commit
+		}
+	}
+	return heads, err
 }
 
 // fetchObjects brings in one go what a partial clone would otherwise fetch one by one.

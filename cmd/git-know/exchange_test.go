@@ -1,15 +1,20 @@
 package main
 
 import (
+	"crypto/sha256"
+	"encoding/base32"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/cgi"
 	"net/http/httptest"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/git-know/git-know/internal/scratch"
 )
@@ -93,4 +98,13 @@ func TestOverHTTP(t *testing.T) {
 	if out := team.Know("pull"); !strings.Contains(out, "Exports are streamed") {
 		t.Errorf("pull printed %q", out)
 	}
+}
+
+// plant KIND LETTER FILE moves a file to the path that its hash gives it in a checkout of the store.
+func plantCmd(ts *testscript.TestScript, _ bool, args []string) {
+	sum := sha256.Sum256([]byte(ts.ReadFile(args[2])))
+	hash := base32.NewEncoding("0123456789abcdefghjkmnpqrstvwxyz").WithPadding(base32.NoPadding).EncodeToString(sum[:16])
+	dir := ts.MkAbs(filepath.Join(args[0], hash[:1], hash[1:2]))
+	ts.Check(os.MkdirAll(dir, 0o755))
+	ts.Check(os.Rename(ts.MkAbs(args[2]), filepath.Join(dir, args[1]+hash+".json")))
 }

@@ -221,6 +221,27 @@ func TestLinksFollowTheServer(t *testing.T) {
 	}
 }
 
+func TestATeammateOnTheBranchNeedNotPullFirst(t *testing.T) {
+	t.Parallel()
+	team := newTeam(t)
+	team.published()
+	mate := team.clone("mate", "--branch=feat/csv")
+	mate.Know("init")
+	team.Know("decide", "Quote every field")
+	commit(team.World, "Quote", "quote.go", source("quote", 4))
+	team.Git("push", "-q")
+	team.Know("push")
+	mate.Git("fetch", "-q")
+	if got := mate.Know("restore"); !strings.Contains(got, "Quote every field") || !strings.Contains(got, "CSV export") {
+		t.Errorf("the branch's decision or task is missing:\n%s", got)
+	}
+	mate.Git("checkout", "-q", "-B", "feat/csv", "origin/main", "--no-track")
+	mate.Git("branch", "--unset-upstream")
+	if got := mate.Know("restore"); strings.Contains(got, "DECISIONS") {
+		t.Errorf("a branch that was made afresh has the old one's decisions:\n%s", got)
+	}
+}
+
 func TestAKnownPullRequestIsEnough(t *testing.T) {
 	t.Parallel()
 	team := newTeam(t)
@@ -286,7 +307,10 @@ func TestAShallowCloneStatesItsDoubt(t *testing.T) {
 	if got := shallow.Know("restore"); !strings.Contains(got, "Stream the rows (dev@example.com; made on feat/csv, which is gone") {
 		t.Errorf("no doubt is stated:\n%s", got)
 	}
+	shallow.Git("checkout", "-q", "-b", "fix") // of which a single-branch clone keeps no remote copy
 	shallow.Know("learn", "A shallow clone can push")
+	commit(shallow, "Fix tax", "tax.go", source("tax", 7))
+	shallow.Git("push", "-q", "origin", "fix")
 	shallow.Know("push")
 	if team.Know("pull"); !strings.Contains(team.Know("log"), "A shallow clone can push") {
 		t.Error("the shallow clone's record did not arrive")

@@ -32,6 +32,20 @@ func CheckText(what, text string) error {
 	return nil
 }
 
+// CheckFetched refuses a record that no git know would have shared.
+func CheckFetched(r gitstore.Record) error {
+	const limit = 3 * MaxText // redaction can lengthen a text
+	switch {
+	case r.Kind == gitstore.Activity:
+		return errors.New("an activity is never shared")
+	case slices.Contains(StatementKinds(), r.Kind) && (plain.Len(r.Text) > limit || plain.Len(r.Reason) > limit):
+		return fmt.Errorf("its text is far over the limit of %d characters", MaxText)
+	case len(r.Author.Name+r.Author.Email+r.Branch+r.Session) > MaxText || len(r.Files) > 10*maxAnchors:
+		return errors.New("its author, branch or list of files is too long")
+	}
+	return nil
+}
+
 // A Draft collects the records of one write.
 type Draft struct {
 	memory          *Memory

@@ -51,10 +51,10 @@ func Unpushed(ctx context.Context, m *memory.Memory) (Plan, error) {
 	if err != nil {
 		return Plan{}, err
 	}
-	return plan(ctx, m, remote)
+	return plan(ctx, m, remote, nil)
 }
 
-func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote) (p Plan, err error) {
+func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads map[string]string) (p Plan, err error) {
 	if err := trace.FollowAll(ctx, m); err != nil {
 		return p, err
 	}
@@ -73,7 +73,7 @@ func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote) (p Plan
 		return p, err
 	}
 	slices.Reverse(entries)
-	seen, err := trace.SeenBy(ctx, m, entries)
+	seen, err := trace.SeenBy(ctx, m, entries, heads)
 	if err != nil {
 		return p, err
 	}

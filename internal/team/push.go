@@ -22,7 +22,11 @@ func (c *Connection) Plan(ctx context.Context) (Plan, Merged, error) {
 	if err != nil {
 		return Plan{}, merged, err
 	}
-	p, err := plan(ctx, c.memory, c.remote)
+	heads, err := c.remote.UnfetchedHeads(ctx)
+	if err != nil {
+		return Plan{}, merged, c.unreachable(err)
+	}
+	p, err := plan(ctx, c.memory, c.remote, heads)
 	return p, merged, err
 }
 

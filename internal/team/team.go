@@ -129,10 +129,11 @@ func merge(ctx context.Context, m *memory.Memory, remote gitstore.Remote, limit 
 			return fmt.Errorf("the records fetched from %s were not merged: %w", remote.Name, err)
 		}
 		parcel.Records = slices.DeleteFunc(parcel.Records, func(r gitstore.Record) bool {
-			if r.Kind == gitstore.Activity {
-				parcel.Skipped = append(parcel.Skipped, gitstore.Skipped{Path: string(r.ID), Reason: "an activity is never shared"})
+			err := memory.CheckFetched(r)
+			if err != nil {
+				parcel.Skipped = append(parcel.Skipped, gitstore.Skipped{Path: string(r.ID), Reason: err.Error()})
 			}
-			return r.Kind == gitstore.Activity
+			return err != nil
 		})
 		merged = Merged{parcel.Records, parcel.Skipped}
 		d.Merge(parcel, fetched.Records)

@@ -94,7 +94,7 @@ func (p *pass) newLinks(ctx context.Context) ([]index.Link, []*revision, error) 
 	if err != nil {
 		return nil, nil, err
 	}
-	if links = slices.DeleteFunc(links, func(link index.Link) bool { return len(link.Files()) == 0 }); len(links) > 50 {
+	if links = slices.DeleteFunc(links, func(link index.Link) bool { return link.Patch == nil && link.Whole == nil }); len(links) > 50 {
 		// In a new clone nearly every link is of work that was merged long ago.
 		if links, err = p.unmerged(ctx, links); err != nil {
 			return nil, nil, err

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"time"
@@ -100,7 +101,7 @@ func (p *pass) madeAfter(branch string, own []gitstore.Move, when time.Time) boo
 }
 
 // onOwnBranch reports whether a record was made on the branch that has its name now, or had it.
-func (p *pass) onOwnBranch(r index.Bound, branch string, ties []index.Tie, mine bool) (bool, error) {
+func (p *pass) onOwnBranch(ctx context.Context, r index.Bound, branch string, ties []index.Tie, mine bool) (bool, error) {
 	own, err := p.moves(branch)
 	if r.Branch != branch && !slices.ContainsFunc(own, func(move gitstore.Move) bool { return move.Action == gitstore.Renamed && move.From == r.Branch }) {
 		return false, err
@@ -118,7 +119,11 @@ func (p *pass) onOwnBranch(r index.Bound, branch string, ties []index.Tie, mine 
 		return !sameSecond || len(ties) == 0 && (r.Head == "" || passedThrough(own, r.Head)), err
 	}
 	// It was made in another clone, so this must be a checkout of the branch that they pushed.
-	// Once it has commits of its own, those are the better evidence.
 	b := p.branches[branch]
-	return len(ties) == 0 && b.Remote != "" && (b.Follows || passedThrough(own, b.Remote) || created && strings.HasSuffix(own[0].From, "/"+branch)), err
+	theirs := b.Remote != "" && (b.Follows || passedThrough(own, b.Remote) || created && strings.HasSuffix(own[0].From, "/"+branch))
+	if !theirs || len(ties) == 0 || b.Remote == b.Local {
+		return theirs && len(ties) == 0, err
+	}
+	// Its commits may be waiting to be pulled.
+	return p.Repo.Contains(ctx, b.Remote, ties[len(ties)-1].Commit), err
 }

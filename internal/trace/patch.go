@@ -145,9 +145,9 @@ func (c *change) contents() uint64 {
 	return hash.Sum64() >> 11 // so that any reader of JSON keeps it exact
 }
 
-// patch returns the patch of a change that began with a commit, or nil if it changed nothing.
+// patch returns the patch of a change that began with a commit, or nil for a merge.
 func (c *change) patch(first gitstore.Revision) *index.Patch {
-	if len(c.files) == 0 {
+	if len(c.files) == 0 && len(first.Parents) > 1 {
 		return nil
 	}
 	lines := slices.Sorted(maps.Keys(c.telling()))

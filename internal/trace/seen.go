@@ -12,11 +12,17 @@ import (
 
 // SeenBy says of each record whether the team's remote has seen the work that
 // it is about, as far as the last fetch or push tells. One that is about no
-// branch's work, or that came from the remote, counts as seen.
-func SeenBy(ctx context.Context, m *memory.Memory, entries []index.Entry) (map[gitstore.ID]bool, error) {
+// branch's work, or that came from the remote, counts as seen. Heads are
+// branches of the remote that this clone does not fetch.
+func SeenBy(ctx context.Context, m *memory.Memory, entries []index.Entry, heads map[string]string) (map[gitstore.ID]bool, error) {
 	p, err := newPass(ctx, m)
 	if err != nil {
 		return nil, err
+	}
+	for name, commit := range heads {
+		branch := p.branches[name]
+		branch.Remote = commit
+		p.branches[name] = branch
 	}
 	seen := map[gitstore.ID]bool{}
 	var open []index.Entry
@@ -59,7 +65,7 @@ func SeenBy(ctx context.Context, m *memory.Memory, entries []index.Entry) (map[g
 		case e.Branch == "":
 			seen[e.ID] = e.Head == "" || there[e.Head] && len(ties[e.ID]) == 0
 		default:
-			if seen[e.ID], err = p.branchPushed(e.Record, ties[e.ID]); err != nil {
+			if seen[e.ID], err = p.branchPushed(ctx, e.Record, ties[e.ID]); err != nil {
 				return nil, err
 			}
 		}
@@ -74,7 +80,7 @@ func (p *pass) madeHere(r gitstore.Record) bool {
 }
 
 // branchPushed reports whether the remote has the very branch that a record was made on.
-func (p *pass) branchPushed(r gitstore.Record, ties []index.Tie) (bool, error) {
+func (p *pass) branchPushed(ctx context.Context, r gitstore.Record, ties []index.Tie) (bool, error) {
 	l, err := p.lineOf(r)
 	b := p.branches[l.branch]
 	if b.Remote == "" || b.Local == "" || err != nil {
@@ -84,5 +90,5 @@ func (p *pass) branchPushed(r gitstore.Record, ties []index.Tie) (bool, error) {
 	if !b.Follows && b.Local != b.Remote && !passedThrough(own, b.Remote) { // it is someone else's, of the same name
 		return false, err
 	}
-	return p.onOwnBranch(index.Bound{Position: r.Position, Time: r.Time}, l.branch, ties, true)
+	return p.onOwnBranch(ctx, index.Bound{Position: r.Position, Time: r.Time}, l.branch, ties, true)
 }

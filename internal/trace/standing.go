@@ -63,7 +63,7 @@ func (p *pass) standings(ctx context.Context) (map[gitstore.ID]index.Standing, e
 	}
 	standings := map[gitstore.ID]index.Standing{}
 	for _, r := range records {
-		standing, err := p.standing(r, ties[r.ID], here, merged)
+		standing, err := p.standing(ctx, r, ties[r.ID], here, merged)
 		if err != nil {
 			return nil, err
 		}
@@ -84,11 +84,11 @@ func (p *pass) standings(ctx context.Context) (map[gitstore.ID]index.Standing, e
 	return standings, nil
 }
 
-func (p *pass) standing(r index.Bound, ties []index.Tie, here, merged map[string]bool) (_ index.Standing, err error) {
+func (p *pass) standing(ctx context.Context, r index.Bound, ties []index.Tie, here, merged map[string]bool) (_ index.Standing, err error) {
 	me, _ := p.Author() // with no identity nothing is the user's
 	own := p.At.Branch == "" && r.Branch == "" && (r.Head == "" || here[r.Head])
 	if p.At.Branch != "" && r.Branch != "" {
-		if own, err = p.onOwnBranch(r, p.At.Branch, ties, strings.EqualFold(me.Email, r.Author)); err != nil {
+		if own, err = p.onOwnBranch(ctx, r, p.At.Branch, ties, strings.EqualFold(me.Email, r.Author)); err != nil {
 			return "", err
 		}
 	}
