@@ -72,6 +72,7 @@ func fill(w *scratch.World) {
 	}
 
 	w.Write("go.mod", "module billing\n")
+	fillWays(w)
 	w.Know("map")
 	w.Know("claude", "install")
 	w.Know("update", "--goal", "One store for invoices", "--rule", "No floats for money")
@@ -92,7 +93,7 @@ func appendTranscript(s scratch.Session, round int) {
 		stamp, source := time.Now().UTC().Format(time.RFC3339Nano), strings.Repeat(`\tif err := store.Put(ctx, \"invoice\"); err != nil {\n`, 40)
 		written, _ := fmt.Fprintf(out, `{"type":"user","message":{"role":"user","content":"We should page handler %d by key, not by offset."},"timestamp":%q}`+"\n", round, stamp)
 		for call := 0; written < transcriptBytes; call++ {
-			n, _ := fmt.Fprintf(out, `{"message":{"role":"assistant","content":[{"type":"tool_use","id":"toolu_%[1]d_%[2]d","name":"Read","input":{"file_path":"a.go"}}]},"type":"assistant","timestamp":%[3]q}
+			n, _ := fmt.Fprintf(out, `{"message":{"role":"assistant","content":[{"type":"tool_use","id":"toolu_%[1]d_%[2]d","name":"Read","input":{"file_path":"a.go"}}],"usage":{"input_tokens":50000}},"type":"assistant","timestamp":%[3]q}
 {"type":"user","message":{"role":"user","content":[{"tool_use_id":"toolu_%[1]d_%[2]d","type":"tool_result","content":"%[4]s"}]},"timestamp":%[3]q,"toolUseResult":{"type":"text","file":{"content":"%[4]s"}}}
 `, round, call, stamp, source)
 			written += n

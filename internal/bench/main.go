@@ -119,11 +119,31 @@ func probesFor(w *scratch.World) []*probe {
 		content := strings.Repeat("func handler() {}\n", 500)
 		return scratch.Event{Name: "PostToolUse", Tool: "Edit", Input: scratch.Object("file_path", w.Path(name)), Response: scratch.Object("originalFile", content)}
 	}
+	// started returns a session that is under way, and has been given only the ways that any gets.
+	started := func(round int, name string) scratch.Session {
+		s := w.Session(fmt.Sprint(name, round))
+		s.Prompt("Hello.")
+		return s
+	}
+	beforeTests := scratch.Event{Name: "PreToolUse", Tool: "Bash", Input: scratch.Object("command", "go test ./... 2>&1 | tail -40", "description", "Run the tests")}
 	return []*probe{
 		{name: "empty Go program", prepare: func(int) *exec.Cmd { return w.Command("empty") }},
 		{name: "git status", prepare: func(int) *exec.Cmd { return w.Command("git", "--no-optional-locks", "status", "--porcelain") }},
 		{name: "UserPromptSubmit", limit: 7, prepare: func(round int) *exec.Cmd {
 			return s.HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: fmt.Sprintf("We should page handler %d by key, not by offset.", round)})
+		}},
+		{name: "  with a way to give", limit: 7, expect: "[way ", prepare: func(round int) *exec.Cmd {
+			return started(round, "prompt").HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: "Add unit tests for the export."})
+		}},
+		{name: "PreToolUse, Edit", limit: 5, prepare: func(round int) *exec.Cmd {
+			return s.HookCommand(scratch.Event{Name: "PreToolUse", Tool: "Edit", Input: edit(s, round).Input})
+		}},
+		{name: "PreToolUse, Bash", limit: 5, prepare: func(int) *exec.Cmd { return s.HookCommand(beforeTests) }},
+		{name: "  with a way to give", limit: 5, expect: "[way ", prepare: func(round int) *exec.Cmd { return started(round, "call").HookCommand(beforeTests) }},
+		{name: "PostToolUse, Read", limit: 4, prepare: func(round int) *exec.Cmd {
+			read := edit(s, round)
+			read.Tool = "Read"
+			return s.HookCommand(read)
 		}},
 		{name: "PostToolUse, Edit", limit: 4, prepare: func(round int) *exec.Cmd { return s.HookCommand(edit(s, round)) }},
 		{name: "PostToolUse, Bash", limit: 4, prepare: func(int) *exec.Cmd {
@@ -151,8 +171,8 @@ func probesFor(w *scratch.World) []*probe {
 
 func report(probes []*probe) (met bool) {
 	empty, status := probes[0].median(), probes[1].median()
-	fmt.Printf("%d files (%d dirty), %d commits, %d records; %d interleaved rounds; %s/%s, %d cores\n\n",
-		files, dirtyFiles, commits, records, rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	fmt.Printf("%d files (%d dirty), %d commits, %d records, %d ways; %d interleaved rounds; %s/%s, %d cores\n\n",
+		files, dirtyFiles, commits, records, wayCount, rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	fmt.Printf("%-24s %10s %8s %6s %8s\n", "", "median", "ratio", "limit", "peak")
 	met = true
 	for _, p := range probes {
