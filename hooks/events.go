@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/index"
@@ -125,13 +124,10 @@ func promptSubmitted(ctx context.Context, c call) (*deliver.Delivery, error) {
 	if len(events) == 0 { // no person typed it
 		return nil, c.withJournal(ctx, nil, nil)
 	}
-	catalog, err := c.ways(ctx)
-	prompt, readErr := read(ctx, catalog, events[0].Said.Text)
-	d, tellErr := c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error {
-		d.Consult(catalog)
-		return errors.Join(c.recordsForPrompt(ctx, d), c.knowledgeForPrompt(ctx, d), waysForPrompt(d, catalog, prompt))
+	giveWays := c.waysForPrompt(ctx, events[0].Said.Text)
+	return c.tell(ctx, events, func(_ *session.Journal, d *deliver.Delivery) error {
+		return errors.Join(c.recordsForPrompt(ctx, d), c.knowledgeForPrompt(ctx, d), giveWays(d))
 	})
-	return d, errors.Join(err, readErr, tellErr)
 }
 
 func toolUsed(ctx context.Context, c call) (*deliver.Delivery, error) {
@@ -238,12 +234,7 @@ func sessionStart(ctx context.Context, c call) (*deliver.Delivery, error) {
 	patience, cancel := halfOf(ctx)
 	defer cancel()
 	status := snapshot.StartStatus(patience, c.repo)
-	loading := background.Start(func() (*ways.Catalog, error) {
-		catalog, err := c.ways(ctx)
-		patience, cancel := context.WithTimeout(ctx, perCall)
-		defer cancel()
-		return catalog, errors.Join(err, catalog.Prepare(patience))
-	})
+	giveWays := c.waysForSession(ctx)
 	var indexErr error
 	m, err := memory.With(ctx, c.repo, snapshot.ActorOf(c.repo, c.agent), func() (*index.Index, error) {
 		ix, err := index.Open(patience, c.repo)
@@ -286,8 +277,7 @@ func sessionStart(ctx context.Context, c call) (*deliver.Delivery, error) {
 		if !d.Add(briefing.Text, briefing.Records...) { // the client counts some characters twice
 			d.Add(plain.Clip(briefing.Text, deliver.Limit/2-2))
 		}
-		catalog, waysErr := loading()
-		return errors.Join(err, briefErr, c.knowledgeAtStart(ctx, d, m, briefing.Task), waysErr, waysAtStart(d, catalog))
+		return errors.Join(err, briefErr, c.knowledgeAtStart(ctx, d, m, briefing.Task), giveWays(d))
 	})
 	return d, errors.Join(indexErr, err, tellErr, m.Close())
 }

@@ -7,10 +7,9 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/deliver"
-	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/ways"
 )
@@ -49,16 +48,41 @@ func read(ctx context.Context, catalog *ways.Catalog, text string) (*ways.Readin
 }
 
 // waysForState gives the ways of a subagent's assignment, and those whose state holds.
-func waysForState(d *deliver.Delivery, catalog *ways.Catalog, midTurn bool) error {
-	return d.Ways(append(d.Assigned(), catalog.ForState(d.Reader(), d.Usage().Percent(), midTurn)...))
+func waysForState(d *deliver.Delivery, catalog *ways.Catalog, reader ways.Reader, midTurn bool) error {
+	return d.Ways(append(d.Assigned(), catalog.ForState(reader, d.Usage().Percent(), midTurn)...))
 }
 
-func waysForPrompt(d *deliver.Delivery, catalog *ways.Catalog, prompt *ways.Reading) error {
-	d.Tick()
-	d.DropDispatches()
-	matches := catalog.ForPrompt(d.Reader(), prompt)
-	// A state will still hold at the next prompt, so it gets the room that is left.
-	return errors.Join(d.Turn(prompt, matches), d.Ways(matches), waysForState(d, catalog, false))
+// waysForPrompt starts to weigh a prompt while the hook does its other work, and returns the function that gives its ways.
+func (c call) waysForPrompt(ctx context.Context, text string) func(*deliver.Delivery) error {
+	var catalog *ways.Catalog
+	weighing := background.Start(func() (_ *ways.Reading, err error) {
+		catalog, err = c.ways(ctx)
+		prompt, readErr := read(ctx, catalog, text)
+		return prompt, errors.Join(err, readErr)
+	})
+	return func(d *deliver.Delivery) error {
+		prompt, err := weighing()
+		d.Consult(catalog)
+		d.Tick()
+		d.DropDispatches()
+		matches := catalog.ForPrompt(d.Reader(), prompt)
+		// A state will still hold at the next prompt, so it gets the room that is left.
+		return errors.Join(err, d.Turn(prompt, matches), d.Ways(matches), waysForState(d, catalog, d.Reader(), false))
+	}
+}
+
+// waysForSession is the same for SessionStart, which has time to get the ways' vectors.
+func (c call) waysForSession(ctx context.Context) func(*deliver.Delivery) error {
+	loading := background.Start(func() (*ways.Catalog, error) {
+		catalog, err := c.ways(ctx)
+		patience, cancel := context.WithTimeout(ctx, perCall)
+		defer cancel()
+		return catalog, errors.Join(err, catalog.Prepare(patience))
+	})
+	return func(d *deliver.Delivery) error {
+		catalog, err := loading()
+		return errors.Join(err, waysAtStart(d, catalog))
+	}
 }
 
 func toolAboutToRun(ctx context.Context, c call) (*deliver.Delivery, error) {
@@ -78,7 +102,7 @@ func toolAboutToRun(ctx context.Context, c call) (*deliver.Delivery, error) {
 			d.Tick()
 		}
 		matches := catalog.ForCall(d.Reader(), use)
-		return errors.Join(d.Gates(ctx, matches, c.CallID), d.Ways(matches), waysForState(d, catalog, true))
+		return errors.Join(d.Gates(ctx, matches, c.CallID), d.Ways(matches), waysForState(d, catalog, d.Reader(), true))
 	})
 	if c.isDispatch() && !d.Refuses() {
 		err = errors.Join(err, c.dispatch(ctx, catalog, in))
@@ -100,11 +124,9 @@ func (c call) dispatch(ctx context.Context, catalog *ways.Catalog, in toolInput)
 }
 
 func subagentStart(ctx context.Context, c call) (*deliver.Delivery, error) {
-	// The client notes beside a subagent's transcript which call started it.
-	meta, _ := safefile.Load[struct{ ToolUseID string }](strings.TrimSuffix(session.TranscriptOf(c.Transcript, c.agent), ".jsonl") + ".meta.json")
 	var assign func(*deliver.Delivery)
 	_, claimErr := c.asMain().tell(ctx, nil, func(_ *session.Journal, d *deliver.Delivery) error {
-		assign = d.Claim(meta.ToolUseID, c.AgentType)
+		assign = d.Claim(c.AgentType)
 		return nil
 	})
 	catalog, err := c.ways(ctx)
@@ -122,7 +144,7 @@ func waysAtStart(d *deliver.Delivery, catalog *ways.Catalog) error {
 	if reader.Scope&ways.Subagent != 0 { // what opens the main agent's session is not for every subagent
 		reader.Scope = ways.Subagent
 	}
-	return d.Ways(append(d.Assigned(), catalog.ForState(reader, d.Usage().Percent(), false)...))
+	return waysForState(d, catalog, reader, false)
 }
 
 // waysAfterTool goes on with a closed delivery, since postchecks must not run under the lock.

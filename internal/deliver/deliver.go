@@ -4,6 +4,7 @@
 package deliver
 
 import (
+	"encoding/json"
 	"errors"
 	"strings"
 	"unicode/utf16"
@@ -35,9 +36,10 @@ type ledger struct {
 type lasting struct {
 	Fires    map[string]int `json:"fires,omitempty"` // by a way's id, for the back-off
 	Strategy strategy       `json:"strategy,omitzero"`
-	// Assignment is what a subagent was started with.
-	Assignment dispatch `json:"assignment,omitzero"`
-	// Dispatches are the session's subagents that are about to start. Only the main agent's ledger has them.
+	// Assignment is what a subagent was started with, and Candidates what it may turn out to have been.
+	Assignment dispatch   `json:"assignment,omitzero"`
+	Candidates []dispatch `json:"candidates,omitempty"`
+	// Dispatches are the subagents that the session has asked for in this turn. Only the main agent's ledger has them.
 	Dispatches []dispatch `json:"dispatches,omitempty"`
 	// NoneAfter spares the hook after a tool call from loading the ways.
 	NoneAfter bool `json:"none_after,omitempty"`
@@ -139,7 +141,8 @@ func cost(text string) int {
 // Close saves the ledger, and returns the text for the model. [Delivery.Finish] adds the output of macros to it.
 func (d *Delivery) Close() (text string, err error) {
 	if d.dirty {
-		err = safefile.Save(d.journal.LedgerPath(), d.ledger)
+		data, _ := json.Marshal(d.ledger) // it has nothing that can fail to encode
+		err = safefile.Overwrite(d.journal.LedgerPath(), data)
 	}
 	if len(d.events) > 0 {
 		err = errors.Join(err, ways.Log(d.catalog.Repo, d.events))

@@ -3,7 +3,6 @@ package deliver
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,15 +33,8 @@ func lastPath(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir()
 
 // Note records a hook's run, and its text if it had one.
 func Note(repo *gitstore.Repo, told Injection) error {
-	path, line := filepath.Join(runsDir(repo), told.Event), fmt.Sprintf("%20d %20d", told.Time.UnixNano(), told.Took)
-	// The line has a fixed width, so one write replaces it, at a fraction of the cost of a rename.
-	file, err := os.OpenFile(path, os.O_WRONLY, 0)
-	if errors.Is(err, fs.ErrNotExist) {
-		err = safefile.Write(path, []byte(line), safefile.Private)
-	} else if err == nil {
-		_, err = file.WriteString(line)
-		err = errors.Join(err, file.Close())
-	}
+	line := fmt.Sprintf("%20d %20d", told.Time.UnixNano(), told.Took) // of a fixed width, so that parallel hooks cannot mix theirs
+	err := safefile.Overwrite(filepath.Join(runsDir(repo), told.Event), []byte(line))
 	if told.Text != "" {
 		err = errors.Join(err, safefile.Write(lastPath(repo), fmt.Appendf(nil, "%s %s %s\n%s", line, told.Event, told.Agent, told.Text), safefile.Private))
 	}

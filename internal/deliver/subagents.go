@@ -15,6 +15,7 @@ type dispatch struct {
 	Teammate bool      `json:"teammate,omitempty"`
 	Ways     []string  `json:"ways,omitempty"`
 	Time     time.Time `json:"time"`
+	Claimed  bool      `json:"claimed,omitempty"`
 }
 
 // A call that was refused starts no subagent, so its dispatch has to expire.
@@ -41,25 +42,36 @@ func (d *Delivery) DropDispatches() {
 }
 
 // Claim takes a starting subagent's dispatch from the main agent's delivery, and
-// returns a function that hands it to the subagent's own. Without the id of the
-// call, the oldest dispatch of the type is taken.
-func (d *Delivery) Claim(call, agentType string) (assign func(*Delivery)) {
-	waiting := d.ledger.Dispatches
-	at := slices.IndexFunc(waiting, func(w dispatch) bool { return call != "" && w.Call == call })
-	for _, fits := range []func(dispatch) bool{
-		func(w dispatch) bool { return w.Type == agentType },
-		func(w dispatch) bool { return w.Type == "" || w.Teammate || agentType == "" },
-	} {
-		if at < 0 && call == "" {
-			at = slices.IndexFunc(waiting, func(w dispatch) bool { return time.Since(w.Time) < dispatchLife && fits(w) })
-		}
+// returns a function that hands it to the subagent's own. The client does not
+// yet say which call started it, so this is the oldest of its type.
+func (d *Delivery) Claim(agentType string) (assign func(*Delivery)) {
+	recent := d.ledger.Dispatches
+	oldest := func(fits func(dispatch) bool) int {
+		return slices.IndexFunc(recent, func(w dispatch) bool { return !w.Claimed && time.Since(w.Time) < dispatchLife && fits(w) })
 	}
+	at := oldest(func(w dispatch) bool { return w.Type == agentType })
 	if at < 0 {
-		return func(*Delivery) {}
+		at = oldest(func(w dispatch) bool { return w.Type == "" || w.Teammate || agentType == "" })
 	}
-	claimed := waiting[at]
-	d.ledger.Dispatches, d.dirty = slices.Delete(waiting, at, at+1), true
-	return func(sub *Delivery) { sub.ledger.Assignment, sub.dirty = claimed, true }
+	var claimed dispatch
+	if at >= 0 {
+		recent[at].Claimed, d.dirty = true, true
+		claimed = recent[at]
+	}
+	return func(sub *Delivery) { sub.ledger.Assignment, sub.ledger.Candidates, sub.dirty = claimed, recent, true }
+}
+
+// confirm corrects the guess that Claim made, once the client has said.
+func (d *Delivery) confirm() {
+	if len(d.ledger.Candidates) == 0 {
+		return
+	}
+	if call := d.journal.StartedBy(); call != "" {
+		if at := slices.IndexFunc(d.ledger.Candidates, func(w dispatch) bool { return w.Call == call }); at >= 0 {
+			d.ledger.Assignment = d.ledger.Candidates[at]
+		}
+		d.ledger.Candidates, d.dirty = nil, true
+	}
 }
 
 // Assigned returns the ways that a subagent starts each window with.

@@ -19,11 +19,15 @@ const (
 	checkKey = "check:"
 )
 
+// A position falls by this many tokens without a rewind, as when the client drops the model's thinking.
+const wobble = 5000
+
 const refusal = "This call was not run, so that you read this first. Then make it again, changed if need be; it will not be stopped twice."
 
 // Consult makes a catalog the source of this delivery's ways.
 func (d *Delivery) Consult(c *ways.Catalog) {
 	d.catalog = c
+	d.confirm()
 	if none := !c.ActsAfterCalls(); none != d.ledger.NoneAfter {
 		d.ledger.NoneAfter, d.dirty = none, true
 	}
@@ -82,7 +86,7 @@ func (d *Delivery) due(key string, w *ways.Way) bool {
 		return true
 	}
 	now := d.Usage()
-	rewound := now.Tokens > 0 && now.Tokens < last.At
+	rewound := now.Tokens > 0 && now.Tokens < last.At-wobble
 	return rewound || now.Tokens-last.At > w.Wait(now.Window, d.ledger.Fires[w.ID], d.catalog.Backoff)
 }
 

@@ -18,7 +18,13 @@ const summary = "Some work was done."
 type reply struct {
 	tool   string
 	input  json.RawMessage
-	tokens int // the size of context to report; near the window's, the client compacts
+	tokens int     // the size of context to report; near the window's, the client compacts
+	also   []reply // further calls in the same turn
+}
+
+func together(calls ...reply) reply {
+	calls[0].also = calls[1:]
+	return calls[0]
 }
 
 // A request is what the client sent, as one text.
@@ -34,6 +40,8 @@ type model struct {
 	requests []request
 	summed   int // how many compactions it has answered
 	serial   int
+	// firstOfSubagents is the reply to each subagent that has made no call yet, where one script cannot serve several.
+	firstOfSubagents reply
 }
 
 type messagesBody struct {
@@ -84,6 +92,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.requests = append(m.requests, sent)
 		if len(script) > 0 {
 			next, m.scripts[sent.subagent] = script[0], script[1:]
+		} else if sent.subagent && !strings.Contains(sent.text, "tool_result") {
+			next = m.firstOfSubagents
 		}
 	}
 	m.serial++
@@ -95,21 +105,22 @@ func (m *model) stream(w http.ResponseWriter, name string, next reply, text stri
 		quoted, _ := json.Marshal(s)
 		return string(quoted)
 	}
-	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(text)+`}`, "end_turn"
-	if next.tool != "" {
-		block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%024d","name":%q,"input":{}}`, m.serial, next.tool)
-		delta, stop = `{"type":"input_json_delta","partial_json":`+quote(string(next.input))+`}`, "tool_use"
-	}
-	usage := fmt.Sprintf(`{"input_tokens":%d,"output_tokens":10}`, max(next.tokens, 1000))
 	w.Header().Set("Content-Type", "text/event-stream")
-	for _, event := range [][2]string{
-		{"message_start", fmt.Sprintf(`,"message":{"id":"msg_%024d","type":"message","role":"assistant","model":%q,"content":[],"usage":%s}`, m.serial, name, usage)},
-		{"content_block_start", `,"index":0,"content_block":` + block},
-		{"content_block_delta", `,"index":0,"delta":` + delta},
-		{"content_block_stop", `,"index":0`},
-		{"message_delta", `,"delta":{"stop_reason":"` + stop + `"},"usage":` + usage},
-		{"message_stop", ""},
-	} {
-		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event[0], event[1])
+	send := func(event, format string, args ...any) {
+		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event, fmt.Sprintf(format, args...))
 	}
+	usage, stop := fmt.Sprintf(`{"input_tokens":%d,"output_tokens":10}`, max(next.tokens, 1000)), "end_turn"
+	send("message_start", `,"message":{"id":"msg_%024d","type":"message","role":"assistant","model":%q,"content":[],"usage":%s}`, m.serial, name, usage)
+	for i, part := range append([]reply{next}, next.also...) {
+		block, delta := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(text)+`}`
+		if part.tool != "" {
+			block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%022d%02d","name":%q,"input":{}}`, m.serial, i, part.tool)
+			delta, stop = `{"type":"input_json_delta","partial_json":`+quote(string(part.input))+`}`, "tool_use"
+		}
+		send("content_block_start", `,"index":%d,"content_block":%s`, i, block)
+		send("content_block_delta", `,"index":%d,"delta":%s`, i, delta)
+		send("content_block_stop", `,"index":%d`, i)
+	}
+	send("message_delta", `,"delta":{"stop_reason":%q},"usage":%s`, stop, usage)
+	send("message_stop", "")
 }
