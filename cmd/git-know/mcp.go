@@ -1,5 +1,32 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"os"
+	"runtime/debug"
 
-func (a *app) mcpCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/internal/mcp"
+)
+
+func (a *app) mcpCommands() []*cobra.Command {
+	return []*cobra.Command{{
+		Use:   "mcp",
+		Short: "Serve the memory to any agent, over MCP",
+		Long: "Run a Model Context Protocol server on the standard streams, for the repository of the current directory.\n" +
+			"An agent starts it. Its tools are restore, search, show, why, map, record and update.",
+		Example: "  claude mcp add know -- git know mcp\n  codex mcp add know -- git know mcp\n  gemini mcp add know git know mcp",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			program, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			if a.atTerminal() {
+				a.warn("this waits for an MCP client, and Ctrl-D ends it; `git know mcp -h` says how to register it")
+			}
+			info, _ := debug.ReadBuildInfo()
+			return mcp.Serve(cmd.Context(), program, info.Main.Version)
+		},
+	}}
+}
