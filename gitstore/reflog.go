@@ -2,9 +2,6 @@ package gitstore
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -107,31 +104,3 @@ func (r *Repo) LastMoved(branch string) time.Time {
 	return time.Time{}
 }
 
-// RefsStamp changes when HEAD moves, and when a branch, ours or a remote's, is
-// made, moved or deleted. It starts no process.
-func (r *Repo) RefsStamp() string {
-	digest := sha256.New()
-	stamp := func(path string) {
-		if info, err := os.Stat(path); err == nil {
-			fmt.Fprintln(digest, path, info.Size(), info.ModTime().UnixNano())
-		}
-	}
-	// Git moves a ref by renaming a file, which shows in its directory.
-	var stampTree func(dir string)
-	stampTree = func(dir string) {
-		stamp(dir)
-		entries, _ := os.ReadDir(dir) // a missing directory has no refs
-		for _, entry := range entries {
-			if entry.IsDir() {
-				stampTree(filepath.Join(dir, entry.Name()))
-			}
-		}
-	}
-	stampTree(filepath.Join(r.commonDir, "refs", "heads"))
-	stampTree(filepath.Join(r.commonDir, "refs", "remotes"))
-	for _, name := range []string{"packed-refs", "shallow", "reftable/tables.list"} {
-		stamp(filepath.Join(r.commonDir, name))
-	}
-	stamp(filepath.Join(r.gitDir, "logs", "HEAD"))
-	return hex.EncodeToString(digest.Sum(nil)[:12])
-}

@@ -2,6 +2,7 @@ package gitstore
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
-	"github.com/go-git/go-git/v5/storage/filesystem/dotgit"
+
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // refReader reads the refs of one repository.
@@ -27,8 +28,16 @@ func (r refReader) inProcess() bool {
 	return err == nil && !bytes.Contains(config, []byte("reftable")) && !bytes.Contains(config, []byte("sha256"))
 }
 
+// read leaves out go-git's own storage package, whose imports would add a tenth to every hook's time.
 func (r refReader) read(name string) (*plumbing.Reference, error) {
-	return dotgit.New(osfs.New(r.dir)).Ref(plumbing.ReferenceName(name))
+	if loose, err := os.ReadFile(filepath.Join(r.dir, name)); err == nil {
+		return plumbing.NewReferenceFromStrings(name, strings.TrimSpace(string(loose))), nil
+	}
+	packed, err := safefile.Read(filepath.Join(r.dir, "packed-refs"))
+	if end := bytes.Index(packed, []byte(" "+name+"\n")); end >= 0 {
+		return plumbing.NewReferenceFromStrings(name, string(packed[bytes.LastIndexByte(packed[:end], '\n')+1:end])), nil
+	}
+	return nil, cmp.Or(err, plumbing.ErrReferenceNotFound)
 }
 
 // tip returns the commit that a ref names, or "" if there is no such ref.

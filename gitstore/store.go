@@ -185,7 +185,9 @@ func (s *Store) Fragmented() bool {
 }
 
 // Consolidate joins the small packs. It leaves large ones alone and drops no object.
-func (s *Store) Consolidate(ctx context.Context) error {
-	_, err := s.git.run(ctx, "repack", "-d", "-l", "-q", "--geometric=2", "--no-write-bitmap-index")
+func (s *Store) Consolidate(ctx context.Context) error { return s.repack(ctx, "--geometric=2") }
+
+func (s *Store) repack(ctx context.Context, how string) error {
+	_, err := s.git.run(ctx, "repack", "-d", "-l", "-q", how, "--no-write-bitmap-index")
 	return err
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/team"
+	"github.com/git-know/git-know/internal/ways"
 )
 
 const localSettings = ".claude/settings.local.json"
@@ -176,6 +177,9 @@ func installWarnings(ctx context.Context, repo *gitstore.Repo, target string) []
 	warnings := []string{}
 	if link, _ := programOnPath(); link == "" {
 		warnings = append(warnings, "git-know is not on PATH: the hooks will work, but the agent cannot run `git know decide` until it is")
+	}
+	if notice := ways.PlaceOf(repo, "").Notice(); notice != "" {
+		warnings = append(warnings, notice)
 	}
 	paths := []string{target}
 	if dir, err := userDir(); err == nil {

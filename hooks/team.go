@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/deliver"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
@@ -70,7 +71,17 @@ func (c call) recordsForTool(ctx context.Context, d *deliver.Delivery, use sessi
 		return nil
 	}
 	if file, ok := use.File(c.repo); ok {
-		return c.withReader(ctx, d, func(r deliver.Reader) error { return d.RecordsForFile(ctx, r, file) })
+		stamp := c.repo.Stamp()
+		current, anchored := index.Sift(c.repo, stamp, file)
+		if !anchored || d.HasAllOn(file, stamp) {
+			return nil
+		}
+		return c.withReader(ctx, d, func(r deliver.Reader) (err error) {
+			if !current {
+				err = r.Memory.Index.KeepSieve(ctx, stamp)
+			}
+			return errors.Join(err, d.RecordsForFile(ctx, r, file, stamp))
+		})
 	}
 	if use.Tool != "Bash" {
 		return nil

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,8 +16,12 @@ type crew struct {
 	remote         string
 }
 
-func newTeam(t *testing.T) crew {
+func newTeam(t *testing.T, env ...string) crew {
 	w := scratch.New(t, t.TempDir(), program(t))
+	if w.Env = append(w.Env, env...); len(env) > 0 {
+		w.Check(os.RemoveAll(w.Path(".git")))
+		w.Git("init", "-q")
+	}
 	remote := filepath.Join(w.Root, "team.git")
 	w.Git("init", "-q", "--bare", remote)
 	w.Git("-C", remote, "config", "uploadpack.allowFilter", "true")

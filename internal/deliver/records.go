@@ -27,7 +27,7 @@ const (
 // A Reader is an agent that may be given records.
 type Reader struct {
 	Memory *memory.Memory
-	// Knows reports whether the agent made a record in this window. It may be nil.
+	// Knows reports whether the agent made a record in this window.
 	Knows func(session string, made time.Time) bool
 }
 
@@ -37,13 +37,29 @@ func slot(n int) string { return fmt.Sprint("record ", n) }
 // RoomForRecords reports whether the window's cap leaves room for another record.
 func (d *Delivery) RoomForRecords() bool { return !d.Has(slot(recordsPerWindow)) }
 
+const exhausted = "all on "
+
+// HasAllOn reports whether RecordsForFile has nothing more on a file, while the repository has this stamp.
+func (d *Delivery) HasAllOn(file, stamp string) bool { return d.Has(exhausted + stamp + " " + file) }
+
 // RecordsForFile adds the findings anchored at a file, the closest anchor first.
-func (d *Delivery) RecordsForFile(ctx context.Context, r Reader, file string) error {
+func (d *Delivery) RecordsForFile(ctx context.Context, r Reader, file, stamp string) error {
 	entries, err := anchoredAt(ctx, r.Memory, []string{file})
 	if err != nil {
 		return err
 	}
-	return d.addRecords(ctx, r, "on "+plain.Clip(plain.Line(file), 200), entries)
+	err = d.addRecords(ctx, r, "on "+plain.Clip(plain.Line(file), 200), slices.Clone(entries))
+	if len(d.unknown(r, entries)) == 0 {
+		maps.DeleteFunc(d.ledger.Given, func(key string, _ gift) bool {
+			return strings.HasPrefix(key, exhausted) && !strings.HasPrefix(key, exhausted+stamp)
+		})
+		d.ledger.Given[exhausted+stamp+" "+file], d.dirty = gift{}, true
+	}
+	return err
+}
+
+func (d *Delivery) unknown(r Reader, entries []index.Entry) []index.Entry {
+	return slices.DeleteFunc(entries, func(e index.Entry) bool { return d.Has(string(e.ID)) || r.Knows(e.Session, e.Time) })
 }
 
 func anchoredAt(ctx context.Context, m *memory.Memory, files []string) ([]index.Entry, error) {
@@ -69,7 +85,7 @@ func (d *Delivery) addRecords(ctx context.Context, r Reader, about string, entri
 	for d.Has(slot(given + 1)) {
 		given++
 	}
-	entries = slices.DeleteFunc(entries, func(e index.Entry) bool { return d.Has(string(e.ID)) || r.Knows != nil && r.Knows(e.Session, e.Time) })
+	entries = d.unknown(r, entries)
 	if entries = entries[:min(len(entries), recordsAtOnce, recordsPerWindow-given)]; len(entries) == 0 {
 		return nil
 	}

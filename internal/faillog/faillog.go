@@ -4,7 +4,6 @@ package faillog
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"time"
 
@@ -23,10 +22,7 @@ func Write(repo *gitstore.Repo, source string, err error) {
 		return
 	}
 	path := filepath.Join(repo.StateDir(), "log")
-	// If the log cannot be written, there is nowhere left to say so.
-	if info, err := os.Stat(path); err == nil && info.Size() > maxBytes {
-		_ = os.Rename(path, path+".old")
-	}
 	text := plain.Clip(plain.Line(redact.Text(source+": "+err.Error())), 4000)
-	_ = safefile.Append(path, fmt.Appendf(nil, "%s %s\n", time.Now().UTC().Format(time.RFC3339), text))
+	// If the log cannot be written, there is nowhere left to say so.
+	_ = safefile.AppendLog(path, fmt.Appendf(nil, "%s %s\n", time.Now().UTC().Format(time.RFC3339), text), maxBytes)
 }

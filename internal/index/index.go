@@ -13,7 +13,7 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-5.db"
+const fileName = "index-6.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -29,6 +29,7 @@ CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;
 CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
 CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, content='', tokenize='porter unicode61');
@@ -46,8 +47,11 @@ CREATE TABLE IF NOT EXISTS renames (new TEXT, old TEXT, PRIMARY KEY (new, old)) 
 CREATE INDEX IF NOT EXISTS by_old ON renames (old);
 CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer TEXT, tree TEXT, PRIMARY KEY (hash, question)) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT, merged TEXT, merged_row INTEGER);
-INSERT INTO tips SELECT '', '', '', 0 WHERE NOT EXISTS (SELECT 1 FROM tips)`
+CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT, merged TEXT, merged_row INTEGER, epoch INTEGER);
+INSERT INTO tips SELECT '', '', '', 0, random() | 1 WHERE NOT EXISTS (SELECT 1 FROM tips)`
+
+// renumbered marks that rows were deleted, so their numbers may be used again.
+const renumbered = "UPDATE tips SET epoch = random() | 1"
 
 // An Index answers questions about records, as one work tree sees them.
 type Index struct {

@@ -143,17 +143,13 @@ type LinkQuery struct {
 
 // Links returns the links that q selects, oldest first.
 func (ix *Index) Links(ctx context.Context, q LinkQuery) ([]Link, error) {
-	files, err := cachedb.Column[[]byte](ctx, ix.db, `SELECT file FROM records r WHERE n IN (
+	records, err := ix.records(ctx, `SELECT file FROM records r WHERE n IN (
 			SELECT n FROM link_files WHERE path IN (SELECT value FROM json_each(?))
 			UNION SELECT n FROM links WHERE hash IN (SELECT value FROM json_each(?))
 			UNION SELECT n FROM links WHERE ? AND n > ?)
 		AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id) ORDER BY time, id`, cachedb.List(q.Files), cachedb.List(q.Commits), q.Fresh, q.After)
-	links := make([]Link, len(files))
-	for i, file := range files {
-		r, err := gitstore.Parse(file)
-		if err != nil {
-			return nil, ix.db.Damaged(err)
-		}
+	links := make([]Link, len(records))
+	for i, r := range records {
 		links[i] = LinkOf(r)
 	}
 	return links, err

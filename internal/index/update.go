@@ -130,7 +130,7 @@ func (l *loader) clear() error {
 	l.tips = Tips{}
 	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors; DELETE FROM lines; DELETE FROM skipped;
 		DELETE FROM links; DELETE FROM ties; DELETE FROM link_files; DELETE FROM trees; UPDATE tips SET merged = '';
-		INSERT INTO words (words) VALUES ('delete-all')`)
+		INSERT INTO words (words) VALUES ('delete-all');` + renumbered)
 }
 
 func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
@@ -147,10 +147,7 @@ func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 }
 
 func (l *loader) insert(r gitstore.Record, private bool) error {
-	id, anchors := string(r.ID), r.Files
-	if r.Kind == gitstore.Snapshot { // it lists the files, and says nothing about them
-		anchors = nil
-	}
+	id, anchors := string(r.ID), anchorsOf(r)
 	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, string(r.Kind), !private, private, r.Time.UnixMicro(), strings.ToLower(r.Author.Email),
 		r.Session, r.Branch, r.Head, r.Key, r.Text == "", isBound(r), len(anchors) > 0, r.Imported, r.File())
@@ -176,7 +173,18 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	case r.Kind == gitstore.Link:
 		l.insertLink(n, LinkOf(r))
 	default:
-		l.also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, r.Text+"\n"+r.Reason+"\n"+strings.Join(anchors, "\n"))
+		l.also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, searchable(r))
 	}
 	return l.err
+}
+
+func anchorsOf(r gitstore.Record) []string {
+	if r.Kind == gitstore.Snapshot { // it lists the files, and says nothing about them
+		return nil
+	}
+	return r.Files
+}
+
+func searchable(r gitstore.Record) string {
+	return r.Text + "\n" + r.Reason + "\n" + strings.Join(anchorsOf(r), "\n")
 }

@@ -4,9 +4,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 )
 
 var commonWords = sync.OnceValue(func() map[string]bool {
@@ -41,9 +38,7 @@ type Terms map[string]bool
 func TermsOf(s string) Terms {
 	terms := Terms{}
 	for _, word := range Keywords(s) {
-		env := snowballstem.NewEnv(word)
-		english.Stem(env)
-		terms[env.Current()] = true
+		terms[Stem(word)] = true
 	}
 	return terms
 }

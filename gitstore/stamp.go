@@ -1,0 +1,64 @@
+package gitstore
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"hash"
+	"os"
+	"path/filepath"
+)
+
+// RefsStamp changes when HEAD moves, and when a branch, ours or a remote's, is
+// made, moved or deleted. It starts no process.
+func (r *Repo) RefsStamp() string {
+	s := stamper{sha256.New()}
+	s.tree(filepath.Join(r.commonDir, "refs", "heads"))
+	s.tree(filepath.Join(r.commonDir, "refs", "remotes"))
+	for _, name := range []string{"packed-refs", "shallow", "reftable/tables.list"} {
+		s.file(filepath.Join(r.commonDir, name))
+	}
+	s.file(filepath.Join(r.gitDir, "HEAD"))
+	s.file(filepath.Join(r.gitDir, "logs", "HEAD"))
+	s.file(filepath.Join(r.gitDir, "reftable", "tables.list"))
+	return s.sum()
+}
+
+// Stamp is RefsStamp that also changes when a record is written or fetched.
+func (r *Repo) Stamp() string {
+	s, private := stamper{sha256.New()}, filepath.Join(r.StateDir(), "private.git")
+	for _, dir := range []string{r.commonDir, private} {
+		tip, _ := os.ReadFile(filepath.Join(dir, recordsRef)) // if it is packed, that file's stamp says so
+		fmt.Fprintln(s, string(tip))
+	}
+	s.file(filepath.Join(private, "packed-refs"))
+	s.file(filepath.Join(private, "reftable", "tables.list"))
+	s.tree(filepath.Join(r.commonDir, trackingRefs))
+	fmt.Fprintln(s, r.RefsStamp())
+	return s.sum()
+}
+
+type stamper struct{ hash.Hash }
+
+func (s stamper) file(path string) bool {
+	info, err := os.Stat(path)
+	if err == nil {
+		fmt.Fprintln(s, path, info.Size(), info.ModTime().UnixNano())
+	}
+	return err == nil
+}
+
+// tree stamps only directories: git moves a ref by renaming a file, which shows in its directory.
+func (s stamper) tree(dir string) {
+	if !s.file(dir) {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // one that cannot be read has no refs for git either
+	for _, entry := range entries {
+		if entry.IsDir() {
+			s.tree(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+func (s stamper) sum() string { return hex.EncodeToString(s.Sum(nil)[:12]) }

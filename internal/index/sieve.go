@@ -1,0 +1,85 @@
+package index
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"hash/fnv"
+	"os"
+	"path"
+	"path/filepath"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// The sieve is a Bloom filter of anchors, in a file of its own, because most
+// files that an agent reads have no record and opening SQLite would take a
+// third of such a hook's time. A line of text comes before its bits.
+const (
+	sieveHeader = 128
+	sieveBits   = 1 << 20
+)
+
+func sievePath(repo *gitstore.Repo) string { return filepath.Join(repo.TreeStateDir(), "cache", "anchors-1") }
+
+func bitsOf(path string) [2]uint32 {
+	hash := fnv.New64a()
+	_, _ = hash.Write([]byte(path)) // which cannot fail
+	sum := hash.Sum64()
+	return [2]uint32{uint32(sum) % sieveBits, uint32(sum>>32) % sieveBits}
+}
+
+// Sift reports whether the sieve was made at this stamp of the repository and,
+// if so, whether a record may be anchored at a file or above it.
+func Sift(repo *gitstore.Repo, stamp, file string) (current, maybe bool) {
+	sieve, err := os.Open(sievePath(repo))
+	if err != nil {
+		return false, true
+	}
+	defer func() { _ = sieve.Close() }() // it was only read
+	read := func(at uint32, n int) []byte {
+		data := bytes.Repeat([]byte{0xff}, n) // so that what cannot be read counts as set
+		_, _ = sieve.ReadAt(data, int64(at))
+		return data
+	}
+	if string(read(0, len(stamp))) != stamp {
+		return false, true
+	}
+	set := func(bit uint32) bool { return read(sieveHeader+bit/8, 1)[0]&(1<<(bit%8)) != 0 }
+	for ; file != "." && file != "/"; file = path.Dir(file) {
+		if bits := bitsOf(file); set(bits[0]) && set(bits[1]) {
+			return true, true
+		}
+	}
+	return true, false
+}
+
+// KeepSieve brings the sieve up to date with the index, which has caught up with the repository as it was at stamp.
+func (ix *Index) KeepSieve(ctx context.Context, stamp string) error {
+	type extent struct{ epoch, row, renames int64 }
+	var was, now extent
+	if _, err := cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&now.epoch, &now.row, &now.renames} },
+		"SELECT epoch, (SELECT ifnull(max(n), 0) FROM records), (SELECT count(*) FROM renames) FROM tips"); err != nil {
+		return err
+	}
+	sieve, _ := os.ReadFile(sievePath(ix.repo)) // without one it starts afresh
+	if len(sieve) == sieveHeader+sieveBits/8 {
+		_, _ = fmt.Sscan(string(sieve[:sieveHeader]), new(string), &was.epoch, &was.row, &was.renames)
+	}
+	if was.epoch != now.epoch {
+		was, sieve = extent{}, make([]byte, sieveHeader+sieveBits/8)
+	}
+	paths, err := cachedb.Column[string](ctx, ix.db, "SELECT path FROM anchors WHERE n > ? UNION ALL SELECT new FROM renames WHERE ?", was.row, was.renames != now.renames)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		for _, bit := range bitsOf(path) {
+			sieve[sieveHeader+bit/8] |= 1 << (bit % 8)
+		}
+	}
+	copy(sieve, fmt.Sprintf("%-*s\n", sieveHeader-1, fmt.Sprintln(stamp, now.epoch, now.row, now.renames)))
+	return safefile.Write(sievePath(ix.repo), sieve, safefile.Private)
+}
