@@ -21,7 +21,10 @@ import (
 // Name is the file's name, at the top of a work tree.
 const Name = ".context.yaml"
 
-const maxBytes = 256 << 10
+const (
+	maxBytes = 256 << 10
+	maxItems = 500 // of one list
+)
 
 // The statuses of a task.
 const (
@@ -60,6 +63,20 @@ func (c Content) Equal(other Content) bool {
 	same := func(a, b []string) bool { return len(Missing(a, b)) == 0 && len(Missing(b, a)) == 0 }
 	return c.Project == other.Project && c.Task == other.Task &&
 		same(c.Goals, other.Goals) && same(c.Stack, other.Stack) && same(c.Rules, other.Rules)
+}
+
+// Fitted returns as much of the content as a file may hold.
+func (c Content) Fitted() Content {
+	for _, list := range []*[]string{&c.Goals, &c.Stack, &c.Rules} {
+		room := maxBytes / 8 // which leaves room for escapes and comments
+		for i, item := range *list {
+			if room -= len(item); room < 0 || i == maxItems {
+				*list = (*list)[:i]
+				break
+			}
+		}
+	}
+	return c
 }
 
 // Missing returns the items that list lacks.
@@ -121,14 +138,23 @@ func Parse(data []byte) (*File, error) {
 func syntaxError(data []byte, err error) error {
 	problem := lineNumber().ReplaceAllString(err.Error(), "")
 	lines := slices.Collect(bytes.Lines(data))
+	if strings.Contains(problem, "max depth") {
+		return errors.New("it is nested more than 10,000 levels deep; mend it with `git know edit`")
+	}
 	good := len(lines) - 1
-	for ; good > 0 && len(lines)-good < 500; good-- {
-		if yaml.Unmarshal(bytes.Join(lines[:good], nil), new(yaml.Node)) == nil {
+	for budget := 4 * maxBytes; good > 0; good-- {
+		start := bytes.Join(lines[:good], nil)
+		if budget -= len(start); budget < 0 { // in a long file, the library's number must do
+			return fmt.Errorf("%s; mend it with `git know edit`", strings.TrimPrefix(err.Error(), "yaml: "))
+		}
+		if yaml.Unmarshal(start, new(yaml.Node)) == nil {
 			break
 		}
 	}
 	if indent := lines[good][:len(lines[good])-len(bytes.TrimLeft(lines[good], " \t"))]; bytes.Contains(indent, []byte("\t")) {
 		problem = "it is indented with a tab, and YAML needs spaces"
+	} else if at := bytes.Index(data, []byte(":\u00a0")); at >= 0 {
+		good, problem = bytes.Count(data[:at], []byte("\n")), "the colon has a no-break space after it, and YAML needs a plain one"
 	}
 	return fmt.Errorf("line %d: %s; mend it with `git know edit`", good+1, problem)
 }
@@ -215,6 +241,10 @@ func (r *reader) list(node *yaml.Node) []string {
 	items := []*yaml.Node{node} // a single value stands for a list of one
 	if node = follow(node); node != nil && node.Kind == yaml.SequenceNode {
 		items = node.Content
+	}
+	if len(items) > maxItems {
+		r.fail(node, fmt.Sprintf("the list has %d items, and the limit is %d", len(items), maxItems))
+		return nil
 	}
 	var list []string
 	for _, item := range items {

@@ -177,10 +177,10 @@ func (m *Memory) prefers(task, other *Task) bool {
 // distinct keeps one item for each text, in the first one's place: a trusted one if there is any.
 func distinct(items []Item) []Item {
 	var kept []Item
+	places := map[string]int{}
 	for _, item := range items {
-		i := slices.IndexFunc(kept, func(other Item) bool { return other.Text == item.Text })
-		if i < 0 {
-			kept = append(kept, item)
+		if i, seen := places[item.Text]; !seen {
+			places[item.Text], kept = len(kept), append(kept, item)
 		} else if item.Trusted && !kept[i].Trusted {
 			kept[i] = item
 		}

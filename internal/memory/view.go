@@ -36,7 +36,7 @@ func (m *Memory) SyncViewAs(ctx context.Context, editor gitstore.Origin) error {
 		return err
 	}
 	base, _ := safefile.Load[contextfile.Content](m.basePath())
-	if m.overlay = nil; file != nil && file.Equal(base) && base.Equal(stored.Content()) {
+	if m.overlay = nil; file != nil && file.Equal(base) && base.Equal(stored.Content().Fitted()) {
 		return nil
 	}
 	tracked, err := m.Repo.Tracked(ctx, contextfile.Name)
@@ -80,10 +80,10 @@ func (m *Memory) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := m.writeView(file, stored.Content()); err != nil {
+	if err := m.writeView(file, stored.Content().Fitted()); err != nil {
 		return err
 	}
-	return safefile.Save(m.basePath(), stored.Content())
+	return safefile.Save(m.basePath(), stored.Content().Fitted())
 }
 
 func (m *Memory) writeView(file *contextfile.File, want contextfile.Content) error {
