@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -20,10 +21,12 @@ func (a *app) claudeCommand() *cobra.Command {
 		RunE:  func(*cobra.Command, []string) error { return usageError("claude needs install or uninstall") },
 	}
 	cmd.PersistentFlags().StringVar(&scope, "scope", string(hooks.Local), "which settings: local (this repository's) or user")
-	cmd.AddCommand(&cobra.Command{
-		Use:   "install",
-		Short: "Add the hooks and the rule files; implies init",
-		Args:  cobra.NoArgs,
+	var distill bool
+	install := &cobra.Command{
+		Use:     "install",
+		Short:   "Add the hooks and the rule files; implies init",
+		Example: "  git know claude install\n  git know claude install --distill",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			repo, err := repoFor(cmd.Context(), hooks.Scope(scope))
 			if err != nil {
@@ -37,12 +40,21 @@ func (a *app) claudeCommand() *cobra.Command {
 			if hooks.Scope(scope) == hooks.User {
 				next = "They act in every repository that has had `git know init`."
 			}
-			return a.report(report, "Installed the hooks in "+report.Path+".\n"+next, "The hooks are already installed in "+report.Path+".")
+			distilling := ""
+			if cmd.Flags().Changed("distill") {
+				if distilling, err = setDistill(cmd.Context(), repo, hooks.Scope(scope), distill); err != nil {
+					return err
+				}
+			}
+			return a.report(report, "Installed the hooks in "+report.Path+".\n"+next+distilling, "The hooks are already installed in "+report.Path+"."+distilling)
 		},
-	}, &cobra.Command{
-		Use:   "uninstall",
-		Short: "Remove the hooks and the rule files; keep the records",
-		Args:  cobra.NoArgs,
+	}
+	install.Flags().BoolVar(&distill, "distill", false, "let a model distil sessions and compile articles in the background; sets know.distill")
+	cmd.AddCommand(install, &cobra.Command{
+		Use:     "uninstall",
+		Short:   "Remove the hooks and the rule files; keep the records",
+		Example: "  git know claude uninstall",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			repo, err := repoFor(cmd.Context(), hooks.Scope(scope))
 			if err != nil {
@@ -56,6 +68,19 @@ func (a *app) claudeCommand() *cobra.Command {
 		},
 	})
 	return cmd
+}
+
+// setDistill turns background calls to a model on or off, and says so.
+func setDistill(ctx context.Context, repo *gitstore.Repo, scope hooks.Scope, on bool) (string, error) {
+	if scope == hooks.User {
+		repo = nil
+	}
+	err := gitstore.SetConfig(ctx, repo, "know.distill", strconv.FormatBool(on))
+	if !on {
+		return "\nNo model will be called in the background.", err
+	}
+	return "\nEach session will be sent, redacted, to a model (know.model; by default your own `claude`), which costs money or quota.\n" +
+		"know.maxCalls and know.maxDollars cap a day's use, and `git know show` has the totals.", err
 }
 
 // repoFor returns the repository here, which the user's scope can do without.

@@ -8,36 +8,77 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
 
 func (a *app) importCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "import FILE.jsonl",
-		Short: "Load decisions, rejections and lessons from a file",
-		Long: `Load one record from each line of a file, or of standard input for -:
+	var transcripts bool
+	cmd := &cobra.Command{
+		Use:   "import FILE.jsonl | DIR | --claude",
+		Short: "Load records, decision records, a knowledge base, or past sessions",
+		Long: `Load one of these. Repeating an import adds nothing.
+
+FILE.jsonl, or - for standard input, has a decision, a rejection or a lesson on each line. One bad line stops it all.
 
   {"kind": "decision", "text": "…", "reason": "…", "files": ["path/from/the/root.go"]}
 
-The kind is decision, rejection or lesson. One bad line stops the whole import, and repeating one adds nothing.`,
-		Args: cobra.ExactArgs(1),
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) (err error) {
+DIR holds architecture decision records, or else a knowledge base: one of Claude Memory Compiler's, or an export
+that you have edited. Its articles and logs are private until you share them.
+
+--claude makes daily logs of this repository's past Claude Code sessions. It calls no model.`,
+		Example: "  git know import decisions.jsonl\n  git know import docs/adr\n  git know import ~/llm-personal-kb\n  git know import --claude",
+		Args: func(_ *cobra.Command, args []string) error {
+			if transcripts && len(args) == 0 || !transcripts && len(args) == 1 {
+				return nil
+			}
+			return errors.New("import needs one file, one directory, or --claude")
+		},
+		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+			base := knowledge.Open(m, knowledge.NoModel)
+			if transcripts {
+				return a.printImported(base.ImportTranscripts(ctx))
+			}
 			if found, err := a.importDecisionRecords(ctx, m, args[0]); found || err != nil {
 				return err
 			}
-			file := a.in
-			if args[0] != "-" {
-				if file, err = os.Open(args[0]); err != nil {
-					return err
-				}
-				defer func() { err = errors.Join(err, file.Close()) }()
+			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
+				return a.printImported(base.Import(ctx, args[0]))
 			}
-			count, err := m.Import(ctx, file)
-			if err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
-			}
-			return emit(a, count, func() { a.printf("Imported %s; %d already known.\n", plain.Count(count.Added, "record"), count.Known) })
+			return a.importLines(ctx, m, args[0])
 		}),
 	}
+	cmd.Flags().BoolVar(&transcripts, "claude", false, "import this repository's Claude Code transcripts")
+	return cmd
+}
+
+func (a *app) importLines(ctx context.Context, m *memory.Memory, name string) (err error) {
+	file := a.in
+	if name != "-" {
+		if file, err = os.Open(name); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, file.Close()) }()
+	}
+	count, err := m.Import(ctx, file)
+	if err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	return emit(a, count, func() { a.printf("Imported %s; %d already known.\n", plain.Count(count.Added, "record"), count.Known) })
+}
+
+func (a *app) printImported(result knowledge.Imported, err error) error {
+	if err != nil {
+		return err
+	}
+	for _, skipped := range result.Skipped {
+		a.warn("skipped " + skipped)
+	}
+	if n := len(result.Skipped); n > 0 {
+		err = fmt.Errorf("%s could not be read; the rest is imported", plain.Count(n, "file"))
+	}
+	return errors.Join(err, emit(a, result, func() {
+		a.printf("Imported %s and %s; %d already known.\n", plain.Count(result.Articles, "article"), countEntries(result.Entries), result.Known)
+	}))
 }

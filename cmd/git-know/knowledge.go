@@ -1,5 +1,96 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
 
-func (a *app) knowledgeCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/internal/knowledge"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+func (a *app) knowledgeCommands() []*cobra.Command {
+	return []*cobra.Command{a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand()}
+}
+
+// withBase opens the knowledge base for a command that may call a model, unless noModel is set by then.
+func (a *app) withBase(noModel *bool, run func(ctx context.Context, base *knowledge.Base, args []string) error) func(*cobra.Command, []string) error {
+	return a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+		// The model's process is in a group of its own, which an interrupt does not reach.
+		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+		defer stop()
+		mode := knowledge.Typed
+		if *noModel {
+			mode = knowledge.NoModel
+		}
+		base := knowledge.Open(m, mode)
+		base.Progress = func(step string) { fmt.Fprintln(a.errOut, plain.Line(step)+"…") }
+		err := run(ctx, base, args)
+		if err != nil && ctx.Err() != nil {
+			return errors.New("interrupted; what was finished is stored, and the same command goes on from there")
+		}
+		return err
+	})
+}
+
+func countEntries(n int) string {
+	if n == 1 {
+		return "1 log entry"
+	}
+	return fmt.Sprintf("%d log entries", n)
+}
+
+func dollars(amount float64) string {
+	if amount > 0 && amount < 0.01 {
+		return fmt.Sprintf("$%.4f", amount)
+	}
+	return fmt.Sprintf("$%.2f", amount)
+}
+
+func (a *app) showTotals(ctx context.Context, m *memory.Memory) error {
+	t, err := knowledge.Open(m, knowledge.NoModel).Totals(ctx)
+	var lines []string
+	if t.Articles+t.Entries+t.Calls+t.Queries > 0 || t.LastLint != nil {
+		queries, linted := fmt.Sprintf("%d queries", t.Queries), "never"
+		if t.Queries == 1 {
+			queries = "1 query"
+		}
+		if t.LastLint != nil {
+			linted = plain.Ago(*t.LastLint, time.Now())
+		}
+		lines = []string{
+			fmt.Sprintf("%s; %s, %d not compiled", plain.Count(t.Articles, "article"), countEntries(t.Entries), t.Uncompiled),
+			fmt.Sprintf("cost %s (%s today) in %s; %s; last lint %s", dollars(t.Dollars), dollars(t.DollarsToday), plain.Count(t.Calls, "model call"), queries, linted),
+		}
+	}
+	for _, f := range t.Failures {
+		lines = append(lines, fmt.Sprintf("%s failed %s: %s", f.Operation, plain.Ago(f.Time, time.Now()), f.Error))
+	}
+	a.list("Knowledge base", lines)
+	return err
+}
+
+func (a *app) showPage(page knowledge.Page) error {
+	type pageJSON struct {
+		knowledge.Page
+		*recordJSON        // of an article
+		Title       string `json:"title,omitempty"`
+		Summary     string `json:"summary,omitempty"`
+	}
+	result := pageJSON{Page: page}
+	if article := page.Article; article != nil {
+		record := toJSON(article.Entry)
+		result.recordJSON, result.Title, result.Summary = &record, article.Title, article.Summary
+		for _, rival := range article.Rivals {
+			a.warn(fmt.Sprintf("%s is another revision of this article, by %s; `git know compile` merges them", rival.Entry.Short, rival.Entry.Author.Email))
+		}
+	}
+	return emit(a, result, func() { a.printf("%s", page.Markdown) })
+}

@@ -2,22 +2,21 @@ package main
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
 )
 
 func (a *app) searchCommand() *cobra.Command {
 	var l listing
 	cmd := &cobra.Command{
 		Use:     "search WORDS...",
-		Short:   "Find records, and what the user said",
-		Long:    "Find the records and the user's messages that hold all of the words, in any form (cache, cached, caching), best first.",
+		Short:   "Find records, articles, daily logs, and what the user said",
+		Long:    "Find the records, articles, log entries and messages of the user's that hold all of the words,\nin any form (cache, cached, caching), best first.",
 		Example: "  git know search refresh token",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
@@ -28,13 +27,17 @@ func (a *app) searchCommand() *cobra.Command {
 			if err := l.prepare(ctx, a, m); err != nil {
 				return err
 			}
-			entries, err := m.Search(ctx, words, l.kinds, l.limit)
+			entries, err := knowledge.Open(m, knowledge.NoModel).Search(ctx, words, l.kinds, l.limit)
 			if err != nil {
 				return err
 			}
 			return emit(a, allToJSON(entries), func() {
 				for _, e := range entries {
-					a.printLine(m, e, passage(e.Text, words))
+					text := knowledge.Excerpt(e.Text, words, 300)
+					if e.Kind == gitstore.Article || e.Kind == gitstore.LogEntry {
+						text, e.Reason = e.Key+": "+text, ""
+					}
+					a.printLine(m, e, text)
 				}
 				if len(entries) == 0 {
 					a.printf("Nothing matches.\n")
@@ -42,18 +45,6 @@ func (a *app) searchCommand() *cobra.Command {
 			})
 		}),
 	}
-	l.addTo(a, cmd, 20, append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Message))
+	l.addTo(a, cmd, 20, append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Message, gitstore.Article, gitstore.LogEntry))
 	return cmd
-}
-
-// passage returns the part of a long text around the first of the words.
-func passage(text, words string) string {
-	const length, lead = 300, 8
-	if text = plain.Line(text); plain.Len(text) > length {
-		wanted, parts := plain.TermsOf(words), strings.Fields(text)
-		if at := slices.IndexFunc(parts, func(part string) bool { return wanted.Shared(plain.TermsOf(part)) > 0 }); at > lead {
-			text = "…" + strings.Join(parts[at-lead:], " ")
-		}
-	}
-	return plain.Clip(text, length)
 }

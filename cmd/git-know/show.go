@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,6 +10,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/snapshot"
@@ -22,13 +24,13 @@ func (a *app) showCommand() *cobra.Command {
 		if err := a.showProject(ctx, m); err != nil || a.json {
 			return err
 		}
-		return a.showLatest(ctx, m)
+		return errors.Join(a.showLatest(ctx, m), a.showTotals(ctx, m))
 	})
 	record := a.withMemory(viewOptional, a.showRecord)
 	return &cobra.Command{
-		Use:     "show [ID]",
-		Short:   "Print the project's context, or one record",
-		Example: "  git know show\n  git know show D7f3ka",
+		Use:     "show [ID|PAGE]",
+		Short:   "Print the project's context, a record, or a page of the knowledge base",
+		Example: "  git know show\n  git know show D7f3ka\n  git know show concepts/token-refresh\n  git know show daily/2026-04-01\n  git know show index",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
@@ -48,6 +50,8 @@ type projectJSON struct {
 	Rules   []string          `json:"rules"`
 	Pending []string          `json:"pending"`
 	Done    []string          `json:"done"`
+
+	Knowledge knowledge.Totals `json:"knowledge"`
 }
 
 func (a *app) showProject(ctx context.Context, m *memory.Memory) error {
@@ -56,7 +60,12 @@ func (a *app) showProject(ctx context.Context, m *memory.Memory) error {
 		return err
 	}
 	c := p.Content()
-	result := projectJSON{c.Project, nil, c.Goals, c.Stack, c.Rules, memory.Texts(p.Pending), memory.Texts(p.Done)}
+	result := projectJSON{c.Project, nil, c.Goals, c.Stack, c.Rules, memory.Texts(p.Pending), memory.Texts(p.Done), knowledge.Totals{}}
+	if a.json {
+		if result.Knowledge, err = knowledge.Open(m, knowledge.NoModel).Totals(ctx); err != nil {
+			return err
+		}
+	}
 	if p.Task != nil {
 		result.Task = &c.Task
 	}
@@ -117,10 +126,22 @@ func (a *app) list(heading string, lines []string) {
 }
 
 func (a *app) showRecord(ctx context.Context, m *memory.Memory, args []string) error {
+	base := knowledge.Open(m, knowledge.NoModel)
 	e, err := m.Resolve(ctx, args[0])
+	if err != nil {
+		page, pageErr := base.Page(ctx, args[0])
+		if pageErr == nil {
+			return a.showPage(page)
+		} else if strings.ContainsAny(args[0], "/-") || !errors.Is(pageErr, knowledge.ErrNoPage) {
+			return pageErr
+		}
+		return err
+	}
+	shown, err := base.Withhold(ctx, []index.Entry{e})
 	if err != nil {
 		return err
 	}
+	e = shown[0]
 	var contents snapshot.Contents
 	if e.Kind == gitstore.Snapshot && e.Live() {
 		if contents, err = snapshot.ContentsOf(ctx, m, e); err != nil {
@@ -131,6 +152,7 @@ func (a *app) showRecord(ctx context.Context, m *memory.Memory, args []string) e
 		text := memory.Shown(e)
 		e = withheld(e)
 		a.printf("%s %s\n", e.Kind, e.ID)
+		a.field("Key", e.Key)
 		a.field("Author", e.Author.Name+" <"+e.Author.Email+"> ("+string(e.Origin)+")")
 		a.field("Date", e.Time.Local().Format("2006-01-02 15:04:05 -0700"))
 		a.field("Branch", e.Branch)

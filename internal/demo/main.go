@@ -18,6 +18,7 @@ func main() {
 	}
 	w := scratch.New(scratch.Program{}, root, os.Args[1])
 	defer func() { w.Check(os.RemoveAll(root)) }()
+	defer w.Settle()
 	w.Write("go.mod", "module billing\n")
 	w.Write("report/rows.go", "package report\n\nfunc Rows() {}\n")
 	w.Write("api/report.go", "package api\n\nimport \"billing/report\"\n\nvar handler = report.Rows\n")

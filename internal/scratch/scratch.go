@@ -66,6 +66,9 @@ func New(f Failer, root, program string) *World {
 	w.Check(os.MkdirAll(w.Repo, 0o755))
 	w.Git("init", "-q")
 	w.Git("commit", "-q", "--allow-empty", "-m", "Start")
+	if t, isTest := f.(interface{ Cleanup(func()) }); isTest { // or the worker may still be writing as the directory is removed
+		t.Cleanup(w.Settle)
+	}
 	return w
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
@@ -58,8 +59,10 @@ func Run(ctx context.Context, repo *gitstore.Repo) (err error) {
 		if locked, lockErr := lock.TryLock(); !locked {
 			return errors.Join(err, lockErr)
 		}
-		err = errors.Join(err, safefile.Remove(wantedPath(repo)), catchUp(ctx, repo), lock.Unlock())
-		if _, statErr := os.Stat(wantedPath(repo)); statErr != nil || err != nil {
+		removeErr := safefile.Remove(wantedPath(repo))
+		err = errors.Join(err, removeErr, catchUp(ctx, repo), lock.Unlock())
+		// One job's failure must not cost a session that ended meanwhile its flush.
+		if _, statErr := os.Stat(wantedPath(repo)); statErr != nil || removeErr != nil {
 			break
 		}
 	}
@@ -80,6 +83,8 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 	}
 	err = errors.Join(err, snapshot.CollectAll(ctx, m))
 	err = errors.Join(err, exchange(ctx, m), refreshMaps(ctx, repo))
+	// This comes late, since a model may take minutes.
+	err = errors.Join(err, knowledge.CatchUp(ctx, m, time.Now()))
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
 		if store.Fragmented() {
 			err = errors.Join(err, store.Consolidate(ctx))

@@ -1,0 +1,41 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/git-know/git-know/internal/knowledge"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+func (a *app) exportCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "export DIR",
+		Short: "Write the knowledge base as Markdown files",
+		Long: "Write the daily logs and the articles, private ones too, as a tree that opens as an Obsidian vault.\n" +
+			"A file that you have changed is left as it is; `git know import DIR` takes in your edits.",
+		Example: "  git know export ~/notes/billing",
+		Args:    cobra.ExactArgs(1),
+		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+			result, err := knowledge.Open(m, knowledge.NoModel).Export(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if len(result.Kept) > 0 {
+				a.warn("kept your changes to " + plain.List(result.Kept, 5) + "; `git know import " + args[0] + "` takes in those to articles and logs")
+			}
+			if dir, err := filepath.Abs(args[0]); err == nil && result.Written > 0 {
+				if _, inside := m.Repo.Rel(dir); inside {
+					a.warn("the export is inside the work tree, and has your private logs and articles; take care not to commit them")
+				}
+			}
+			return emit(a, result, func() {
+				a.printf("Wrote %s to %s; %d unchanged, %d kept, %d removed.\n",
+					plain.Count(result.Written, "file"), args[0], result.Unchanged, len(result.Kept), len(result.Removed))
+			})
+		}),
+	}
+}

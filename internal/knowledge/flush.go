@@ -1,0 +1,276 @@
+package knowledge
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/llm"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// Flushed is the outcome of [Base.Flush].
+type Flushed struct {
+	Entries  []Written `json:"entries"`
+	Inferred []Written `json:"inferred"` // decisions and dead ends that nobody had logged
+}
+
+// Written names a new record.
+type Written struct {
+	ID   gitstore.ID   `json:"id"`
+	Kind gitstore.Kind `json:"kind"`
+	Log  string        `json:"log"`
+	Text string        `json:"text"` // its first line
+}
+
+// Flush writes what each session has done since its last flush into the daily
+// logs. In the background it leaves a running session until its next snapshot.
+// What fails is written nowhere, and is tried again by the next flush.
+func (b *Base) Flush(ctx context.Context) (Flushed, error) {
+	result := Flushed{Entries: []Written{}, Inferred: []Written{}}
+	var collectErr error
+	if b.mode != Background { // the worker has just done this
+		collectErr = snapshot.CollectAll(ctx, b.m)
+	}
+	err := b.exclusively(ctx, func() error {
+		due, err := b.due(ctx)
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		model, err := b.model()
+		if err != nil {
+			return err
+		}
+		return errors.Join(eachInTurn(due, func(name string) error { return b.flushSession(ctx, model, name, &result) }), b.bill(ctx))
+	})
+	return result, errors.Join(collectErr, b.noteOutcome(opFlush, err))
+}
+
+// due returns the sessions that have activity which no flush has seen, oldest first.
+func (b *Base) due(ctx context.Context) ([]string, error) {
+	active, activeErr := b.m.Index.LatestBySession(ctx, index.Query{Kinds: kind(gitstore.Activity), Private: true})
+	flushed, err := b.m.Index.LatestBySession(ctx, index.Query{Kinds: kind(gitstore.Receipt), Keys: []string{opFlush}, Private: true, Ended: true})
+	due := map[string]time.Time{}
+	for agent, last := range active {
+		if name := session.ParseAgent(agent).Session; name != "" && last.After(flushed[name]) && last.After(due[name]) {
+			due[name] = last
+		}
+	}
+	return slices.SortedFunc(maps.Keys(due), func(a, b string) int { return due[a].Compare(due[b]) }), errors.Join(activeErr, err)
+}
+
+func (b *Base) flushSession(ctx context.Context, model *llm.Model, name string, result *Flushed) error {
+	pieces, snapshotted, err := b.unflushed(ctx, name, model != nil)
+	if err != nil || b.mode == Background && !snapshotted && b.running(name) {
+		return err
+	}
+	for i, p := range pieces {
+		var distilled *distillation
+		if model != nil && p.hasConversation() {
+			b.progress("Distilling session %s, part %d of %d, with %s", plain.Clip(name, 9), i+1, len(pieces), model.Name)
+			if distilled, err = b.distil(ctx, model, p); err != nil {
+				return fmt.Errorf("session %s is not flushed yet: %w", name, err)
+			}
+		}
+		// What is picked out belongs to the session's branch, wherever this process runs.
+		as := b.m.As(memory.Actor{Origin: gitstore.Agent, Session: name})
+		as.At = p.at
+		var added Flushed
+		if err := b.write(ctx, as, func(ctx context.Context, d *memory.Draft) error { return b.addEntry(ctx, d, p, distilled, &added) }); err != nil {
+			return err
+		}
+		result.Entries, result.Inferred = append(result.Entries, added.Entries...), append(result.Inferred, added.Inferred...)
+	}
+	return nil
+}
+
+func (b *Base) running(name string) bool {
+	agent := session.Agent{Session: name}
+	state, known := agent.State(b.m.Repo)
+	return known && state.Ended.IsZero() && agent.ActiveAfter(b.m.Repo, time.Now().Add(-session.Abandoned))
+}
+
+func (p piece) hasConversation() bool {
+	return slices.ContainsFunc(p.events, func(e event) bool { return e.user != "" || e.agent != "" })
+}
+
+// addEntry adds a piece's entry, if it has anything to say, and its receipt.
+func (b *Base) addEntry(ctx context.Context, d *memory.Draft, p piece, distilled *distillation, added *Flushed) error {
+	w, detail := p.captured()
+	log := dailyFolder + dayOf(p.time())
+	if distilled != nil {
+		inferred, err := b.addInferred(ctx, d, p, distilled)
+		if err != nil {
+			return err
+		}
+		for _, r := range inferred {
+			w.addFinding(r)
+			detail.Quotes, p.receipt.Covers = append(detail.Quotes, r.ID), append(p.receipt.Covers, r.ID)
+			added.Inferred = append(added.Inferred, Written{r.ID, r.Kind, log, r.Text})
+		}
+		distilled.applyTo(&w)
+		detail.Model = distilled.model
+	}
+	p.receipt.text = "nothing to log"
+	if !w.empty() {
+		r := gitstore.Record{Kind: gitstore.LogEntry, Key: log, Origin: gitstore.Agent, Session: p.session, Imported: p.imported, Time: p.time(), Text: w.text(p.time())}
+		var err error
+		if r.Detail, err = json.Marshal(detail); err != nil {
+			return err
+		}
+		if r, err = d.Add(r, true); err != nil {
+			return err
+		}
+		heading, _, _ := strings.Cut(r.Text, "\n")
+		added.Entries, p.receipt.text = append(added.Entries, Written{r.ID, r.Kind, log, heading}), "flush into "+log
+	}
+	return p.receipt.addTo(d)
+}
+
+// captured writes a piece up from what was captured alone.
+func (p piece) captured() (w writeUp, detail entryDetail) {
+	requests := 0
+	for _, e := range p.events {
+		if e.finding != nil {
+			w.addFinding(*e.finding)
+		}
+		if line := e.line(); line != "" {
+			w.exchanges = append(w.exchanges, line)
+		}
+		if e.user != "" {
+			requests++
+		}
+		w.files, detail.Quotes = append(w.files, e.file), append(detail.Quotes, e.id)
+	}
+	w.files, detail.Quotes = distinct(append(w.files, p.files...)), distinct(detail.Quotes)
+	for _, item := range p.open {
+		w.actions = append(w.actions, "[ ] "+item)
+	}
+	// The title quotes nobody, so that it has nothing to withhold.
+	w.title = plain.Count(requests, "request") + ", " + plain.Count(len(w.files), "file")
+	if p.at.Branch != "" {
+		w.context = "Work on the branch " + oneLine(p.at.Branch, 100) + "."
+	}
+	return w, detail
+}
+
+// A distillation is a model's account of a piece.
+type distillation struct {
+	Title, Context     string
+	Exchanges, Lessons texts
+	Actions            texts
+	Decisions          []pick
+	DeadEnds           []pick `json:"dead_ends"`
+
+	model string
+}
+
+// A pick is a decision or a dead end that the model found in the conversation.
+type pick struct{ Text, Reason string }
+
+func (p *pick) UnmarshalJSON(data []byte) error {
+	type fields pick
+	if data[0] == '"' {
+		return json.Unmarshal(data, &p.Text)
+	}
+	return json.Unmarshal(data, (*fields)(p))
+}
+
+func (b *Base) distil(ctx context.Context, model *llm.Model, p piece) (*distillation, error) {
+	var conversation, recorded []string
+	for _, e := range p.events {
+		// Indented, a pasted "User:" cannot pass for a turn.
+		if speaker := "User: "; e.user+e.agent != "" {
+			if e.agent != "" {
+				speaker = "Agent: "
+			}
+			conversation = append(conversation, speaker+strings.ReplaceAll(plain.Text(e.user+e.agent), "\n", "\n  "))
+		} else if e.finding != nil {
+			recorded = append(recorded, "- "+string(e.finding.Kind)+": "+describe(*e.finding))
+		}
+	}
+	failed := distinct(p.failed)
+	for _, item := range failed[max(0, len(failed)-10):] {
+		recorded = append(recorded, "- command: "+item)
+	}
+	for _, item := range first(p.open, 30) {
+		recorded = append(recorded, "- open item: "+item)
+	}
+	if len(p.files) > 0 {
+		recorded = append(recorded, "- files changed: "+plain.List(p.files, 40))
+	}
+	var material prompt
+	material.part("conversation", strings.Join(conversation, "\n\n"), "day", dayOf(p.time()), "branch", p.at.Branch)
+	material.part("recorded", cmp.Or(strings.Join(recorded, "\n"), "Nothing."))
+	answer, err := ask[distillation](ctx, b, model, "flush", material.String())
+	answer.model = model.Name
+	return &answer, err
+}
+
+// applyTo puts the model's account in place of the conversation. What was recorded stays as it is.
+func (d *distillation) applyTo(w *writeUp) {
+	lines := func(items texts, prefix string) (lines []string) {
+		for _, item := range first(items, 20) {
+			if line := oneLine(strings.TrimPrefix(strings.TrimSpace(item), "- "), 800); line != "" {
+				lines = append(lines, prefix+line)
+			}
+		}
+		return lines
+	}
+	w.title, w.context = cmp.Or(oneLine(d.Title, 100), w.title), cmp.Or(oneLine(d.Context, 600), w.context)
+	w.exchanges, w.lessons = lines(d.Exchanges, ""), append(w.lessons, lines(d.Lessons, "")...)
+	w.actions = distinct(append(w.actions, lines(d.Actions, "[ ] ")...))
+}
+
+// addInferred stores the picks that say something new. They are private, since they come from the user's words.
+func (b *Base) addInferred(ctx context.Context, d *memory.Draft, p piece, distilled *distillation) (added []gitstore.Record, err error) {
+	config, err := b.m.Config()
+	if err != nil {
+		return nil, err
+	}
+	defaultBranch, err := b.m.Repo.DefaultBranch(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	const maxPicks = 10
+	decisions := first(distilled.Decisions, maxPicks)
+	for i, pick := range slices.Concat(decisions, first(distilled.DeadEnds, maxPicks)) {
+		r := gitstore.Record{Kind: gitstore.Rejection, Inferred: true,
+			Text: oneLine(b.m.Repo.Portable(pick.Text), 400), Reason: oneLine(b.m.Repo.Portable(pick.Reason), 600)}
+		if i < len(decisions) {
+			r.Kind, r.Global = gitstore.Decision, p.at.Branch != "" && cmp.Or(defaultBranch, p.at.Branch) == p.at.Branch
+		}
+		words := first(plain.Keywords(r.Text), 12)
+		if len(words) == 0 {
+			continue
+		}
+		// The ended ones count too, or a model would bring back what was replaced or forgotten.
+		known, err := b.m.Index.Find(ctx, index.Query{AnyWords: words, Kinds: kind(r.Kind), Ended: true, Limit: 8})
+		if err != nil {
+			return nil, err
+		}
+		terms := plain.TermsOf(r.Text)
+		alike := func(other gitstore.Record) bool {
+			return other.Kind == r.Kind && terms.Likeness(plain.TermsOf(other.Text)) >= 0.6
+		}
+		if slices.ContainsFunc(added, alike) || slices.ContainsFunc(known, func(e index.Entry) bool { return alike(e.Record) }) {
+			continue
+		}
+		if r, err = d.Add(r, true); err != nil {
+			return nil, err
+		}
+		added = append(added, r)
+	}
+	return added, nil
+}

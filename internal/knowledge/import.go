@@ -1,0 +1,135 @@
+package knowledge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+// Imported is the outcome of an import.
+type Imported struct {
+	Articles int      `json:"articles"`
+	Entries  int      `json:"entries"`
+	Known    int      `json:"duplicates"`
+	Skipped  []string `json:"skipped"` // each file that could not be read, and why
+}
+
+// Import takes in a tree of Markdown files. Everything is private until it is
+// shared. What was ever stored is left out, so repeating it adds nothing and revives nothing.
+func (b *Base) Import(ctx context.Context, dir string) (Imported, error) {
+	t, err := readTree(dir)
+	result := Imported{Skipped: append([]string{}, t.skipped...)}
+	if err != nil {
+		return result, err
+	}
+	err = b.write(ctx, b.m, func(ctx context.Context, d *memory.Draft) error {
+		stored, err := b.m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Article, gitstore.LogEntry}, Ended: true})
+		if err != nil {
+			return err
+		}
+		byKey := map[string][]index.Entry{}
+		for _, e := range stored {
+			byKey[e.Key] = append(byKey[e.Key], e)
+		}
+		done := receipt{op: opImport, text: "import the edits of an export"}
+		took := func(name, hash string, before Imported) {
+			if _, exported := t.manifest.Files[name]; exported && result.Articles+result.Entries > before.Articles+before.Entries {
+				done.Edits = append(done.Edits, hash)
+			}
+		}
+		for _, a := range t.articles {
+			name, before := articleFolder+a.Path+".md", result
+			if err := b.importArticle(d, a.Article, byKey[a.Path], t.manifest.Files[name].Revision, &result); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			took(name, a.hash, before)
+		}
+		for _, log := range t.logs {
+			name, before := log.key+".md", result
+			if err := b.importLog(ctx, d, log, byKey[log.key], t.compiled(log), &result); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+			took(name, log.hash, before)
+		}
+		if len(done.Edits) == 0 {
+			return nil
+		}
+		return done.addTo(d)
+	})
+	return result, err
+}
+
+// importArticle replaces the revision that the file came from. If the article
+// has been revised here since, both stay, and the next compile merges them.
+func (b *Base) importArticle(d *memory.Draft, a Article, stored []index.Entry, exported gitstore.ID, result *Imported) error {
+	var replaces []index.Entry
+	for _, e := range stored {
+		if old, ok := articleOf(e); ok && strings.TrimSpace(old.Markdown()) == strings.TrimSpace(a.Markdown()) {
+			result.Known++
+			return nil
+		}
+		if e.Live() && (e.ID == exported || e.Imported && b.m.Mine(e.Record)) {
+			replaces = append(replaces, e)
+		}
+	}
+	result.Articles++
+	return a.addTo(d, gitstore.Record{Imported: true}, true, replaces...)
+}
+
+func (b *Base) importLog(ctx context.Context, d *memory.Draft, log logFile, stored []index.Entry, compiled bool, result *Imported) error {
+	shown, err := b.Withhold(ctx, stored)
+	if err != nil {
+		return err
+	}
+	inFile, known := setOf(log.entries), map[string]bool{}
+	var missing []index.Entry // from the file, so it may hold an edit of them
+	for i, e := range stored {
+		texts := []string{closed(strings.TrimSpace(e.Text)), closed(strings.TrimSpace(shown[i].Text))}
+		if known[texts[0]], known[texts[1]] = true, true; e.Live() && e.Private && !inFile[texts[0]] && !inFile[texts[1]] {
+			missing = append(missing, e)
+		}
+	}
+	done := receipt{op: opCompile, text: "import " + log.key + ", which was compiled elsewhere"}
+	when := log.modified
+	if day, err := time.ParseInLocation(time.DateOnly, anyDate().FindString(log.key), time.Local); err == nil && day.Year() > 1970 {
+		when = day
+	}
+	for _, text := range log.entries {
+		heading, _, _ := strings.Cut(text, "\n")
+		// Each is later than the one before, since time is what orders a log.
+		when = when.Add(time.Microsecond)
+		if clock, err := time.Parse("(15:04)", clockTime().FindString(heading)); err == nil {
+			if at := time.Date(when.Year(), when.Month(), when.Day(), clock.Hour(), clock.Minute(), 0, 0, time.Local); at.After(when) {
+				when = at
+			}
+		}
+		if known[text] {
+			result.Known++
+			continue
+		}
+		r := gitstore.Record{Kind: gitstore.LogEntry, Key: log.key, Text: text, Time: when, Imported: true}
+		var replaces []index.Entry
+		if i := slices.IndexFunc(missing, func(e index.Entry) bool { return strings.HasPrefix(e.Text, heading+"\n") }); i >= 0 {
+			replaces, r.Time, r.Detail, r.Session = []index.Entry{missing[i]}, missing[i].Time, missing[i].Detail, missing[i].Session
+			missing = slices.Delete(missing, i, i+1)
+		}
+		if r, err = d.Add(r, true, replaces...); err != nil {
+			return err
+		}
+		known[text], done.Covers, result.Entries = true, append(done.Covers, r.ID), result.Entries+1
+	}
+	// What is added to a log that is already here is news, whatever the tree says.
+	if compiled && len(stored) == 0 && len(done.Covers) > 0 {
+		return done.addTo(d)
+	}
+	return nil
+}
+
+var clockTime = plain.Pattern(`\(\d\d?:\d\d\)`)

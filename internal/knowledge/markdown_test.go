@@ -1,0 +1,75 @@
+package knowledge
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/git-know/git-know/internal/plain"
+)
+
+var samples = []string{
+	"---\ntitle: A: b\naliases: [x, 2]\nsources:\n\t- daily/2026-04-01.md\n---\n\n# A\n\nSee [[b#c|d]] and `[[e]]`.\n\n## Details\n\n```\n## no\n```\n",
+	"---\n: [\n? x\n...\n## \n~~~\n[[", "---\n", "title: &a [*a]", "../../x", "[[knowledge/Concepts/X.MD\\|y]]", "",
+	"# Daily Log: 1\n\n## Sessions\n\n### Session (9:15) - A\n\nText\n### Inner\nMore\n\n### Memory Flush (10:00)\n\nFLUSH_OK\n",
+	"| [[a\\|b]] | c \\| d |",
+}
+
+func fuzz(f *testing.F, check func(t *testing.T, text string)) {
+	for _, sample := range samples {
+		f.Add(sample)
+	}
+	f.Fuzz(func(t *testing.T, text string) { check(t, plain.Text(text)) })
+}
+
+func FuzzArticle(f *testing.F) {
+	fuzz(f, func(t *testing.T, text string) {
+		front, body := splitFront(text)
+		a := newArticle("concepts/a", front, body, "")
+		if a.Markdown() != text || strings.ContainsAny(a.Title+a.Summary, "\n") || rewriteLinks(text, func(_ link, written string) string { return written }) != text {
+			t.Errorf("%q was read as %+v", text, a)
+		}
+		// Whatever the text, a link and a field that are added to it can be read back.
+		s, p := newShelf(), pageOf(a)
+		s.add("concepts/added")
+		p.edited = true
+		p.relate(s, "concepts/added")
+		p.front.setText("title", "A \"quoted\": title")
+		front, body = splitFront(p.article().Markdown())
+		if again := newArticle(a.Path, front, body, ""); again.Title != "A \"quoted\": title" ||
+			!slices.ContainsFunc(again.links(), func(link string) bool { return s.resolve(link) != "" }) {
+			t.Errorf("%q became %q", text, again.Markdown())
+		}
+	})
+}
+
+func FuzzPaths(f *testing.F) {
+	fuzz(f, func(t *testing.T, text string) {
+		if name := safePath(pageName(text), validPath); name != "" && !filepath.IsLocal(name) {
+			t.Errorf("%q became the path %q", text, name)
+		}
+		if slug := slugOf(text); slug != "" && !validPath(concepts+"/"+slug) {
+			t.Errorf("%q became the slug %q", text, slug)
+		}
+		for name := range summariesIn(text) {
+			if strings.HasPrefix(name, "../") {
+				t.Errorf("the index %q names %q", text, name)
+			}
+		}
+	})
+}
+
+// An export of a log must give the same entries again, or each import of it would add some.
+func FuzzLog(f *testing.F) {
+	fuzz(f, func(t *testing.T, text string) {
+		entries := entriesIn(text)
+		exported := "# Daily Log: 1\n\n## Sessions\n"
+		for _, entry := range entries {
+			exported += "\n### " + entry + "\n"
+		}
+		if again := entriesIn(exported); !slices.Equal(again, entries) {
+			t.Errorf("%q gave %q, and then %q", text, entries, again)
+		}
+	})
+}

@@ -1,0 +1,235 @@
+package knowledge
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/redact"
+)
+
+const (
+	maxLogBytes  = 16 << 20
+	maxTreeBytes = 256 << 20
+)
+
+// A tree is an exported base, or one of Claude Memory Compiler's, as it was read.
+type tree struct {
+	articles []articleFile
+	logs     []logFile
+	manifest manifest
+	ingested map[string]struct{ Hash string } // the other tool's account of what it has compiled
+	cited    map[string]bool                  // the logs that articles come from
+	skipped  []string
+}
+
+type articleFile struct {
+	Article
+	hash string
+}
+
+type logFile struct {
+	key, hash string
+	entries   []string
+	modified  time.Time
+}
+
+// compiled reports whether the tree's articles already hold a log, so that it is not paid for again.
+func (t tree) compiled(log logFile) bool {
+	if file, ours := t.manifest.Files[log.key+".md"]; ours {
+		return !file.Uncompiled
+	}
+	for _, name := range []string{strings.TrimPrefix(log.key, dailyFolder), path.Base(log.key)} {
+		if state, found := t.ingested[name+".md"]; found {
+			return state.Hash == log.hash || t.cited[log.key] && len(state.Hash) != len(log.hash)
+		}
+	}
+	return t.cited[log.key]
+}
+
+func hasFolder(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		info, err := os.Stat(filepath.Join(dir, name))
+		return err == nil && info.IsDir()
+	})
+}
+
+func readTree(dir string) (t tree, err error) {
+	if !hasFolder(dir, dailyFolder, articleFolder, concepts, connections, answers) {
+		return t, fmt.Errorf("%s is no knowledge base: it has no folder named daily, knowledge or concepts", dir)
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return t, err
+	}
+	defer func() { err = errors.Join(err, root.Close()) }()
+	r := treeReader{files: root.FS(), room: maxTreeBytes}
+	t.manifest, t.cited = readManifest(root), map[string]bool{}
+	if data, err := root.ReadFile("scripts/state.json"); err == nil {
+		var state struct {
+			Ingested map[string]struct{ Hash string }
+		}
+		data, _ = plain.Decode(data)
+		_ = json.Unmarshal(data, &state) // the articles' sources then decide
+		t.ingested = state.Ingested
+	}
+	folder := strings.TrimSuffix(articleFolder, "/")
+	if !hasFolder(dir, folder) && hasFolder(dir, concepts, connections, answers) { // dir is that folder itself
+		folder = "."
+	}
+	indexText, _ := root.ReadFile(path.Join(folder, "index.md"))
+	indexText, _ = plain.Decode(indexText) // without it, summaries come from the articles
+	summaries := summariesIn(string(indexText))
+	r.walk(folder, maxArticleBytes, func(name, text string, _ fs.FileInfo) {
+		if name == "index" || name == "log" || validLog(name) {
+			return
+		}
+		front, body := splitFront(text)
+		summary := cmp.Or(summaries[strings.ToLower(name)], summaries[strings.ToLower(path.Base(name))])
+		a := newArticle(safePath(name, validPath), redact.Text(front), redact.Text(body), redact.Text(summary))
+		switch {
+		case strings.TrimSpace(text) == "": // Obsidian makes one when a broken link is clicked
+		case a.Path == "":
+			r.skip(name+".md", errors.New("its name cannot be made a safe path; rename it"))
+		default:
+			if strings.TrimSpace(a.body) == "" { // a record with no text would forget
+				a.body += "\n# " + a.Title + "\n"
+			}
+			t.articles = append(t.articles, articleFile{a, r.hash})
+			for _, source := range append(a.Sources(), linksIn(a.body)...) {
+				t.cited[pageName(source)] = true
+			}
+		}
+	})
+	r.walk(strings.TrimSuffix(dailyFolder, "/"), maxLogBytes, func(name, text string, info fs.FileInfo) {
+		if key := safePath(dailyFolder+name, validLog); key != "" {
+			t.logs = append(t.logs, logFile{key, r.hash, entriesIn(redact.Text(text)), info.ModTime()})
+		} else {
+			r.skip(dailyFolder+name+".md", errors.New("its name cannot be made a safe path; rename it"))
+		}
+	})
+	t.skipped = r.skipped
+	if r.room < 0 {
+		return t, fmt.Errorf("%s is over the limit of %d MiB", dir, maxTreeBytes>>20)
+	}
+	return t, nil
+}
+
+// safePath keeps a name if it can, since links use it, and otherwise makes slugs of its parts.
+func safePath(name string, valid func(string) bool) string {
+	if valid(name) {
+		return name
+	}
+	parts := strings.Split(name, "/")
+	for i, part := range parts {
+		parts[i] = slugOf(part)
+	}
+	if name = strings.Join(parts, "/"); valid(name) {
+		return name
+	}
+	return ""
+}
+
+type treeReader struct {
+	files   fs.FS
+	room    int64
+	hash    string // of the file that is being visited
+	skipped []string
+}
+
+func (r *treeReader) skip(name string, err error) {
+	r.skipped = append(r.skipped, plain.Line(name+": "+err.Error()))
+}
+
+// walk visits the Markdown files below a folder, by their names within it.
+func (r *treeReader) walk(folder string, limit int64, visit func(name, text string, info fs.FileInfo)) {
+	if _, err := fs.Stat(r.files, folder); err != nil {
+		return
+	}
+	_ = fs.WalkDir(r.files, folder, func(name string, entry fs.DirEntry, err error) error { // each error is noted as a skip
+		switch hidden := name != folder && strings.HasPrefix(path.Base(name), "."); {
+		case err != nil:
+			r.skip(name, err)
+		case entry.IsDir() && (hidden || name != folder && name+"/" == dailyFolder):
+			return fs.SkipDir
+		case !entry.IsDir() && !hidden && strings.EqualFold(path.Ext(name), ".md") && r.room >= 0:
+			if text, info, err := r.read(name, limit); err != nil {
+				r.skip(name, err)
+			} else {
+				visit(strings.TrimPrefix(name[:len(name)-len(".md")], folder+"/"), text, info)
+			}
+		}
+		return nil
+	})
+}
+
+func (r *treeReader) read(name string, limit int64) (string, fs.FileInfo, error) {
+	info, err := fs.Stat(r.files, name)
+	switch {
+	case err != nil:
+		return "", nil, err
+	case !info.Mode().IsRegular():
+		return "", nil, errors.New("it is not a regular file")
+	case info.Size() > limit:
+		return "", nil, fmt.Errorf("it is over the limit of %d KiB; split it", limit>>10)
+	}
+	data, err := fs.ReadFile(r.files, name)
+	if r.room, r.hash = r.room-info.Size(), hashOf(data); err == nil {
+		data, err = plain.Decode(data)
+	}
+	return plain.Text(string(data)), info, err
+}
+
+var (
+	entryHeading = plain.Pattern(`(?i)^(?:session|memory flush|notes)\b|\(\d\d?:\d\d\)`)
+	logFrame     = plain.Pattern(`(?im)^(?:# daily log\b.*|## (?:sessions|memory maintenance)[ \t]*)$\n*`)
+	flushStatus  = plain.Pattern(`^\W*FLUSH_(?:OK|ERROR)\b`)
+)
+
+// entriesIn cuts a log into the texts of its entries. It leaves out those that
+// only say that a flush found nothing or failed, and splits one that is too long for a call.
+func entriesIn(log string) (texts []string) {
+	var entries []section
+	for i, s := range sectionsOf(logFrame().ReplaceAllString(log, ""), 3) {
+		switch {
+		case i == 0:
+			entries = []section{{"Notes", s.Text}}
+		case entryHeading().MatchString(s.Heading), len(entries) == 1 && entries[0].Text == "":
+			entries = append(entries, s)
+		default: // a heading inside an entry
+			last := &entries[len(entries)-1]
+			last.Text = trimLines(last.Text + "\n\n### " + s.Heading + "\n\n" + s.Text)
+		}
+	}
+	for _, e := range entries {
+		if flushStatus().MatchString(e.Text) {
+			continue
+		}
+		for part, rest := 1, []rune(e.Text); len(rest) > 0; part++ {
+			end, heading := min(len(rest), 2*maxBatch), e.Heading
+			for cut := end; end < len(rest) && cut > end/2; cut-- {
+				if rest[cut] == '\n' {
+					end = cut
+					break
+				}
+			}
+			if part > 1 {
+				heading = fmt.Sprintf("Notes, part %d of %s", part, heading)
+			}
+			if text := trimLines(string(rest[:end])); text != "" {
+				texts = append(texts, closed(heading+"\n\n"+text))
+			}
+			rest = rest[end:]
+		}
+	}
+	return texts
+}
