@@ -1,33 +1,52 @@
 PREFIX ?= $(HOME)/.local
 BINDIR ?= $(PREFIX)/bin
+DATADIR ?= $(PREFIX)/share
 
 GOLANGCI_LINT_VERSION := v2.15.0
+GORELEASER_VERSION := v2.17.0
 CLAUDE_CODE_VERSION := 2.1.358
 
 PROGRAM := .build/git-know
 LINTER := .build/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+GORELEASER ?= .build/goreleaser-$(GORELEASER_VERSION)/goreleaser
 CLIENT := .build/claude-code-$(CLAUDE_CODE_VERSION)
+
+BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
+FISH_DIR := $(DESTDIR)$(DATADIR)/fish/vendor_completions.d
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build install uninstall demo test lint e2e bench clean
+.PHONY: build share install uninstall demo test lint e2e bench docs dist smoke clean
 
 build:
 	go build -trimpath -ldflags='-s -w' -o $(PROGRAM) ./cmd/git-know
 
+# The man pages and completions, laid out as in a prefix.
+share: build
+	rm -rf .build/share
+	$(PROGRAM) manual .build/share
+
 install: build
 	install -d "$(DESTDIR)$(BINDIR)"
 	install -m 755 $(PROGRAM) "$(DESTDIR)$(BINDIR)/git-know"
+	$(PROGRAM) manual "$(DESTDIR)$(DATADIR)"
 	@link="$(DESTDIR)$(BINDIR)/know"; \
 	if [ "$$(readlink "$$link")" = git-know ]; then :; \
 	elif [ -e "$$link" ] || [ -L "$$link" ]; then echo "$$link is another program, so there is no know link."; \
 	elif other=$$(command -v know) && [ "$$(readlink "$$other")" != git-know ]; then echo "$$other is another program, so there is no know link."; \
-	else ln -s git-know "$$link"; fi
+	else ln -s git-know "$$link"; fi; \
+	if [ "$$(readlink "$$link")" = git-know ]; then \
+		[ -e "$(BASH_DIR)/know" ] || ln -s git-know "$(BASH_DIR)/know"; \
+		[ -e "$(FISH_DIR)/know.fish" ] || ln -s git-know.fish "$(FISH_DIR)/know.fish"; \
+	fi
 	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) echo "Add $(BINDIR) to PATH, so that git finds git-know.";; esac
 
 uninstall:
-	rm -f "$(DESTDIR)$(BINDIR)/git-know"
-	[ "$$(readlink "$(DESTDIR)$(BINDIR)/know")" != git-know ] || rm "$(DESTDIR)$(BINDIR)/know"
+	for link in "$(DESTDIR)$(BINDIR)/know" "$(BASH_DIR)/know" "$(FISH_DIR)/know.fish"; do \
+		case "$$(readlink "$$link")" in git-know | git-know.fish) rm "$$link";; esac; \
+	done
+	rm -f "$(DESTDIR)$(BINDIR)/git-know" "$(BASH_DIR)/git-know" "$(FISH_DIR)/git-know.fish"
+	rm -f "$(DESTDIR)$(DATADIR)/zsh/site-functions/_git-know" "$(DESTDIR)$(DATADIR)/man/man1/"git-know.1 "$(DESTDIR)$(DATADIR)/man/man1/"git-know-*.1
 
 demo: build
 	@go run ./internal/demo $(PROGRAM)
@@ -51,5 +70,19 @@ $(CLIENT)/installed:
 bench: build
 	go run ./internal/bench $(PROGRAM) $(SUITES)
 
+docs:
+	go test ./cmd/git-know -run TestCommandsPage -update
+
+# Archives in dist/. It publishes nothing. At a tag they carry its version; elsewhere, the commit too.
+dist: share $(GORELEASER)
+	$(GORELEASER) release --clean $$(git describe --tags --exact-match >/dev/null 2>&1 && echo --skip=publish || echo --snapshot)
+
+.build/goreleaser-$(GORELEASER_VERSION)/goreleaser:
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/goreleaser/goreleaser/v2@$(GORELEASER_VERSION)
+
+# Follows the README from a clone of HEAD, or from ARCHIVE, to a briefing.
+smoke:
+	.ci/smoke $(ARCHIVE)
+
 clean:
-	rm -rf .build
+	rm -rf .build dist

@@ -25,6 +25,7 @@ import (
 type app struct {
 	in      *os.File
 	out     *bufio.Writer // keeps the first error, which run reports
+	screen  *screen       // what out writes to
 	errOut  io.Writer
 	json    bool
 	running bool // the command line has been parsed
@@ -33,7 +34,8 @@ type app struct {
 }
 
 func newApp(in *os.File, out, errOut io.Writer) *app {
-	return &app{in: in, out: bufio.NewWriter(out), errOut: errOut}
+	s := newScreen(out)
+	return &app{in: in, out: bufio.NewWriter(s), screen: s, errOut: errOut}
 }
 
 // printf is the one way to the terminal, so that no stored text can send it an escape code.

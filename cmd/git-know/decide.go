@@ -15,6 +15,8 @@ func (a *app) decideCommand() *cobra.Command {
 	f := &memory.Finding{Kind: gitstore.Decision}
 	cmd := a.findingCommand(f, "decide", "Record a decision",
 		`  git know decide "Using JWT not sessions" -r "stateless for the gateway" --file auth.go --reject "server-side sessions"`)
+	cmd.Long = "Record a decision, and point out a near twin. One made on the default branch holds everywhere.\n" +
+		"One made on another holds there, and wherever that branch's work arrives."
 	cmd.Flags().StringArrayVar(&f.Rejects, "reject", nil, "an `alternative` that was turned down (repeatable)")
 	cmd.Flags().StringArrayVar(&f.Replaces, "replaces", nil, "the `id` of a record that this one supersedes (repeatable)")
 	cmd.Flags().BoolVar(&f.Global, "global", false, "it holds on every branch, not only this one")
@@ -52,8 +54,8 @@ func (a *app) findingCommand(f *memory.Finding, name, short, example string) *co
 			return a.printRecorded(recorded)
 		}),
 	}
-	cmd.Flags().StringVarP(&f.Reason, "reason", "r", "", "why")
-	cmd.Flags().StringArrayVar(&f.Files, "file", nil, "a `path` that it is about (repeatable)")
+	cmd.Flags().StringVarP(&f.Reason, "reason", "r", "", "why, in a `text`")
+	cmd.Flags().StringArrayVar(&f.Files, "file", nil, "the `path` of a file or directory that it is about (repeatable)")
 	cmd.Flags().BoolVar(&f.Private, "private", false, "keep it on this machine")
 	return cmd
 }

@@ -20,8 +20,9 @@ func (a *app) deinitCommand() *cobra.Command {
 		Use:   "deinit",
 		Short: "Undo all set-up, in every work tree",
 		Long: "Remove the local hooks, the rule files, .context.yaml and the fetch refspecs, in every work tree.\n" +
-			"The records stay, and `git know init` brings them back.",
-		Args: cobra.NoArgs,
+			"The records stay, and `git know init` brings them back. A .context.yaml with comments or keys of your own stays too.",
+		Example: "  git know deinit",
+		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			ctx := cmd.Context()
 			repo, err := gitstore.Find(ctx, ".")

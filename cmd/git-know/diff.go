@@ -12,12 +12,13 @@ import (
 	"github.com/git-know/git-know/snapshot"
 )
 
+const momentHelp = "A moment is a commit, a snapshot's id, or a time: `90m`, `2 days ago`, `yesterday`, `2026-03-14`, `2026-03-14 09:30`."
+
 func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "diff [A [B]]",
-		Short: "Show what changed between two moments",
-		Long: "Show the records and the commits between two moments. Each is a snapshot's id, a commit or a time.\n" +
-			"A defaults to the last snapshot, and B to now.",
+		Use:     "diff [A [B]]",
+		Short:   "Show what changed between two moments",
+		Long:    "Show the records and the commits between two moments. A defaults to the last snapshot, and B to now.\n\n" + momentHelp,
 		Example: "  git know diff\n  git know diff S8k2pw HEAD\n  git know diff \"2 days ago\"",
 		Args:    cobra.MaximumNArgs(2),
 		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"os/exec"
 
 	"github.com/spf13/cobra"
 
@@ -13,16 +12,17 @@ import (
 
 func (a *app) editCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "edit",
-		Short: "Edit .context.yaml in git's editor",
-		Args:  cobra.NoArgs,
+		Use:     "edit",
+		Short:   "Edit .context.yaml in git's editor",
+		Long:    "Open .context.yaml in git's editor, and record what you changed in it.",
+		Example: "  git know edit",
+		Args:    cobra.NoArgs,
 		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
 			editor, err := m.Repo.Editor(ctx)
 			if err != nil {
 				return err
 			}
-			// As in git, the setting is a shell command.
-			cmd := exec.CommandContext(ctx, "sh", "-c", editor+` "$@"`, editor, m.ViewPath())
+			cmd := shellCommand(ctx, editor, m.ViewPath())
 			cmd.Stdin, cmd.Stdout, cmd.Stderr = a.in, os.Stdout, a.errOut
 			if err := cmd.Run(); err != nil {
 				return fmt.Errorf("the editor (%s) failed: %w; the next command takes in whatever it saved", editor, err)

@@ -15,7 +15,8 @@ func hookCommand() *cobra.Command {
 		Short: "Handle one Claude Code event from standard input",
 		Long: "Handle one Claude Code event from standard input. It always exits 0, and logs failures in .git/know/log.\n" +
 			"KNOW_DISABLE=1 turns it off.",
-		Run: func(cmd *cobra.Command, _ []string) { hooks.Run(cmd.InOrStdin(), cmd.OutOrStdout()) },
+		Example: `  echo '{"hook_event_name": "SessionStart", "source": "startup", "session_id": "trial"}' | git know hook`,
+		Run:     func(cmd *cobra.Command, _ []string) { hooks.Run(cmd.InOrStdin(), cmd.OutOrStdout()) },
 	}
 }
 

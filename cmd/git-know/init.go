@@ -11,8 +11,10 @@ func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIRECTORY]",
 		Short: "Set up the refs and .context.yaml",
-		Long:  "Set up the refs, the fetch refspecs and .context.yaml, or adopt the one that is there.\nIt is safe to repeat.",
-		Args:  cobra.MaximumNArgs(1),
+		Long: "Create the stores and .context.yaml, or adopt the one that is there. Add fetch refspecs to the team's remote,\n" +
+			"and fetch its records. List the working files in .git/info/exclude. It is safe to repeat.",
+		Example: "  git know init\n  git know init ~/src/billing",
+		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			repo, err := gitstore.Find(cmd.Context(), append(args, ".")[0])
 			if err != nil {

@@ -74,6 +74,7 @@ func (a *app) logCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "log",
 		Short:   "List the records that are in force here, newest first",
+		Long:    "List the records that are in force here, newest first. Your messages are listed only with --kind message.",
 		Example: "  git know log --kind decision\n  git know log --branch feat/csv --format markdown",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if format != "text" && format != "markdown" && format != "json" {

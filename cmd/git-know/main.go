@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/signal"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -37,8 +38,17 @@ func run(args []string) int {
 	a := newApp(os.Stdin, os.Stdout, os.Stderr)
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
+	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
+		addCompletions(root)
+	}
 	cmd, err := root.ExecuteContextC(context.Background())
-	if err = errors.Join(err, a.out.Flush()); err == nil {
+	// A reader that has seen enough is no failure. Usually SIGPIPE has ended us by now, as it ends git.
+	if flushErr := a.out.Flush(); errors.Is(flushErr, syscall.EPIPE) && errors.Is(err, flushErr) {
+		err = nil
+	} else if !errors.Is(flushErr, syscall.EPIPE) && !errors.Is(err, flushErr) {
+		err = errors.Join(err, flushErr)
+	}
+	if a.screen.close(); err == nil {
 		return exitDone
 	}
 	fmt.Fprintln(os.Stderr, "git know:", plain.Text(redact.Text(err.Error())))
@@ -70,22 +80,33 @@ func unknownCommand(root *cobra.Command, args []string) error {
 
 func (a *app) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
+	var noPager bool
 	root := &cobra.Command{
 		Use:         "git-know",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "git know"},
 		Short:       "A memory for coding agents, kept in git",
 		Long: "git know keeps decisions and snapshots in git refs and notes, and briefs Claude Code\n" +
-			"on what it lost at a compaction. Start with `git know claude install`.",
+			"on what it lost at a compaction. With no command it opens the dashboard, or runs\n" +
+			"`show` if there is no terminal.\n\n" +
+			"An id is a kind letter and 26 characters, and any unique prefix (D7f3ka) will do.\n" +
+			"Paths are taken from the current directory, and printed from the repository's root.\n" +
+			"The exit status is 0 for done, 1 for failed or found problems, and 2 for wrong usage.",
+		Example:           "  git know claude install\n  git know decide \"Dates are UTC\" -r \"customers span time zones\"\n  git know restore",
+		Version:           version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
-		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
-		PersistentPreRun:  func(*cobra.Command, []string) { a.running = true },
-		Args:              unknownCommand,
-		RunE:              a.dashboardOr(a.showCommand().RunE),
+		CompletionOptions: cobra.CompletionOptions{DisableDefaultCmd: true},
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) {
+			a.running = true
+			a.screen.prepare(cmd, noPager)
+		},
+		Args: unknownCommand,
+		RunE: a.dashboardOr(a.showCommand().RunE),
 	}
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.PersistentFlags().BoolVar(&noPager, "no-pager", false, "do not use git's pager")
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
@@ -93,13 +114,16 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Set up", a.initCommand(), a.claudeCommand(), a.syncCommand(), a.deinitCommand())
+	group("Set up", a.initCommand(), a.claudeCommand(), a.syncCommand(), a.completionCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
 		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.whyCommand(), a.mapCommand())
 	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand())
 	group("Knowledge base", a.knowledgeCommands()...)
 	group("Guidance", a.waysCommands()...)
-	root.AddCommand(append(a.mcpCommands(), hookCommand(), workerCommand())...)
+	group("For agents", append(a.mcpCommands(), hookCommand())...)
+	root.AddCommand(workerCommand(), manualCommand())
+	root.SetHelpCommand(helpCommand())
+	root.SetHelpCommandGroupID("Set up")
 	return root
 }

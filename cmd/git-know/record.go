@@ -112,5 +112,8 @@ func (a *app) printLine(m *memory.Memory, e index.Entry, text string, changed ..
 	if e.Reason != "" && !e.Forgotten {
 		text += " — " + plain.Clip(e.Reason, 200)
 	}
-	a.printf("%s  %s  %-9s  %s\n", e.Short, e.Time.Local().Format("2006-01-02 15:04"), e.Kind, plain.Line(text+inBrackets(remarksOn(m, e, changed))))
+	a.paint(yellow, "%s", e.Short)
+	a.printf("  %s  ", e.Time.Local().Format("2006-01-02 15:04"))
+	a.paint(cyan, "%-9s", e.Kind)
+	a.printf("  %s\n", plain.Line(text+inBrackets(remarksOn(m, e, changed))))
 }

@@ -12,9 +12,10 @@ import (
 func (a *app) restoreCommand() *cobra.Command {
 	var opts snapshot.RestoreOptions
 	cmd := &cobra.Command{
-		Use:     "restore",
-		Short:   "Print the briefing",
-		Long:    "Print what an agent is told after a compaction, for the last session in this work tree.",
+		Use:   "restore",
+		Short: "Print the briefing",
+		Long: "Print what an agent is told after a compaction, for the session that asks or else the last one in this work tree.\n" +
+			"With --at, what was forgotten later stays withheld.\n\n" + momentHelp,
 		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3\n  git know restore --from feat/csv",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {

@@ -11,10 +11,11 @@ import (
 
 func (a *app) syncCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "sync",
-		Short: "Write the rule files again",
-		Long:  "Write .claude/rules/know-context.md and know-usage.md again. The hooks do this at each session start.",
-		Args:  cobra.NoArgs,
+		Use:     "sync",
+		Short:   "Write the rule files again",
+		Long:    "Write .claude/rules/know-context.md and know-usage.md again. The hooks do this at each session start.",
+		Example: "  git know sync",
+		Args:    cobra.NoArgs,
 		RunE: a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
 			if err := hooks.Sync(ctx, m); err != nil {
 				return err

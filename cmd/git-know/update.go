@@ -17,6 +17,8 @@ func (a *app) updateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update",
 		Short: "Change the task, goals, rules or steps",
+		Long: "Change the task, goals, rules or steps. A task and its steps belong to a branch. --done finishes the pending step\n" +
+			"of the same text. An agent's rules stay out of the rule file until you confirm them, and it cannot remove yours.",
 		Example: `  git know update --task "Add CSV export" --task-id 42 --pending "README section"
   git know update --done "README section" --status completed
   git know update --rule "No floats for money" --remove-goal "Ship in May"`,
@@ -53,7 +55,7 @@ func (a *app) updateCommand() *cobra.Command {
 func checkUpdate(flags *pflag.FlagSet, u *memory.Update) (err error) {
 	changes := 0
 	flags.Visit(func(flag *pflag.Flag) {
-		if flag.Name != "json" {
+		if flag.Name != "json" && flag.Name != "no-pager" {
 			changes++
 		}
 		if flag.Value.String() == "" {

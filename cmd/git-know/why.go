@@ -42,7 +42,11 @@ func (a *app) whyCommand() *cobra.Command {
 			return emit(a, result, func() {
 				for i, r := range reasons {
 					if i == 0 || r.Heading() != reasons[i-1].Heading() {
-						a.printf("%s%s\n", map[bool]string{true: "\n"}[i > 0], r.Heading())
+						if i > 0 {
+							a.printf("\n")
+						}
+						a.paint(bold, "%s", r.Heading())
+						a.printf("\n")
 					}
 					a.printReason(m, r.Entry, r.Changed)
 				}
@@ -55,7 +59,8 @@ func (a *app) whyCommand() *cobra.Command {
 }
 
 func (a *app) printReason(m *memory.Memory, e index.Entry, changed []string) {
-	a.printf("  %s %s: %s\n", e.Short, e.Kind, plain.Line(e.Text))
+	a.paint(yellow, "  %s", e.Short)
+	a.printf(" %s: %s\n", e.Kind, plain.Line(e.Text))
 	if e.Reason != "" {
 		a.printf("         %s\n", plain.Line(e.Reason))
 	}

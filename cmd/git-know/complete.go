@@ -1,0 +1,163 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/ways"
+)
+
+// A source lists what a word could be. It need not leave out what does not start with typed.
+type source func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion
+
+// addCompletions tells a command, and those below it, what their arguments and flags take.
+func addCompletions(cmd *cobra.Command) {
+	cmd.ValidArgsFunction = argumentCompletion(nameOf(cmd))
+	cmd.LocalFlags().VisitAll(func(flag *pflag.Flag) {
+		_ = cmd.RegisterFlagCompletionFunc(flag.Name, flagCompletion(nameOf(cmd), flag.Name)) // each flag comes up once
+	})
+	for _, sub := range cmd.Commands() {
+		addCompletions(sub)
+	}
+}
+
+var (
+	anyFile      = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveDefault)
+	anyDirectory = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
+)
+
+func argumentCompletion(command string) cobra.CompletionFunc {
+	switch command {
+	case "show", "forget", "share":
+		return from(records(append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Article)...))
+	case "confirm":
+		return from(records(memory.StatementKinds()...))
+	case "diff":
+		return from(records(gitstore.Snapshot), branches)
+	case "ways list", "ways show", "ways trust":
+		return from(wayIDs)
+	case "completion":
+		return oneOf("bash", "zsh", "fish")
+	case "init", "export":
+		return anyDirectory
+	case "why", "map", "import":
+		return anyFile
+	}
+	return cobra.NoFileCompletions
+}
+
+func flagCompletion(command, flag string) cobra.CompletionFunc {
+	switch flag {
+	case "replaces":
+		return from(records(gitstore.Decision, gitstore.Rejection, gitstore.Lesson))
+	case "since", "at":
+		return from(records(gitstore.Snapshot), branches)
+	case "branch":
+		return from(branches)
+	case "from":
+		return from(branches, authors)
+	case "kind":
+		return oneOf(strings.Split(kindNames(), ", ")...)
+	case "status":
+		return oneOf("active", "skipped", "completed")
+	case "file", "report":
+		return anyFile
+	}
+	switch command + " --" + flag {
+	case "log --format":
+		return oneOf("text", "json", "markdown")
+	case "map --format":
+		return oneOf("text", "json", "dot", "mermaid")
+	case "claude --scope":
+		return oneOf("local", "user")
+	}
+	return cobra.NoFileCompletions
+}
+
+func oneOf(words ...string) cobra.CompletionFunc {
+	return from(func(context.Context, *gitstore.Repo, string) []cobra.Completion { return words })
+}
+
+// from offers what the sources list. A shell has no place for an error, so a source that fails lists nothing.
+func from(sources ...source) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, given []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
+		defer cancel()
+		repo, _ := gitstore.Find(ctx, ".")
+		for _, list := range sources {
+			for _, offer := range list(ctx, repo, typed) {
+				if word, _, _ := strings.Cut(offer, "\t"); strings.HasPrefix(word, typed) && word == plain.Line(word) && !slices.Contains(given, word) {
+					offers = append(offers, offer)
+				}
+			}
+		}
+		return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}
+}
+
+func described(word, text string) cobra.Completion {
+	return cobra.CompletionWithDesc(word, plain.Clip(plain.Line(text), 70))
+}
+
+// fromIndex reads the index as it is: pressing Tab merges nothing, and takes in no edit.
+func fromIndex(list func(ctx context.Context, ix *index.Index, typed string) []cobra.Completion) source {
+	return func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion {
+		if repo == nil || !repo.Enabled() {
+			return nil
+		}
+		ix, err := index.Open(ctx, repo)
+		if err != nil {
+			return nil
+		}
+		defer func() { _ = ix.Close() }()
+		return list(ctx, ix, typed)
+	}
+}
+
+// records lists the newest live records of some kinds.
+func records(kinds ...gitstore.Kind) source {
+	return fromIndex(func(ctx context.Context, ix *index.Index, typed string) (offers []cobra.Completion) {
+		entries, _ := ix.Find(ctx, index.Query{Prefix: typed, Kinds: kinds, Anywhere: true, Limit: 50})
+		for _, e := range entries {
+			id := e.Short
+			if len(typed) > len(id) {
+				id = string(e.ID)
+			}
+			offers = append(offers, described(id, string(e.Kind)+": "+e.Text))
+		}
+		return offers
+	})
+}
+
+var authors = fromIndex(func(ctx context.Context, ix *index.Index, _ string) []cobra.Completion {
+	addresses, _ := ix.Authors(ctx)
+	return addresses
+})
+
+func branches(ctx context.Context, repo *gitstore.Repo, _ string) []cobra.Completion {
+	if repo == nil {
+		return nil
+	}
+	names, _ := repo.BranchNames(ctx)
+	return names
+}
+
+func wayIDs(ctx context.Context, repo *gitstore.Repo, _ string) (offers []cobra.Completion) {
+	catalog, _, err := ways.Load(ctx, ways.PlaceOf(repo, "."))
+	if err != nil {
+		return nil
+	}
+	for _, w := range catalog.Ways("") {
+		offers = append(offers, described(w.ID, w.Title))
+	}
+	return offers
+}
