@@ -12,7 +12,6 @@ GORELEASER ?= .build/goreleaser-$(GORELEASER_VERSION)/goreleaser
 CLIENT := .build/claude-code-$(CLAUDE_CODE_VERSION)
 
 BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
-FISH_DIR := $(DESTDIR)$(DATADIR)/fish/vendor_completions.d
 
 export CGO_ENABLED ?= 0
 
@@ -35,17 +34,12 @@ install: build
 	elif [ -e "$$link" ] || [ -L "$$link" ]; then echo "$$link is another program, so there is no know link."; \
 	elif other=$$(command -v know) && [ "$$(readlink "$$other")" != git-know ]; then echo "$$other is another program, so there is no know link."; \
 	else ln -s git-know "$$link"; fi; \
-	if [ "$$(readlink "$$link")" = git-know ]; then \
-		[ -e "$(BASH_DIR)/know" ] || ln -s git-know "$(BASH_DIR)/know"; \
-		[ -e "$(FISH_DIR)/know.fish" ] || ln -s git-know.fish "$(FISH_DIR)/know.fish"; \
-	fi
+	[ "$$(readlink "$$link")" != git-know ] || [ -e "$(BASH_DIR)/know" ] || ln -s git-know "$(BASH_DIR)/know"
 	@case ":$$PATH:" in *":$(BINDIR):"*) ;; *) echo "Add $(BINDIR) to PATH, so that git finds git-know.";; esac
 
 uninstall:
-	for link in "$(DESTDIR)$(BINDIR)/know" "$(BASH_DIR)/know" "$(FISH_DIR)/know.fish"; do \
-		case "$$(readlink "$$link")" in git-know | git-know.fish) rm "$$link";; esac; \
-	done
-	rm -f "$(DESTDIR)$(BINDIR)/git-know" "$(BASH_DIR)/git-know" "$(FISH_DIR)/git-know.fish"
+	for link in "$(DESTDIR)$(BINDIR)/know" "$(BASH_DIR)/know"; do [ "$$(readlink "$$link")" != git-know ] || rm "$$link"; done
+	rm -f "$(DESTDIR)$(BINDIR)/git-know" "$(BASH_DIR)/git-know" "$(DESTDIR)$(DATADIR)/fish/vendor_conf.d/git-know.fish"
 	rm -f "$(DESTDIR)$(DATADIR)/zsh/site-functions/_git-know" "$(DESTDIR)$(DATADIR)/man/man1/"git-know.1 "$(DESTDIR)$(DATADIR)/man/man1/"git-know-*.1
 
 demo: build

@@ -16,8 +16,8 @@ import (
 	"github.com/git-know/git-know/internal/ways"
 )
 
-// A source lists what a word could be. It need not leave out what does not start with typed.
-type source func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion
+// A lister lists what a word could be. It need not leave out what does not start with typed.
+type lister func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion
 
 // addCompletions tells a command, and those below it, what their arguments and flags take.
 func addCompletions(cmd *cobra.Command) {
@@ -87,13 +87,13 @@ func oneOf(words ...string) cobra.CompletionFunc {
 	return from(func(context.Context, *gitstore.Repo, string) []cobra.Completion { return words })
 }
 
-// from offers what the sources list. A shell has no place for an error, so a source that fails lists nothing.
-func from(sources ...source) cobra.CompletionFunc {
+// from offers what the listers list. A shell has no place for an error, so a lister that fails lists nothing.
+func from(listers ...lister) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, given []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
 		defer cancel()
 		repo, _ := gitstore.Find(ctx, ".")
-		for _, list := range sources {
+		for _, list := range listers {
 			for _, offer := range list(ctx, repo, typed) {
 				if word, _, _ := strings.Cut(offer, "\t"); strings.HasPrefix(word, typed) && word == plain.Line(word) && !slices.Contains(given, word) {
 					offers = append(offers, offer)
@@ -109,7 +109,7 @@ func described(word, text string) cobra.Completion {
 }
 
 // fromIndex reads the index as it is: pressing Tab merges nothing, and takes in no edit.
-func fromIndex(list func(ctx context.Context, ix *index.Index, typed string) []cobra.Completion) source {
+func fromIndex(list func(ctx context.Context, ix *index.Index, typed string) []cobra.Completion) lister {
 	return func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion {
 		if repo == nil || !repo.Enabled() {
 			return nil
@@ -124,7 +124,7 @@ func fromIndex(list func(ctx context.Context, ix *index.Index, typed string) []c
 }
 
 // records lists the newest live records of some kinds.
-func records(kinds ...gitstore.Kind) source {
+func records(kinds ...gitstore.Kind) lister {
 	return fromIndex(func(ctx context.Context, ix *index.Index, typed string) (offers []cobra.Completion) {
 		entries, _ := ix.Find(ctx, index.Query{Prefix: typed, Kinds: kinds, Anywhere: true, Limit: 50})
 		for _, e := range entries {

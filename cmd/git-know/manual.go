@@ -28,7 +28,7 @@ func (a *app) completionCommand() *cobra.Command {
 			"`make install` and the release archives put these scripts where bash and fish find them.\n" +
 			"For zsh, add ~/.local/share/zsh/site-functions to fpath before compinit.",
 		Example: "  source <(git know completion bash)\n  git know completion zsh > ~/.zfunc/_git-know\n" +
-			"  git know completion fish > ~/.config/fish/completions/git-know.fish",
+			"  git know completion fish > ~/.config/fish/conf.d/git-know.fish",
 		Args: cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			script, err := manual.Completion(args[0])

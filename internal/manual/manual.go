@@ -24,7 +24,7 @@ var shells embed.FS
 var completionPaths = map[string]string{
 	"bash": "bash-completion/completions/git-know",
 	"zsh":  "zsh/site-functions/_git-know",
-	"fish": "fish/vendor_completions.d/git-know.fish",
+	"fish": "fish/vendor_conf.d/git-know.fish",
 }
 
 // Completion returns a shell's completion script.
