@@ -49,15 +49,19 @@ func (a *app) waysMatchCommand() *cobra.Command {
 				}
 			}
 			a.warnOfBrokenWays(l)
-			ctx, cancel := context.WithTimeout(ctx, time.Minute)
+			ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 			defer cancel()
 			matches, err := l.Try(ctx, trial)
 			if err != nil {
 				a.warn(err.Error())
 			}
-			listed := []wayMatchJSON{}
+			const nearest = 5
+			listed, misses := []wayMatchJSON{}, 0
 			for _, m := range matches {
-				if m.Missed == "" || all || !a.json {
+				if m.Missed != "" {
+					misses++
+				}
+				if m.Missed == "" || all || !a.json && misses <= nearest {
 					listed = append(listed, wayMatchJSON{m.ID, m.Missed == "", m.Lane, math.Round(m.Probability*1000) / 1000, m.Reason, m.Gates(), m.Missed})
 				}
 			}
@@ -69,7 +73,7 @@ func (a *app) waysMatchCommand() *cobra.Command {
 	cmd.Flags().StringVar(&trial.Call.Tool, "tool", "", "the `NAME` of a tool that the agent is about to use")
 	cmd.Flags().StringVar(&scope, "scope", "agent", "who it is for: agent, subagent or teammate")
 	cmd.Flags().StringArrayVar(&trial.After, "after", nil, "take the way `ID` as having fired; repeats")
-	cmd.Flags().BoolVar(&all, "all", false, "put the near misses in --json too")
+	cmd.Flags().BoolVar(&all, "all", false, "every near miss, in --json too")
 	return cmd
 }
 

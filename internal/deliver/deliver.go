@@ -47,10 +47,12 @@ type lasting struct {
 
 // A gift says when a way, a gate or a check was last given. A record's is empty.
 type gift struct {
-	At    int    `json:"at,omitempty"` // the agent's position, in tokens
-	Epoch int    `json:"epoch,omitempty"`
-	Times int    `json:"times,omitempty"` // of a check
-	Call  string `json:"call,omitempty"`  // that a gate turned back, until one has been let through
+	At    int `json:"at,omitempty"` // the agent's position, in tokens
+	Epoch int `json:"epoch,omitempty"`
+	Times int `json:"times,omitempty"` // of a check
+	// Awaited says that a gate has turned Call back, and has not yet let the retry through.
+	Awaited bool   `json:"awaited,omitempty"`
+	Call    string `json:"call,omitempty"`
 }
 
 // A Delivery is what one hook call tells one agent.
@@ -143,12 +145,17 @@ func (d *Delivery) Close() (text string, err error) {
 	if d.dirty {
 		data, _ := json.Marshal(d.ledger) // it has nothing that can fail to encode
 		err = safefile.Overwrite(d.journal.LedgerPath(), data)
+		d.refuses = d.refuses && err == nil // or the retry would be turned back too
 	}
-	if len(d.events) > 0 {
-		err = errors.Join(err, ways.Log(d.catalog.Repo, d.events))
-		d.events = nil
+	return d.text(), errors.Join(err, d.log())
+}
+
+func (d *Delivery) log() error {
+	events := d.events
+	if d.events = nil; len(events) == 0 {
+		return nil
 	}
-	return d.text(), err
+	return ways.Log(d.catalog.Repo, events)
 }
 
 func (d *Delivery) text() string {
@@ -157,7 +164,9 @@ func (d *Delivery) text() string {
 		texts = append(texts, refusal)
 	}
 	for _, p := range d.parts {
-		texts = append(texts, p.label+p.body)
+		if p.body != "" { // a way may be nothing but a macro, with nothing to say
+			texts = append(texts, p.label+p.body)
+		}
 	}
 	if len(texts) == 0 {
 		return ""

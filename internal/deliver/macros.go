@@ -52,6 +52,7 @@ func (d *Delivery) Finish(ctx context.Context) (text string, err error) {
 			p.body += "\n" + output
 		}
 		d.room -= cost(output + separator)
+		d.note(ways.Match{Way: p.macro}, ways.Expanded).Tokens = tokens(output)
 	}
-	return d.text(), err
+	return d.text(), errors.Join(err, d.log())
 }

@@ -148,8 +148,6 @@ func (d *Delivery) give(m ways.Match, outcome ways.Outcome, body string, spare i
 		price = cost(p.label + p.body + separator)
 	} else if m.Macro != "" {
 		p.macro, p.reserved = m.Way, min(macroReserve, capacity-price-spare)
-	} else if body == "" {
-		return false
 	}
 	if price+p.reserved+spare > d.room {
 		d.note(m, ways.NoRoom)
@@ -185,16 +183,16 @@ func (d *Delivery) Gates(ctx context.Context, matches []ways.Match, call string)
 			continue
 		}
 		switch last := d.ledger.Given[gateKey+m.ID]; {
+		case last.Awaited && last.Call != "" && call != "" && call != last.Call && d.journal.SameReply(ctx, last.Call, call):
+			// This is no retry: the model has yet to read the way.
+			d.refuses = d.Add(label(m.ID)+"Its text is in the result of the first call that it stopped.") || d.refuses
+		case last.Awaited:
+			d.ledger.Given[gateKey+m.ID], d.dirty = gift{At: d.Usage().Tokens}, true
 		case d.due(gateKey, m.Way):
 			given, fireErr := d.fire(m, ways.Gated, 0)
 			if err = errors.Join(err, fireErr); given {
-				d.ledger.Given[gateKey+m.ID], d.refuses = gift{At: d.Usage().Tokens, Call: call}, true
+				d.ledger.Given[gateKey+m.ID], d.refuses = gift{Awaited: true, Call: call}, true
 			}
-		case last.Call == "" || call == "" || call == last.Call:
-		case d.journal.SameReply(ctx, last.Call, call): // it is no retry: the model has yet to read the way
-			d.refuses = d.Add(label(m.ID)+"Its text is in the result of the first call that it stopped.") || d.refuses
-		default:
-			d.ledger.Given[gateKey+m.ID], d.dirty = gift{At: last.At}, true
 		}
 	}
 	return err

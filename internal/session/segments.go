@@ -38,7 +38,8 @@ func Segments(line string) (segments []string) {
 // spell returns the ways in which one statement can be read as a command.
 func spell(line string, statement *syntax.Stmt, piped bool) []string {
 	source := func(node syntax.Node) string {
-		text := line[min(int(node.Pos().Offset()), len(line)):min(int(node.End().Offset()), len(line))]
+		end := min(int(node.End().Offset()), len(line))
+		text := line[min(int(node.Pos().Offset()), end):end]
 		if before, _, found := strings.Cut(text, "<<"); found && strings.Contains(text, "\n") {
 			return before
 		}
@@ -65,12 +66,16 @@ func spell(line string, statement *syntax.Stmt, piped bool) []string {
 	for name < len(words)-1 && (oneOf(words[name], "sudo env nice nohup command exec timeout xargs") || name > 0 && isOption(words[name])) {
 		name++
 	}
+	var inner []string // of bash -c '...'
+	if len(words) > name+2 && oneOf(words[name], "sh bash zsh") && oneOf(words[name+1], "-c -lc -ec") {
+		inner = Segments(strings.Trim(words[name+2], `"'`))
+	}
 	for _, redirect := range statement.Redirs {
 		if redirect.Hdoc == nil && redirect.Op != syntax.WordHdoc {
 			words = append(words, source(redirect))
 		}
 	}
-	return slices.Compact([]string{strings.Join(words, " "), strings.Join(words[name:], " ")})
+	return append(slices.Compact([]string{strings.Join(words, " "), strings.Join(words[name:], " ")}), inner...)
 }
 
 // isOption recognises what stands between a launcher and its command.

@@ -94,6 +94,7 @@ func sections(body string, level int) []section {
 	return split
 }
 
+// isFence is not fooled by the ~~~^^^ under a line of a Python traceback.
 func isFence(line string) bool {
 	line = strings.TrimSpace(line)
 	return strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 || strings.HasPrefix(line, "~~~") && strings.Trim(line, "~^") != "" || line == "~~~"

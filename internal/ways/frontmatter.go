@@ -3,6 +3,7 @@ package ways
 import (
 	"errors"
 	"strings"
+	"unicode"
 
 	"gopkg.in/yaml.v3"
 )
@@ -82,7 +83,7 @@ func (f field) text() string {
 // words returns the value as a list, however that was written.
 func (f field) words() (words []string) {
 	for _, line := range append([]string{f.raw}, f.below...) {
-		for _, word := range strings.FieldsFunc(scalar(line), func(r rune) bool { return strings.ContainsRune(`, []"'`, r) }) {
+		for _, word := range strings.FieldsFunc(scalar(line), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(`,[]"'`, r) }) {
 			if strings.Trim(word, ">|+-") != "" {
 				words = append(words, word)
 			}

@@ -28,6 +28,7 @@ const (
 	usualAlias    = 30  // terms; each word of a longer alias says less
 	usualBody     = 250 // likewise
 	usualSentence = 4
+	usualCatalog  = 100 // ways
 	fillerWorth   = 0.1
 	leastWeight   = 0.04 // below which a term is left out of the index
 )
@@ -236,9 +237,14 @@ func (ix index) find(term string) (worth float64, postings postingList) {
 	return 1, ""
 }
 
-// score returns how much a sentence's terms say for each of n ways.
-func (ix index) score(terms []string, n int) []float64 {
-	scores, length := make([]float64, n), 0.0
+// score returns how much a sentence's terms say for each way.
+func (ix index) score(terms []string, ways []Way) []float64 {
+	scores, length, indexed := make([]float64, len(ways)), 0.0, 0.0
+	for i := range ways {
+		if ways[i].byMeaning() {
+			indexed++
+		}
+	}
 	all := slices.Concat(terms, pairs(terms))
 	slices.Sort(all)
 	for _, term := range slices.Compact(all) {
@@ -250,8 +256,9 @@ func (ix index) score(terms []string, n int) []float64 {
 			scores[way] += weight
 		}
 	}
-	// A long sentence meets more words by chance.
-	chance := math.Pow(max(1, length/usualSentence), 0.7)
+	// A long sentence meets more words by chance, and the more so the more ways there are.
+	usual := usualSentence * math.Pow(usualCatalog/min(max(indexed, 1), usualCatalog), 0.2)
+	chance := math.Pow(max(1, length/usual), 0.7)
 	for i := range scores {
 		scores[i] /= chance
 	}

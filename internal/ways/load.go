@@ -272,7 +272,9 @@ func (l *loader) add(w Way, beside []string) {
 		w.Macro = ""
 	}
 	w.Postcheck = !w.IsCheck && slices.Contains(beside, postcheckFile)
-	p.review(doc.body)
+	if !p.broken() {
+		p.review(doc.body)
+	}
 	i := slices.IndexFunc(l.entries, func(e entry) bool { return e.ID == w.ID && e.IsCheck == w.IsCheck })
 	if i >= 0 && l.entries[i].Root == w.Root {
 		p.report(Warning, "duplicate", 1, "%s has the same id, and is used instead; give this one a directory of its own", filepath.Base(l.entries[i].Path))

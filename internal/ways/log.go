@@ -20,14 +20,15 @@ type Outcome string
 
 // The outcomes, besides each [Miss].
 const (
-	Fired   Outcome = "fired"
-	Refired Outcome = "refired"
-	Gated   Outcome = "gated"
-	Staged  Outcome = "staged" // a strategy's later stage
-	Checked Outcome = "checked"
-	Held    Outcome = "held"
-	NoRoom  Outcome = "no room"
-	Busy    Outcome = "strategy withheld"
+	Fired    Outcome = "fired"
+	Refired  Outcome = "refired"
+	Gated    Outcome = "gated"
+	Staged   Outcome = "staged" // a strategy's later stage
+	Checked  Outcome = "checked"
+	Expanded Outcome = "expanded" // its macro said something
+	Held     Outcome = "held"
+	NoRoom   Outcome = "no room"
+	Busy     Outcome = "strategy withheld"
 )
 
 // An Event is one line of the log. It holds nothing of the prompt or the command.
@@ -36,7 +37,7 @@ type Event struct {
 	Agent   string    `json:"agent"`
 	Way     string    `json:"way"`
 	Outcome Outcome   `json:"outcome"`
-	Lane    Lane      `json:"lane"`
+	Lane    Lane      `json:"lane,omitempty"`
 	Tokens  int       `json:"tokens,omitempty"` // what it cost, at four characters each
 	Epoch   int       `json:"epoch"`
 	Tree    Tree      `json:"tree,omitzero"`
@@ -86,9 +87,6 @@ func Log(repo *gitstore.Repo, events []Event) error {
 			return err
 		}
 		lines = append(append(lines, line...), '\n')
-	}
-	if lines == nil {
-		return nil
 	}
 	return safefile.AppendLog(logPath(repo), lines, maxLogBytes)
 }

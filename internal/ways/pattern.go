@@ -88,6 +88,17 @@ alternatives:
 	return false
 }
 
+// names tells a word that the pattern spells out, at least in part, from one that a wildcard took.
+func (p Pattern) names(word string) bool {
+	word = fold(word)
+	for literal := range strings.FieldsSeq(p.needs) {
+		if strings.Contains(literal, word) || len(literal) > 2 && strings.Contains(word, literal) {
+			return true
+		}
+	}
+	return false
+}
+
 // find returns the first of the subjects that matches, and up to limit places in it.
 func (p Pattern) find(limit int, subjects ...subject) (text string, places [][]int) {
 	var re *regexp.Regexp

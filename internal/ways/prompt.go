@@ -16,7 +16,7 @@ const (
 	maxByMeaning = 3
 	// A way that scores less than this share of the sentence's best is riding on a word or two.
 	rivalry = 0.72
-	// What a keyword adds towards its own floor, if the prompt has any other tie to the way.
+	// What a keyword adds towards its own floor, if it is a phrase or the prompt has any other tie to the way.
 	keywordCredit = 0.4
 )
 
@@ -47,7 +47,7 @@ func (c *Catalog) read(text string) *Reading {
 		terms := stems.terms(sentence)
 		// "ok, go on" is about nothing, whatever a model finds in it.
 		if slices.ContainsFunc(terms, func(term string) bool { worth, _ := c.index.find(term); return worth > fillerWorth }) {
-			r.sentences, r.terms, r.scores = append(r.sentences, sentence), append(r.terms, terms), append(r.scores, c.index.score(terms, len(c.All)))
+			r.sentences, r.terms, r.scores = append(r.sentences, sentence), append(r.terms, terms), append(r.scores, c.index.score(terms, c.All))
 		}
 	}
 	return r
@@ -100,8 +100,9 @@ func (c *Catalog) keyword(way int, r *Reading) (Match, bool) {
 		return m, true
 	}
 	if m.Probability, m.rank = c.meaning(way, r); r.vectors == nil {
-		if score, _ := r.score(way); score > 0 {
-			m.Probability = probability(score + keywordCredit*c.worthOfHits(r, text, places))
+		score, _ := r.score(way)
+		if worth := c.worthOfHits(w.Pattern, r, text, places); score > 0 || worth > 1 {
+			m.Probability = probability(score + keywordCredit*min(worth, 1))
 		}
 		m.rank = m.Probability
 	}
@@ -112,7 +113,7 @@ func (c *Catalog) keyword(way int, r *Reading) (Match, bool) {
 }
 
 // worthOfHits returns the worth of the best keyword that the person wrote, and that is not the middle of a word.
-func (c *Catalog) worthOfHits(r *Reading, text string, places [][]int) (best float64) {
+func (c *Catalog) worthOfHits(p Pattern, r *Reading, text string, places [][]int) (best float64) {
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for _, at := range places {
 		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
@@ -123,17 +124,15 @@ func (c *Catalog) worthOfHits(r *Reading, text string, places [][]int) (best flo
 		if strings.HasSuffix(text[:at[1]], hit) { // a pattern often names just the start of a word
 			hit += text[at[1] : len(text)-len(strings.TrimLeftFunc(text[at[1]:], inWord))]
 		}
-		terms, total := stemmer{}.terms(hit), 0.0
-		if len(terms) > 2 { // a wildcard took the ones between
-			terms = []string{terms[0], terms[len(terms)-1]}
-		}
-		for _, term := range terms {
+		named := slices.DeleteFunc(plain.Keywords(hit), func(word string) bool { return !p.names(word) })
+		total := 0.0
+		for _, term := range (stemmer{}).terms(strings.Join(named, " ")) {
 			if slices.ContainsFunc(r.terms, func(written []string) bool { return slices.Contains(written, term) }) {
 				worth, _ := c.index.find(term)
 				total += worth
 			}
 		}
-		best = max(best, min(total, 1))
+		best = max(best, total)
 	}
 	return best
 }
@@ -157,10 +156,11 @@ func (c *Catalog) ForPrompt(reader Reader, r *Reading) []Match {
 			}
 		}
 	}
+	strongest := slices.SortedStableFunc(slices.Values(rivals), func(a, b int) int { return cmp.Compare(r.probability(b), r.probability(a)) })
 	for _, i := range rivals {
 		m, hit := keywords[i]
 		if !hit || m.Missed != "" {
-			if byMeaning := c.byMeaning(i, r, reader, rivals, fired); !hit || byMeaning.Missed == "" {
+			if byMeaning := c.byMeaning(i, r, reader, strongest, fired); !hit || byMeaning.Missed == "" {
 				m = byMeaning
 			}
 		}

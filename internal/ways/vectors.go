@@ -40,23 +40,23 @@ type aliasVector struct {
 
 func (w *Way) alias() string { return w.Description + " " + w.Vocabulary }
 
-func (w *Way) digest() int64 {
+func digest(text string) int64 {
 	sum := fnv.New64a()
-	_, _ = sum.Write([]byte(w.alias())) // a hash cannot fail
+	_, _ = sum.Write([]byte(text)) // a hash cannot fail
 	return int64(sum.Sum64())
 }
 
 // model returns nil if there is none to ask, or nothing to ask it about.
 func (c *Catalog) model() (*model, error) {
 	address := c.config.Get("know.embeddings")
-	if address == "" || !slices.ContainsFunc(c.All, func(w Way) bool { return w.embedded() }) {
+	if address == "" || !slices.ContainsFunc(c.All, func(w Way) bool { return w.byMeaning() }) {
 		return nil, nil
 	}
 	e, err := newEmbedder(address, c.config.Get("know.embeddingsModel"))
 	wait, waitErr := c.config.Int("know.embeddingsTimeout", defaultWaitMS)
 	m := &model{embedder: e, slope: defaultSlope, intercept: defaultIntercept, wait: time.Duration(min(wait, 60_000)) * time.Millisecond}
 	if fit := c.config.Get("know.embeddingsCalibration"); fit != "" {
-		if _, scanErr := fmt.Sscan(strings.ReplaceAll(fit, ",", " "), &m.slope, &m.intercept); scanErr != nil || !(m.slope > 0) || math.IsNaN(m.slope*0+m.intercept*0) {
+		if _, scanErr := fmt.Sscan(strings.ReplaceAll(fit, ",", " "), &m.slope, &m.intercept); scanErr != nil || !(m.slope > 0) || !(math.Abs(m.slope)+math.Abs(m.intercept) < 1e6) {
 			err = fmt.Errorf("know.embeddingsCalibration is %q, but must be a positive slope and an intercept, such as \"%g %g\"", fit, defaultSlope, defaultIntercept)
 		}
 	}
@@ -73,11 +73,9 @@ func (c *Catalog) model() (*model, error) {
 	return m, nil
 }
 
-func (w *Way) embedded() bool { return w.hasAlias() && w.Off == "" && !w.IsCheck }
-
 // code writes or reads the cache, and reports whether it is this model's.
 func (m *model) code(c *codec) bool {
-	ours := (&Way{Description: m.url, Vocabulary: m.model}).digest() // not the address itself, which may hold a key
+	ours := digest(m.url + " " + m.model) // not the address itself, which may hold a key
 	found := ours
 	number(c, &found)
 	list(c, &m.known, func(v *aliasVector) {
@@ -88,8 +86,8 @@ func (m *model) code(c *codec) bool {
 }
 
 func (m *model) vectorOf(w *Way) vector {
-	digest := w.digest()
-	if i := slices.IndexFunc(m.known, func(v aliasVector) bool { return v.digest == digest }); i >= 0 {
+	wanted := digest(w.alias())
+	if i := slices.IndexFunc(m.known, func(v aliasVector) bool { return v.digest == wanted }); i >= 0 {
 		return m.known[i].vector
 	}
 	return ""
@@ -101,10 +99,10 @@ func (m *model) learn(ctx context.Context, all []Way) (err error) {
 	var missing []*Way
 	var kept []aliasVector
 	for i := range all {
-		if w := &all[i]; !w.embedded() {
+		if w := &all[i]; !w.byMeaning() {
 			continue
 		} else if v := m.vectorOf(w); v != "" {
-			kept = append(kept, aliasVector{w.digest(), v})
+			kept = append(kept, aliasVector{digest(w.alias()), v})
 		} else {
 			missing = append(missing, w)
 		}
@@ -120,7 +118,7 @@ func (m *model) learn(ctx context.Context, all []Way) (err error) {
 			break
 		}
 		for i, w := range batch {
-			m.known = append(m.known, aliasVector{w.digest(), vectors[i]})
+			m.known = append(m.known, aliasVector{digest(w.alias()), vectors[i]})
 		}
 	}
 	if len(m.known) > len(kept) {
@@ -177,7 +175,7 @@ func (c *Catalog) weighVectors(ctx context.Context, r *Reading) error {
 	}
 	weights := make([]float64, len(c.All))
 	for i := range c.All {
-		if !c.All[i].embedded() {
+		if !c.All[i].byMeaning() {
 			continue
 		}
 		alias := m.vectorOf(&c.All[i])

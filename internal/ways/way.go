@@ -101,6 +101,9 @@ func (w *Way) descendsFrom(other *Way) bool { return strings.HasPrefix(w.ID, oth
 // hasAlias reports whether the way can be matched by meaning.
 func (w *Way) hasAlias() bool { return w.Description != "" && w.Vocabulary != "" }
 
+// byMeaning reports whether a prompt can fire it by meaning.
+func (w *Way) byMeaning() bool { return w.hasAlias() && w.Off == "" && !w.IsCheck }
+
 // Wait is how many tokens must pass before a way that has fired some times may fire again.
 func (w *Way) Wait(window, fires int, backoff float64) int {
 	wait := math.Round(w.Refire * float64(window))

@@ -1,0 +1,169 @@
+package ways
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/tools/txtar"
+)
+
+func TestThreeWaysAreEnough(t *testing.T) {
+	s := newSite(t)
+	archive, err := txtar.ParseFile("testdata/three.txtar")
+	s.Check(err)
+	for _, file := range archive.Files[1:] {
+		s.Write(".claude/"+file.Name, string(file.Data))
+	}
+	c, _ := s.load()
+	for line := range strings.Lines(string(archive.Files[0].Data)) {
+		prompt, want, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		if got := strings.Join(s.fires(c, strings.ReplaceAll(prompt, `\n`, "\n")), ","); got != strings.TrimPrefix(want, "none") {
+			t.Errorf("%q fires %q, want %s", prompt, got, want)
+		}
+	}
+}
+
+// TestRouting measures a directory that holds corpus/, of ways, and routing.tsv,
+// whose lines are a prompt, a tab, and the right ids with commas or "none".
+func TestRouting(t *testing.T) {
+	dir := os.Getenv("WAYS_ROUTING")
+	if dir == "" {
+		t.Skip("WAYS_ROUTING names no labelled ways")
+	}
+	s := newSite(t)
+	s.Check(os.CopyFS(s.Dir(User), os.DirFS(filepath.Join(dir, "corpus"))))
+	prompts, err := os.ReadFile(filepath.Join(dir, "routing.tsv"))
+	s.Check(err)
+	c, problems := s.load()
+	if at := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == Error }); at >= 0 {
+		t.Errorf("a way is skipped: %+v", problems[at])
+	}
+	var related, right, first, others, unrelated, noisy int
+	for line := range strings.Lines(string(prompts)) {
+		prompt, ids, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		got := s.fires(c, strings.ReplaceAll(prompt, `\n`, "\n"))
+		if ids == "none" {
+			unrelated, noisy = unrelated+1, noisy+min(1, len(got))
+			continue
+		}
+		wrong := slices.DeleteFunc(slices.Clone(got), func(id string) bool { return slices.Contains(strings.Split(ids, ","), id) })
+		related, right, others = related+1, right+min(1, len(got)-len(wrong)), others+len(wrong)
+		if len(got) > 0 && !slices.Contains(wrong, got[0]) {
+			first++
+		}
+	}
+	t.Logf("%d ways; a right one fires for %d of %d prompts, and is first for %d; %.2f other fires a prompt; %d of %d unrelated prompts fire",
+		len(slices.DeleteFunc(c.Ways(""), func(w *Way) bool { return w.Root == Builtin })), right, related, first, float64(others)/float64(related), noisy, unrelated)
+	if 100*right < 85*related || 10*others > 12*related || 8*noisy > unrelated {
+		t.Error("the aims are 85%, 1.2, and 1 in 8")
+	}
+}
+
+func TestStrategiesStartOnlyWhenAskedFor(t *testing.T) {
+	s := newSite(t)
+	c, problems := s.load()
+	if len(problems) > 0 {
+		t.Errorf("the built-in ways have problems: %+v", problems)
+	}
+	for prompt, want := range map[string]string{
+		"Use tree of thoughts on the cache design":                "think/tree-of-thoughts",
+		"compare a few different approaches to paging":            "think/tree-of-thoughts",
+		"Fast, cheap, safe: we can't have all three":              "think/trilemma",
+		"check that in three independent ways":                    "think/self-consistency",
+		"OK, let's take a step back and look at it":               "think/step-back",
+		"we're going in circles":                                  "think/step-back",
+		"use ReAct to find the leak":                              "think/react",
+		"please debug this systematically":                        "think/react",
+		"debug the React component":                               "",
+		"go one step back in the wizard":                          "",
+		"add a step back button":                                  "",
+		"explore the repository, and compare the two files":       "",
+		"the ledger fails its self-consistency check":             "",
+		"a trilemma, but just tell me which":                      "",
+		"```\ntrilemma\n```":                                      "",
+		"it's a trilemma, so compare several designs, step back.": "think/step-back",
+	} {
+		if got := strings.Join(s.fires(c, prompt), ","); got != want {
+			t.Errorf("%q starts %q, want %q", prompt, got, want)
+		}
+	}
+	for prompt, want := range map[string]bool{
+		"stop": true, "OK, stop.": true, "never mind": true, "Drop it, and fix the test": true, "skip the remaining stages": true, "just answer": true,
+		"stop the server": false, "go on": false, "skip the slow tests": false, "No, the second strategy is better": false, "don't stop": false,
+	} {
+		if c.read(prompt).AsksToStop() != want {
+			t.Errorf("%q asks to stop: want %t", prompt, want)
+		}
+	}
+}
+
+func TestTheKeywordFloor(t *testing.T) {
+	s := newSite(t)
+	s.way("release", "description: Releases\nvocabulary: semver changelog\npattern: tag|push.*upstream|how.*work|zebra")
+	s.way("strict", "description: Releases\nvocabulary: semver\npattern: okapi\npattern_strict: true")
+	c, _ := s.load()
+	for prompt, want := range map[string]string{
+		"push it all upstream": "release", "a zebra for the changelog": "release", "```\nokapi\n```": "strict",
+		"a zebra": "", "stage the cake": "", "how do photosynthetic vaccines work": "",
+	} {
+		if got := strings.Join(s.fires(c, prompt), ","); got != want {
+			t.Errorf("%q fires %q, want %q", prompt, got, want)
+		}
+	}
+}
+
+func TestAChildComesAfterTheParentThatItNeeds(t *testing.T) {
+	s := newSite(t)
+	s.way("ops", "pattern: deploy")
+	s.way("ops/canary", "description: Gradual releases\nvocabulary: canary percentage")
+	s.way("zeta", "pattern: zeta")
+	s.Write(".claude/ways.yaml", "semantic_fire_probability: 0.75\nparent_threshold_multiplier: 0.5")
+	c, _ := s.load()
+	matches := c.ForPrompt(Reader{Scope: Agent}, c.read("zeta: deploy a canary"))
+	if got := firing(matches); !slices.Equal(got, []string{"ops", "ops/canary", "zeta"}) || matches[1].Needs != "ops" {
+		t.Errorf("got %+v", matches)
+	}
+	if got := s.fires(c, "a canary"); got != nil {
+		t.Errorf("without its parent, got %v", got)
+	}
+	s.Write(".claude/ways.yaml", "semantic_fire_probability: 0.75\nparent_threshold_multiplier: 0.5\nways: {ops: off}")
+	if c, _ = s.load(); s.fires(c, "deploy a canary") != nil {
+		t.Error("a parent that is off lowers the bar")
+	}
+}
+
+func FuzzPrompt(f *testing.F) {
+	for _, seed := range []string{"Add a column. Then\n\n- test it\n\tat x.go:1", "```\n``` a ```", "\u00a0\n \n1.\n- \n\u2003 x", "é:\n[\n=\n.", "xſ migrat"} {
+		f.Add(seed)
+	}
+	pattern, _ := newPattern(`migrat|\s*`)
+	l := loader{settings: defaultSettings(), entries: []entry{{Way: Way{ID: "db", Description: "Schema", Vocabulary: "column", Scope: Agent, Pattern: pattern}}}}
+	c := l.catalog()
+	f.Fuzz(func(t *testing.T, prompt string) {
+		for _, m := range c.ForPrompt(Reader{Scope: Agent}, c.read(prompt)) {
+			if !(m.Probability >= 0 && m.Probability <= 1) || m.Reason == "" {
+				t.Errorf("got %+v", m)
+			}
+		}
+	})
+}
+
+// The literals must never rule out a text that the expression matches.
+func FuzzPattern(f *testing.F) {
+	for _, seed := range [][2]string{{`re(lease|view)`, "ReView"}, {`a.?b|^c+$`, "CC"}, {`(?-i)Ab`, "Ab"}, {`ks`, "\u212aſ"}, {`x(y|)z{2}`, "xzz"}, {"a\nb|\t", "a\nb"}, {`git\ diff.*\>`, "git diff >"}} {
+		f.Add(seed[0], seed[1])
+	}
+	f.Fuzz(func(t *testing.T, source, text string) {
+		p, err := newPattern(source)
+		if err != nil {
+			return
+		}
+		_, got := p.first(newSubject(text))
+		if _, want := (Pattern{Source: source}).first(newSubject(text)); got != want {
+			t.Errorf("%q on %q: got %t, want %t", source, text, got, want)
+		}
+	})
+}
