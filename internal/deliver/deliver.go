@@ -108,7 +108,8 @@ func (d *Delivery) Has(key string) bool {
 func (d *Delivery) Add(text string, keys ...string) bool {
 	text = strings.TrimRight(text, "\n")
 	price := cost(text + separator)
-	if text == "" || price > d.room && !(d.Bare && len(d.parts) == 0 && Length(text) < Limit-2) {
+	fitsBare := d.Bare && len(d.parts) == 0 && Length(text) < Limit-2
+	if text == "" || price > d.room && !fitsBare {
 		return false
 	}
 	d.parts, d.room = append(d.parts, part{body: text}), d.room-price
