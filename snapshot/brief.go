@@ -149,7 +149,7 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 	if err != nil {
 		return Briefing{}, err
 	}
-	w.inShell = true
+	w.inShell, w.asked = true, opts.Budget
 	if opts.Since == "" && opts.At == "" {
 		// Only a session that was asked for by name is measured from a snapshot of its own.
 		whose := ""
@@ -250,6 +250,7 @@ type writer struct {
 	summary string
 	now     time.Time
 	inShell bool
+	asked   int // the tokens that --budget asked for, if it did
 	past    bool
 
 	page      page

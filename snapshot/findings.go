@@ -13,6 +13,8 @@ import (
 	"github.com/git-know/git-know/internal/trace"
 )
 
+const maxCounted = 500
+
 // findings adds decisions, rejections and lessons, the closest to the agent's
 // work first. It loads a few of each degree of closeness, so that its cost does
 // not grow with the store.
@@ -32,14 +34,11 @@ func (w *writer) findings(ctx context.Context) {
 			}
 		}
 	}
-	total, err := w.memory.Index.Count(ctx, index.Query{Kinds: memory.FindingKinds()})
+	total, err := w.memory.Index.CountUpTo(ctx, index.Query{Kinds: memory.FindingKinds()}, maxCounted)
 	if w.note(err); total == 0 {
 		return
 	}
-	recent := 30
-	if w.inShell {
-		recent = 2000 // --budget may have room for them
-	}
+	recent := max(30, w.asked/8) // a line takes at least 8 tokens
 	if files := workFiles(w.activity, w.status); len(files) > 0 {
 		anchors, err := trace.Anchors(ctx, w.memory, files)
 		w.note(err)
@@ -62,7 +61,7 @@ func (w *writer) findings(ctx context.Context) {
 	for _, e := range listed {
 		w.finding(e, ranks[e.ID], changed[e.ID])
 	}
-	w.page.unlisted += max(0, total-len(listed))
+	w.page.unlisted, w.page.uncounted = w.page.unlisted+max(0, total-len(listed)), total == maxCounted
 }
 
 // inTurn gives each anchor its newest finding before any gets a second, so that

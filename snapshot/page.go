@@ -98,10 +98,11 @@ type item struct {
 
 // A page is a briefing before it is cut to its budget.
 type page struct {
-	title    string
-	layouts  [sectionCount]layout
-	items    []item
-	unlisted int // items that were not even worth loading
+	title     string
+	layouts   [sectionCount]layout
+	items     []item
+	unlisted  int  // items that were not even worth loading
+	uncounted bool // there are more of those
 }
 
 // add is the only way onto the page, and makes the text a harmless single line.
@@ -135,7 +136,11 @@ func (p *page) render(budget int, fill bool) Briefing {
 	}
 	head := "=== KNOW: " + p.title + " ===\n"
 	leftOutLine := func(n int) string {
-		return fmt.Sprintf("%s left out: git know restore --budget %d\n", plain.Count(n, "item"), max(4000, 4*budget))
+		count := plain.Count(n, "item")
+		if p.uncounted {
+			count = "at least " + count
+		}
+		return fmt.Sprintf("%s left out: git know restore --budget %d\n", count, max(4000, 4*budget))
 	}
 	const blankLine = 1 // before the closing one-line sections
 	used := len(head) + blankLine + len(leftOutLine(len(p.items)+p.unlisted)) + len(endOfFrame)

@@ -5,11 +5,9 @@ package main
 import (
 	"bufio"
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"github.com/git-know/git-know/internal/scratch"
 )
@@ -24,20 +22,11 @@ func init() { suites["exchange"] = measureExchange }
 
 // measureExchange times a push and a merge of 100 records, in a store of 1,000 and in one of 100,000.
 func measureExchange(program string) (met bool) {
-	root, err := os.MkdirTemp("", "git-know-bench-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	defer func() { _ = os.RemoveAll(root) }() // a leftover in the temporary directory does no harm
-	sizes := []int{1000, 100_000}
 	var worlds []*scratch.World
 	var probes []*probe
-	for _, held := range sizes {
-		dir := filepath.Join(root, fmt.Sprint(held))
-		if err := os.Mkdir(dir, 0o755); err != nil {
-			log.Fatal(err)
-		}
-		w := scratch.New(scratch.Program{}, dir, program)
+	for _, held := range []int{usual.records, large.records} {
+		w, remove := newWorld(program)
+		defer remove()
 		worlds, probes = append(worlds, w, w), append(probes, exchangeProbes(w, held)...)
 	}
 	for round := range exchangeRounds {
@@ -82,14 +71,5 @@ func exchangeProbes(w *scratch.World, held int) []*probe {
 			mate.Git("fetch", "-q")
 			return mate.Command("git-know", "search", fmt.Sprint(held+(round+1)*exchanged-1))
 		}},
-	}
-}
-
-// writeRecords writes the lines of an import.
-func writeRecords(out *bufio.Writer, first, count int) {
-	kinds, topics := []string{"decision", "decision", "rejection", "lesson"}, strings.Fields("invoice tax refund ledger export webhook currency")
-	for n := first; n < first+count; n++ {
-		fmt.Fprintf(out, `{"kind": %q, "text": "The %s handler %d reads through the store", "reason": "one path to the %s tables", "files": [%q]}`+"\n",
-			kinds[n%len(kinds)], topics[n%len(topics)], n, topics[n%5], sourceFile(n*7%files))
 	}
 }

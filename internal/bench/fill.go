@@ -20,10 +20,20 @@ const (
 	dirtyFiles = 20
 	commits    = 5000
 	branches   = 20
-	records    = 1000
 	// Each PreCompact has this much transcript that it has not read before.
 	transcriptBytes = 2 << 20
 )
+
+// A size is what differs between the usual repository and the large one.
+type size struct{ records, moreObjects, transcript int }
+
+var (
+	usual = size{records: 1000, transcript: transcriptBytes}
+	large = size{records: 100_000, moreObjects: 1_000_000, transcript: 200 << 20}
+)
+
+// explained is the file whose last commit carries a decision.
+var explained = sourceFile(4000)
 
 func sourceFile(n int) string { return fmt.Sprintf("area%d/pkg%d/handler%d.go", n%30, n%600, n) }
 
@@ -45,7 +55,7 @@ func stream(w *scratch.World, name string, flag int, write func(out *bufio.Write
 	w.Check(file.Close())
 }
 
-func fill(w *scratch.World) {
+func fill(w *scratch.World, size size) {
 	history := filepath.Join(w.Root, "history")
 	stream(w, history, os.O_TRUNC, func(out *bufio.Writer) {
 		for c := range commits {
@@ -57,6 +67,9 @@ func fill(w *scratch.World) {
 			for n := from; n < to; n++ {
 				fmt.Fprintf(out, "M 100644 inline %s\ndata <<END\n%s\nEND\n", sourceFile(n), sourceText(n, fmt.Sprint(c)))
 			}
+		}
+		for n := range size.moreObjects {
+			fmt.Fprintf(out, "blob\ndata <<END\nAn old version, number %d\nEND\n", n)
 		}
 	})
 	w.Output(w.Command("sh", "-c", `git fast-import --quiet --force < "$0"`, history))
@@ -77,22 +90,28 @@ func fill(w *scratch.World) {
 	w.Know("claude", "install")
 	w.Know("update", "--goal", "One store for invoices", "--rule", "No floats for money")
 	lines := filepath.Join(w.Root, "records.jsonl")
-	stream(w, lines, os.O_TRUNC, func(out *bufio.Writer) {
-		kinds, topics := []string{"decision", "decision", "rejection", "lesson"}, strings.Fields("invoice tax refund ledger export webhook currency")
-		for n := range records {
-			fmt.Fprintf(out, `{"kind": %q, "text": "The %s handler %d reads through the store", "reason": "one path to the %s tables", "files": [%q]}`+"\n",
-				kinds[n%len(kinds)], topics[n%len(topics)], n, topics[n%5], sourceFile(n*7%files))
-		}
-	})
+	stream(w, lines, os.O_TRUNC, func(out *bufio.Writer) { writeRecords(out, 0, size.records) })
 	w.Know("import", lines)
+	w.Know("decide", "Refunds are booked on the day of the invoice", "--file", explained)
+	w.Write(explained, strings.Replace(sourceText(4000, "explained"), "() }", "(); book() }", 1))
+	w.Git("commit", "-q", "-m", "Book refunds", explained)
+}
+
+// writeRecords writes the lines of an import.
+func writeRecords(out *bufio.Writer, first, count int) {
+	kinds, topics := []string{"decision", "decision", "rejection", "lesson"}, strings.Fields("invoice tax refund ledger export webhook currency")
+	for n := first; n < first+count; n++ {
+		fmt.Fprintf(out, `{"kind": %q, "text": "The %s handler %d reads through the store", "reason": "one path to the %s tables", "files": [%q]}`+"\n",
+			kinds[n%len(kinds)], topics[n%len(topics)], n, topics[n%5], sourceFile(n*7%files))
+	}
 }
 
 // appendTranscript adds tool calls and their results, in the client's shapes.
-func appendTranscript(s scratch.Session, round int) {
+func appendTranscript(s scratch.Session, round, length int) {
 	stream(s.World, s.Transcript, os.O_APPEND, func(out *bufio.Writer) {
 		stamp, source := time.Now().UTC().Format(time.RFC3339Nano), strings.Repeat(`\tif err := store.Put(ctx, \"invoice\"); err != nil {\n`, 40)
 		written, _ := fmt.Fprintf(out, `{"type":"user","message":{"role":"user","content":"We should page handler %d by key, not by offset."},"timestamp":%q}`+"\n", round, stamp)
-		for call := 0; written < transcriptBytes; call++ {
+		for call := 0; written < length; call++ {
 			n, _ := fmt.Fprintf(out, `{"message":{"role":"assistant","content":[{"type":"tool_use","id":"toolu_%[1]d_%[2]d","name":"Read","input":{"file_path":"a.go"}}],"usage":{"input_tokens":50000}},"type":"assistant","timestamp":%[3]q}
 {"type":"user","message":{"role":"user","content":[{"tool_use_id":"toolu_%[1]d_%[2]d","type":"tool_result","content":"%[4]s"}]},"timestamp":%[3]q,"toolUseResult":{"type":"text","file":{"content":"%[4]s"}}}
 `, round, call, stamp, source)

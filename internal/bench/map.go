@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,17 +11,12 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/safefile"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 // measureMap maps a repository of Go's own src tree.
 func measureMap(program string) (met bool) {
-	root, err := os.MkdirTemp("", "git-know-bench-")
-	if err != nil {
-		log.Fatal(err)
-	}
-	w := scratch.New(scratch.Program{}, root, program)
-	defer func() { w.Check(os.RemoveAll(root)) }()
+	w, remove := newWorld(program)
+	defer remove()
 	goRoot := strings.TrimSpace(w.Output(exec.Command("go", "env", "GOROOT")))
 	w.Link("go", filepath.Join(goRoot, "bin", "go"))
 	w.Check(os.CopyFS(w.Repo, os.DirFS(filepath.Join(goRoot, "src"))))

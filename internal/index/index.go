@@ -6,6 +6,7 @@ package index
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
@@ -13,7 +14,7 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-6.db"
+const fileName = "index-7.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -32,7 +33,7 @@ CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n))
 CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
 CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, content='', tokenize='porter unicode61');
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='porter unicode61');
 CREATE TABLE IF NOT EXISTS skipped (path TEXT PRIMARY KEY, reason TEXT);
 
 CREATE TABLE IF NOT EXISTS links (n INTEGER PRIMARY KEY, hash TEXT, how TEXT, noted INTEGER, tip TEXT);
@@ -60,6 +61,7 @@ type Index struct {
 	tree   string // names the work tree whose standings count
 	tips   Tips
 	merged string
+	found  *sync.Map     // what Find has answered since the index last changed
 	hidden []gitstore.ID // what Without left out
 }
 
@@ -72,7 +74,7 @@ func Open(ctx context.Context, repo *gitstore.Repo) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	ix := &Index{repo: repo, tree: tree}
+	ix := &Index{repo: repo, tree: tree, found: new(sync.Map)}
 	_, err = cachedb.Open(ctx, filepath.Join(repo.StateDir(), "cache", fileName), schema, func(db *cachedb.DB) (err error) {
 		ix.db = db
 		if ix.tips, ix.merged, err = readTips(ctx, db); err != nil {
@@ -89,7 +91,7 @@ func Open(ctx context.Context, repo *gitstore.Repo) (*Index, error) {
 // Empty returns an index of nothing, for a caller who cannot wait for Open.
 func Empty(ctx context.Context) (*Index, error) {
 	db, err := cachedb.Open(ctx, "", schema, func(*cachedb.DB) error { return nil })
-	return &Index{db: db}, err
+	return &Index{db: db, found: new(sync.Map)}, err
 }
 
 // Close releases the index.

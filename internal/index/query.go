@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
@@ -70,6 +69,7 @@ type statement struct {
 	conditions []string
 	args       []any
 	hidden     string // the placeholder of the hidden ids, if there are any
+	ranked     bool
 	tree       string // the placeholder of the work tree
 }
 
@@ -106,7 +106,7 @@ func (s *statement) body() string {
 	return " FROM " + s.from + " WHERE " + strings.Join(s.conditions, " AND ")
 }
 
-func (ix *Index) compile(q Query) *statement {
+func (ix *Index) compile(q Query, common ...string) *statement {
 	s := &statement{from: "records r"}
 	if s.tree = s.arg(ix.tree); len(ix.hidden) > 0 {
 		s.hidden = s.arg(cachedb.List(ix.hidden))
@@ -162,43 +162,40 @@ func (ix *Index) compile(q Query) *statement {
 	if q.Private {
 		s.where("r.private")
 	}
-	s.matchWords(q)
+	s.ranked = s.matchWords(q, common)
 	return s
-}
-
-func (s *statement) matchWords(q Query) {
-	quote := func(word string) string { return `"` + strings.ReplaceAll(word, `"`, `""`) + `"` }
-	var all, some []string
-	for _, word := range q.AllWords {
-		// The tokenizer cannot find the words of a script that has no spaces.
-		if strings.ContainsFunc(word, func(r rune) bool {
-			return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-		}) {
-			s.where("instr(CAST(r.file AS TEXT), " + s.arg(word) + ")")
-		} else if len(word) >= 4 {
-			all = append(all, quote(word)+"*")
-		} else {
-			all = append(all, quote(word))
-		}
-	}
-	for _, word := range q.AnyWords {
-		some = append(some, quote(word))
-	}
-	if len(some) > 0 {
-		all = append(all, "("+strings.Join(some, " OR ")+")")
-	}
-	if len(all) > 0 {
-		s.from = "words CROSS JOIN records r ON r.n = words.rowid"
-		s.where("words MATCH " + s.arg(strings.Join(all, " AND ")))
-	}
 }
 
 // Find returns the records that q selects: the newest first, or the best match.
 func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
-	s := ix.compile(q)
+	// A session's start asks for the project three times, and preparing a statement is most of its cost.
+	if len(q.IDs) > 0 || ix.hidden != nil {
+		return ix.find(ctx, q)
+	}
+	key := fmt.Sprintf("%s %#v", ix.tree, q)
+	if entries, known := ix.found.Load(key); known {
+		return slices.Clone(entries.([]Entry)), nil
+	}
+	entries, err := ix.find(ctx, q)
+	if err == nil && len(entries) <= 200 {
+		ix.found.Store(key, slices.Clone(entries))
+	}
+	return entries, err
+}
+
+func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
+	common, err := ix.commonAmong(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	s := ix.compile(q, common...)
 	rank, order, limit := "0", " ORDER BY time DESC, id DESC", -1
-	if strings.HasPrefix(s.from, "words") {
+	innerOrder := order
+	if byWords := strings.HasPrefix(s.from, "words"); byWords && s.ranked {
 		rank, order = "words.rank", " ORDER BY score, time DESC, id DESC"
+		innerOrder = order
+	} else if byWords {
+		innerOrder = " ORDER BY words.rowid DESC"
 	}
 	if q.Limit > 0 {
 		limit = q.Limit
@@ -212,7 +209,7 @@ func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
 			WHERE t.record = r.id AND k.how IN ('confirm', 'fetched') AND (o.private OR k.how = 'confirm' AND r.id NOT GLOB 'R*')),
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
 			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.standing("o.id") + " = '' AND " + s.unreplaced("o.id") + `)
-		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + order + " LIMIT " + s.arg(limit) + ") r" + order
+		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + innerOrder + " LIMIT " + s.arg(limit) + ") r" + order
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
 		return []any{&r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
 	}, query, s.args...)
@@ -253,29 +250,16 @@ func (r row) entry() (e Entry, err error) {
 }
 
 // Count returns how many records q selects, whatever its limit.
-func (ix *Index) Count(ctx context.Context, q Query) (int, error) {
+func (ix *Index) Count(ctx context.Context, q Query) (int, error) { return ix.CountUpTo(ctx, q, -1) }
+
+// CountUpTo is Count that stops at a number.
+func (ix *Index) CountUpTo(ctx context.Context, q Query, most int) (int, error) {
 	s := ix.compile(q)
-	counts, err := cachedb.Column[int](ctx, ix.db, "SELECT count(*)"+s.body(), s.args...)
+	counts, err := cachedb.Column[int](ctx, ix.db, "SELECT count(*) FROM (SELECT 1"+s.body()+" LIMIT "+s.arg(most)+")", s.args...)
 	if err != nil {
 		return 0, err
 	}
 	return counts[0], nil
-}
-
-// Mentions returns, for each word, the ids of up to limit records of these kinds
-// that have it, the newest first. It costs little even for a common word.
-func (ix *Index) Mentions(ctx context.Context, words []string, kinds []gitstore.Kind, limit int) (map[string][]gitstore.ID, error) {
-	rows, err := cachedb.Select(ctx, ix.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, `
-		SELECT w.value, (SELECT ifnull(group_concat(id, ' '), '') FROM (SELECT r.id FROM words CROSS JOIN records r ON r.n = words.rowid
-			WHERE words MATCH '"' || w.value || '"' AND r.kind IN (SELECT value FROM json_each(?2)) ORDER BY words.rowid DESC LIMIT ?3))
-		FROM json_each(?1) w`, cachedb.List(words), cachedb.List(kinds), limit)
-	mentions := map[string][]gitstore.ID{}
-	for _, row := range rows {
-		for id := range strings.FieldsSeq(row[1]) {
-			mentions[row[0]] = append(mentions[row[0]], gitstore.ID(id))
-		}
-	}
-	return mentions, err
 }
 
 // Authors returns the e-mail addresses that records bear.

@@ -22,7 +22,9 @@ const (
 	sieveBits   = 1 << 20
 )
 
-func sievePath(repo *gitstore.Repo) string { return filepath.Join(repo.TreeStateDir(), "cache", "anchors-1") }
+func sievePath(repo *gitstore.Repo) string {
+	return filepath.Join(repo.TreeStateDir(), "cache", "anchors-1")
+}
 
 func bitsOf(path string) [2]uint32 {
 	hash := fnv.New64a()

@@ -82,6 +82,7 @@ type Rename struct{ From, To string }
 
 // Settle stores this work tree's standings, the renames that were seen, and the caller's own progress.
 func (ix *Index) Settle(ctx context.Context, standings map[gitstore.ID]Standing, renames []Rename, progress []byte) error {
+	defer ix.found.Clear()
 	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
 		l := loader{Tx: tx}
 		l.also("DELETE FROM standings WHERE tree = ?", ix.tree)

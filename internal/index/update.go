@@ -87,6 +87,7 @@ func (ix *Index) storeTips(ctx context.Context) (Tips, error) {
 
 // update runs work and stores the tips that it reached, in one transaction.
 func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
+	defer ix.found.Clear()
 	var l loader
 	err := ix.db.Update(ctx, func(tx *cachedb.Tx) (err error) {
 		l = loader{Tx: tx}
@@ -173,7 +174,7 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	case r.Kind == gitstore.Link:
 		l.insertLink(n, LinkOf(r))
 	default:
-		l.also("INSERT INTO words (rowid, body) VALUES (?, ?)", n, searchable(r))
+		l.also("INSERT INTO words (rowid, body, kind) VALUES (?, ?, ?)", n, searchable(r), string(r.Kind))
 	}
 	return l.err
 }

@@ -17,7 +17,9 @@ import (
 const (
 	patchLines = 48 // a sample of this size tells the share of lines kept to within about 0.1
 	patchFiles = 20
-	maxLines   = 200_000 // of one change
+	// The most that is kept of one change.
+	maxLines = 200_000
+	maxFiles = 2000
 )
 
 // A change is the difference between two commits.
@@ -63,7 +65,7 @@ func (p *pass) remember(ctx context.Context, commits []gitstore.Revision) (all [
 	}
 	return all, p.Repo.Diff(ctx, spans, gitstore.DiffReader{File: func(span int, file gitstore.FileChange) {
 		rev := p.revisions[spans[span].Commit]
-		if rev.files = append(rev.files, file); file.Was != "" {
+		if rev.addFile(file); file.Was != "" {
 			p.renames = append(p.renames, index.Rename{From: file.Was, To: file.Path})
 		}
 	}})
@@ -78,7 +80,7 @@ func (p *pass) changes(ctx context.Context, spans []gitstore.Span) ([]*change, e
 		}
 	}
 	reader := gitstore.DiffReader{
-		File: func(span int, file gitstore.FileChange) { all[span].files = append(all[span].files, file) },
+		File: func(span int, file gitstore.FileChange) { all[span].addFile(file) },
 		Line: func(span int, file string, added bool, text []byte) { all[span].addLine(file, added, text) },
 	}
 	reset()
@@ -106,6 +108,12 @@ func (p *pass) readLines(ctx context.Context, revisions []*revision) error {
 }
 
 var routineLine = plain.Pattern(`^(?:(?:package|import|from|using|use|require|namespace|#include)\b.*|\W*(?:\w{0,3}|else|break|pass|return(?: nil| err| nil, err| true| false)?|if err != nil)\W*)$`)
+
+func (c *change) addFile(file gitstore.FileChange) {
+	if len(c.files) < maxFiles {
+		c.files = append(c.files, file)
+	}
+}
 
 func (c *change) addLine(file string, added bool, text []byte) {
 	text = bytes.Join(bytes.Fields(text), []byte(" "))
