@@ -1,0 +1,77 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/git-know/git-know/depmap"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/trace"
+)
+
+// listFiles puts the most depended-on first.
+func listFiles(ctx context.Context, m *memory.Memory, _ query) (listing, error) {
+	whole, err := depmap.Build(ctx, m.Repo, depmap.Options{})
+	if err != nil {
+		return listing{}, err
+	}
+	l := listing{empty: "There are no source files in a language that the map knows."}
+	neededBy := whole.NeededBy()
+	for _, file := range slices.SortedFunc(maps.Keys(whole.Needs), func(a, b string) int {
+		return cmp.Or(len(neededBy[b])-len(neededBy[a]), cmp.Compare(a, b))
+	}) {
+		r := row{key: file, spans: []span{text(file)}}
+		if n := len(neededBy[file]); n > 0 {
+			r.tail = dim("needed by " + thousands(n))
+		}
+		l.rows = append(l.rows, r)
+	}
+	return l, nil
+}
+
+func readFile(ctx context.Context, m *memory.Memory, s selection) (*page, error) {
+	around, err := depmap.Around(ctx, m.Repo, []string{s.key}, nil)
+	if err != nil {
+		return nil, err
+	}
+	var needs, neededBy []depmap.Edge
+	for _, e := range around.Edges {
+		if e.From == s.key {
+			needs = append(needs, e)
+		} else {
+			neededBy = append(neededBy, e)
+		}
+	}
+	p := &page{title: s.key}
+	addList(p, "Needs", needs, func(e depmap.Edge) (span, []span) { return dim("→ "), edgeSpans(e.To, e) })
+	addList(p, "Needed by", neededBy, func(e depmap.Edge) (span, []span) { return dim("← "), edgeSpans(e.From, e) })
+	switch {
+	case len(around.Mapped) == 0:
+		p.add(dim("This is not a source file that the map has."))
+	case len(around.Edges) == 0:
+		p.add(dim("It needs no file here, and none needs it."))
+	case !around.Whole:
+		p.add(dim("  and more; /map " + s.key + " --reverse lists them all"))
+	}
+	anchors, err := trace.Anchors(ctx, m, []string{s.key})
+	if err != nil {
+		return nil, err
+	}
+	findings, err := m.Index.Find(ctx, index.Query{Files: anchors, Kinds: memory.FindingKinds(), Limit: maxItems})
+	addList(p, "Recorded about it", findings, func(e index.Entry) (span, []span) {
+		return signOf(e), []span{linked(e.Short, decisionsPane, e.Short), text(" " + m.Line(e, nil))}
+	})
+	return p, err
+}
+
+func edgeSpans(other string, e depmap.Edge) []span {
+	spans := []span{linked(other, mapPane, other), remark(plain.List(e.Symbols, 4))}
+	if e.Broken {
+		spans = append(spans, bad(" broken"))
+	}
+	return spans
+}
