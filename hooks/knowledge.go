@@ -28,5 +28,9 @@ func (c call) knowledgeForPrompt(ctx context.Context, d *deliver.Delivery) error
 	})
 }
 
-// knowledgeAfterSnapshot asks for the worker if there is something to flush.
-func (c call) knowledgeAfterSnapshot() {}
+// knowledgeAfterSnapshot asks for the worker if there may be something to flush.
+func (c call) knowledgeAfterSnapshot() {
+	if state, _ := c.agent.State(c.repo); state.Worked && c.agent.Sub == "" {
+		c.wantsWorker.Store(true)
+	}
+}
