@@ -268,9 +268,18 @@ func (b *Base) compile(ctx context.Context, model *llm.Model, batch Batch, resul
 
 // compilePrompt returns the material for a batch, and the revisions that it shows in full.
 func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry) (string, map[gitstore.ID]bool, error) {
-	nearest, err := b.nearest(ctx, sources)
-	if err != nil {
+	matches, err := b.nearest(ctx, sources)
+	newest, newestErr := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: maxShown + maxRows})
+	if err := errors.Join(err, newestErr); err != nil {
 		return "", nil, err
+	}
+	// The newest fill up the index, in case the sources use other words for them. They are read only in a small base.
+	related := func(entries []index.Entry) []Article {
+		return first(slices.DeleteFunc(gather(entries), Article.isAnswer), maxShown+maxRows)
+	}
+	nearest, worthReading := related(slices.Concat(matches, newest)), len(related(matches))
+	if len(nearest) <= maxShown {
+		worthReading = len(nearest)
 	}
 	var material prompt
 	for _, source := range sources {
@@ -280,8 +289,8 @@ func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry) (string
 	}
 	shown, room := map[gitstore.ID]bool{}, maxShownSize
 	var rows []string
-	for _, a := range nearest {
-		if size := plain.Len(a.prose()); len(shown) < maxShown && size <= min(room, maxShownSize/2) {
+	for i, a := range nearest {
+		if size := plain.Len(a.prose()); i < worthReading && len(shown) < maxShown && size <= min(room, maxShownSize/2) {
 			material.article("article", a)
 			shown[a.Entry.ID], room = true, room-size
 		} else if len(rows) < maxRows {
@@ -293,8 +302,8 @@ func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry) (string
 }
 
 // nearest returns the articles that a batch may bear on: those that rest on
-// what it replaces, then each source's best matches in turn, then the newest.
-func (b *Base) nearest(ctx context.Context, sources []index.Entry) ([]Article, error) {
+// what it replaces, then each source's best matches in turn.
+func (b *Base) nearest(ctx context.Context, sources []index.Entry) ([]index.Entry, error) {
 	const wanted = maxShown + maxRows
 	var found []index.Entry
 	var matches [][]index.Entry
@@ -315,8 +324,7 @@ func (b *Base) nearest(ctx context.Context, sources []index.Entry) ([]Article, e
 			}
 		}
 	}
-	newest, err := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: wanted})
-	return first(slices.DeleteFunc(gather(append(found, newest...)), Article.isAnswer), wanted), err
+	return found, nil
 }
 
 // addSource shows a model an entry or a finding, under its short id.

@@ -135,6 +135,19 @@ func TestEditsReplaceOnlyWhatTheModelHasRead(t *testing.T) {
 	}
 }
 
+func TestOnlyArticlesThatMatchAreSentInFull(t *testing.T) {
+	r := newRig(t)
+	r.shared("concepts/paging", "# Paging\n\nIntro.\n\nBy key.\n")
+	for i := range maxShown {
+		r.shared(fmt.Sprint("concepts/other-", i), "# Other\n\nIntro.\n\nUnread.\n")
+	}
+	r.log("The export is paged.")
+	r.compile(noEdits)
+	prompt := r.wantCalls(1)
+	r.holds(prompt, "By key.", "- [[concepts/other-0]] Intro.")
+	r.lacks(prompt, "Unread.")
+}
+
 func TestRevisionsArePrivateUntilShared(t *testing.T) {
 	r := newRig(t)
 	r.shared("concepts/paging", "# Paging\n")

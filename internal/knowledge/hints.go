@@ -54,7 +54,7 @@ func (b *Base) articlesAbout(ctx context.Context, text string, limit int) ([]Art
 }
 
 func (b *Base) hintRow(a Article) string {
-	row := a.Path + ": " + a.Summary
+	row := shellWord(a.Path) + ": " + a.Summary
 	if !b.m.Mine(a.Entry.Record) {
 		row += " (from " + oneLine(a.Entry.Author.Email, 80) + ")"
 	}
