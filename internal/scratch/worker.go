@@ -2,6 +2,7 @@ package scratch
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
@@ -9,15 +10,31 @@ import (
 	"github.com/gofrs/flock"
 )
 
-// Settle waits until the repository's worker has done all that hooks have asked of it.
+// Settle waits until the World's workers have done all that hooks have asked of them.
 func (w *World) Settle() {
 	w.failer.Helper()
-	w.Check(AwaitWorker(w.Repo))
+	w.Check(AwaitWorker(w.Root))
 }
 
-// AwaitWorker is Settle for the main work tree of any repository.
+// AwaitWorker is Settle for every repository below a directory.
 func AwaitWorker(root string) error {
-	state := filepath.Join(root, ".git", "know")
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir(): // a worker may be removing its files
+			return nil
+		case entry.Name() == "know":
+			if err := await(path); err != nil {
+				return err
+			}
+			return fs.SkipDir
+		case entry.Name() == "objects":
+			return fs.SkipDir
+		}
+		return nil
+	})
+}
+
+func await(state string) error {
 	exists := func(name string) bool {
 		_, err := os.Stat(filepath.Join(state, name))
 		return err == nil

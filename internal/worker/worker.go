@@ -24,11 +24,7 @@ import (
 // Command is the hidden subcommand that calls [Run].
 const Command = "worker"
 
-const (
-	lifetime = 15 * time.Minute
-	// The client deletes its transcripts at this age, so the session cannot be resumed.
-	keepSessionFiles = 30 * 24 * time.Hour
-)
+const lifetime = 15 * time.Minute
 
 func wantedPath(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "worker.wanted") }
 
@@ -47,6 +43,7 @@ func Wake(repo *gitstore.Repo) error {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	lowerPriority(cmd.Process.Pid)
 	return cmd.Process.Release()
 }
 
@@ -77,14 +74,13 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 	for _, seen := range session.Sightings(repo) {
 		if state, _ := seen.State(repo); state.Owed {
 			err = errors.Join(err, finish(ctx, m, seen.Agent, state.Tree))
-		} else if !seen.Spooled && time.Since(seen.Time) > keepSessionFiles {
-			err = errors.Join(err, seen.Discard(repo))
 		}
 	}
 	err = errors.Join(err, snapshot.CollectAll(ctx, m))
 	err = errors.Join(err, exchange(ctx, m), refreshMaps(ctx, repo))
 	// This comes late, since a model may take minutes.
 	err = errors.Join(err, knowledge.CatchUp(ctx, m, time.Now()))
+	err = errors.Join(err, snapshot.Expire(ctx, m)) // after the flush, which needs what expires
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
 		if store.Fragmented() {
 			err = errors.Join(err, store.Consolidate(ctx))
