@@ -92,7 +92,7 @@ func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
 	data, err := json.Marshal(e)
 	ts.Check(err)
 	ts.Check(ts.Exec("sh", "-c", `printf %s "$0" | git-know hook`, string(data)))
-	ts.Check(scratch.AwaitWorker(ts.MkAbs(".")))
+	ts.Check(scratch.AwaitWorker(ts.Getenv("WORK")))
 	output := ts.ReadFile("stdout")
 	_, err = ts.Stdout().Write([]byte(scratch.Context(output)))
 	ts.Check(err)
