@@ -31,26 +31,13 @@ func (b *Base) hintBudget() (int, error) {
 	return int(min(tokens, 2000) * 4), errors.Join(err, tokensErr)
 }
 
-// articlesAbout returns the articles that best match a text, within a hook's
-// time. Ranking costs for each match, so words that very many articles have are left out.
+// articlesAbout returns the articles that best match a text. In a base that has none, it spares a hook the search.
 func (b *Base) articlesAbout(ctx context.Context, text string, limit int) ([]Article, error) {
-	const common = 100
-	newest, err := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: 1})
-	if len(newest) == 0 {
+	if some, err := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: 1}); len(some) == 0 {
 		return nil, err
 	}
-	words := first(plain.Keywords(text), 24)
-	mentions, err := b.m.Index.Mentions(ctx, words, kind(gitstore.Article), common)
-	words = slices.DeleteFunc(words, func(word string) bool { return len(mentions[word]) == 0 })
-	if len(words) == 0 {
-		return nil, err
-	}
-	q := index.Query{Limit: limit}
-	q.AnyWords = slices.DeleteFunc(slices.Clone(words), func(word string) bool { return len(mentions[word]) == common })
-	if len(q.AnyWords) == 0 {
-		q.AllWords = first(words, 3)
-	}
-	return b.articles(ctx, q)
+	found, err := b.search(ctx, text, limit, gitstore.Article)
+	return gather(found), err
 }
 
 func (b *Base) hintRow(a Article) string {
