@@ -36,10 +36,11 @@ func (p *pass) lineOf(r gitstore.Record) (l line, err error) {
 		switch {
 		case move.Action == gitstore.Renamed && move.From == l.branch:
 			l.branch = move.Branch
-		case move.Action == gitstore.Switched && move.Head == r.Head && moves[i-1].Branch == l.branch && spinoff == "" && move.Branch != p.trunk &&
+		case move.Action == gitstore.Switched && (r.Branch != p.trunk || len(r.Files) == 0) && move.Head == moves[i-1].Head && moves[i-1].Branch == l.branch && spinoff == "" && move.Branch != p.trunk &&
 			!slices.ContainsFunc(l.moves, isWork) && !slices.ContainsFunc(moves[:i], func(old gitstore.Move) bool { return old.Branch == move.Branch }):
 			spinoff = move.Branch
-		case move.Branch == l.branch:
+		// What the default branch decides about a file is carried out on any other.
+		case move.Branch == l.branch, r.Branch == p.trunk && len(r.Files) > 0:
 			l.moves = append(l.moves, move)
 		case move.Branch == spinoff && spinoff != "":
 			l.spinoff = append(l.spinoff, move)
@@ -79,7 +80,7 @@ func (p *pass) stopAtReuse(r gitstore.Record, l *line) error {
 	inOwn := func(move gitstore.Move) bool { return passedThrough(own, move.Head) }
 	reused := p.madeAfter(l.branch, own, r.Time) || r.Head != "" && !passedThrough(own, r.Head) ||
 		slices.ContainsFunc(l.moves, func(move gitstore.Move) bool {
-			return move.Action == gitstore.Committed && !inOwn(move) && !move.Time.After(own[0].Time)
+			return move.Action == gitstore.Committed && !move.Time.After(own[0].Time) && !inOwn(move)
 		})
 	if !reused {
 		return nil
