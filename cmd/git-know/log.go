@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/trace"
@@ -93,6 +94,9 @@ func (a *app) logCommand() *cobra.Command {
 				}
 				q.Kinds, q.Limit, q.Anywhere = l.kinds, l.limit, q.Branch != ""
 				entries, err := m.Index.Find(ctx, q)
+				if err == nil {
+					entries, err = knowledge.Open(m, knowledge.NoModel).Withhold(ctx, entries)
+				}
 				switch {
 				case err != nil:
 					return err

@@ -114,7 +114,7 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Set up", a.initCommand(), a.claudeCommand(), a.syncCommand(), a.completionCommand(), a.deinitCommand())
+	group("Set up", a.initCommand(), a.claudeCommand(), a.doctorCommand(), a.syncCommand(), a.completionCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
 		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.whyCommand(), a.mapCommand())

@@ -1,0 +1,57 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/team"
+)
+
+// checkRemote makes no connection: it goes by the last fetch.
+func (e *exam) checkRemote(ctx context.Context) error {
+	harmful, err := e.repo.HarmfulRefspecs(ctx)
+	if err != nil {
+		return err
+	}
+	for _, setting := range harmful {
+		e.report(Fault, "%s covers refs/know/main, so git can overwrite unpushed records or publish held ones", setting).Advice =
+			"take it out with `git config --edit`; `git know push` and `pull` need none"
+	}
+	remote, err := e.repo.Remote(e.config)
+	if errors.Is(err, gitstore.ErrNoRemote) && e.config.Get("know.remote") == "" {
+		e.report(Note, "%v", err)
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if remote.Tracked() {
+		e.report(OK, "`git fetch` brings the records of %s", remote.Name)
+	} else if !e.repairable(func() error { return remote.Track(ctx) }, "%s lacks our refspecs, so `git fetch` does not bring its records", remote.Name) {
+		return nil
+	}
+	invalid, err := team.Invalid(ctx, e.memory)
+	if err != nil {
+		return err
+	}
+	if len(invalid) > 0 {
+		e.report(Warning, "%s", team.Merged{Skipped: invalid}.Notice())
+	}
+	plan, err := team.Unpushed(ctx, e.memory)
+	if err != nil {
+		return err
+	}
+	held := 0
+	for _, record := range plan.Held {
+		if record.Why != team.Forgotten {
+			held++
+		}
+	}
+	if len(plan.Send)+held == 0 {
+		e.report(OK, "nothing is unpushed")
+	} else {
+		e.report(Note, "%s to push, and %d held back until their work is pushed; `git know push --dry-run` lists them", plain.Count(len(plan.Send), "record"), held)
+	}
+	return nil
+}
