@@ -41,7 +41,8 @@ func newScreen(out io.Writer) *screen {
 	file, isFile := out.(*os.File)
 	s := &screen{out: out, terminal: isFile && term.IsTerminal(int(file.Fd()))}
 	s.colours = sync.OnceValue(func() bool {
-		if !isFile || os.Getenv("NO_COLOR") != "" {
+		// color.ui=always is meant for the user's own pipes, and not for an agent's.
+		if !isFile || os.Getenv("NO_COLOR") != "" || !s.terminal && actorIn(nil).Origin == gitstore.Agent {
 			return false
 		}
 		colours, _ := gitstore.Colours(context.Background(), s.terminal) // git has already complained of a bad setting

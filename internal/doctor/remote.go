@@ -26,11 +26,11 @@ func (e *exam) checkRemote(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	if remote.Tracked() {
-		e.report(OK, "`git fetch` brings the records of %s", remote.Name)
-	} else if !e.repairable(func() error { return remote.Track(ctx) }, "%s lacks our refspecs, so `git fetch` does not bring its records", remote.Name) {
-		return nil
+	if !remote.Tracked() {
+		e.repairable(func() error { return remote.Track(ctx) }, "%s lacks our refspecs, so `git fetch` does not bring its records", remote.Name)
+		return nil // what it has is not known until the next fetch
 	}
+	e.report(OK, "`git fetch` brings the records of %s", remote.Name)
 	invalid, err := team.Invalid(ctx, e.memory)
 	if err != nil {
 		return err
