@@ -110,7 +110,9 @@ func (a *app) rootCommand() *cobra.Command {
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
-			cmd.GroupID = title
+			if cmd.GroupID = title; cmd.Example == "" && cmd.HasSubCommands() {
+				cmd.Example = cmd.Commands()[0].Example
+			}
 			root.AddCommand(cmd)
 		}
 	}
