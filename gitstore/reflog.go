@@ -103,4 +103,3 @@ func (r *Repo) LastMoved(branch string) time.Time {
 	}
 	return time.Time{}
 }
-
