@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -47,7 +48,8 @@ func TestDashboardFromAnEmptyRepository(t *testing.T) {
 	s.types("/learn Caches expire hourly"+keyEnter, "+ L", "lesson Caches expire hourly")
 
 	s.types("2", "Caches expire hourly", "Don't use floats")
-	s.types("ffloating", "Don't use floats", "1 of 1", "!Caches")
+	s.types("ffl", "Don't use floats", "1 of 1", "!Caches")
+	s.types(keyCtrlU+"caching", "Caches", "1 of 1", "!Don't use floats")
 	s.types(keyCtrlU+"zebra", "Nothing matches")
 	s.types(keyEsc, "Caches expire hourly", "1 of 2")
 
@@ -76,6 +78,13 @@ func TestDashboardSlashCommands(t *testing.T) {
 	s.types("/map report/rows.go --reverse"+keyEnter, "└── api/report.go (Rows)")
 	s.types("/sync"+keyEnter, "✓ The rule files")
 	s.types("/help"+keyEnter, "Change the pane", "/snapshot", "/quit")
+
+	view, err := os.ReadFile(w.Path(".context.yaml"))
+	w.Check(err)
+	w.Write(".context.yaml", "goals: [\n")
+	s.types(keyEsc, "warning: .context.yaml", "[42] CSV import")
+	w.Write(".context.yaml", string(view))
+	s.shows("!warning")
 
 	// A line that fails comes back.
 	s.types("/bogus"+keyEnter, "There is no command /bogus")

@@ -2,6 +2,8 @@ package tui
 
 import (
 	"context"
+	"fmt"
+	"strings"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/knowledge"
@@ -19,7 +21,8 @@ func listArticles(ctx context.Context, m *memory.Memory, q query) (listing, erro
 			continue
 		}
 		listed[e.Key] = true
-		l.rows = append(l.rows, row{e.Key, []span{text(e.Key)}, dim(age(e.Time))})
+		summary, _, _ := strings.Cut(e.Reason, "\n")
+		l.rows = append(l.rows, row{e.Key, []span{text(fmt.Sprintf("%-30s", e.Key)), dim("  " + summary)}, dim(age(e.Time))})
 	}
 	return l, err
 }

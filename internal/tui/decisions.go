@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
@@ -30,7 +31,10 @@ func signOf(e index.Entry) span {
 // findEntries returns the newest records of some kinds that are in force, or the best matches on any branch.
 func findEntries(ctx context.Context, m *memory.Memory, q query, kinds ...gitstore.Kind) (entries []index.Entry, total int, err error) {
 	if q.words != "" {
-		if entries, err = m.Search(ctx, q.words, kinds, q.limit); len(entries) == q.limit {
+		entries, err = m.Search(ctx, q.words, kinds, q.limit)
+		if len(entries) == 0 && err == nil {
+			return findAsTyped(ctx, m, q, kinds)
+		} else if len(entries) == q.limit {
 			return entries, -1, err
 		}
 		return entries, len(entries), err
@@ -41,6 +45,24 @@ func findEntries(ctx context.Context, m *memory.Memory, q query, kinds ...gitsto
 	}
 	total, err = m.Index.Count(ctx, newest)
 	return entries, total, err
+}
+
+// findAsTyped keeps the list from going blank while the last word is too short for the index to take as a prefix.
+func findAsTyped(ctx context.Context, m *memory.Memory, q query, kinds []gitstore.Kind) ([]index.Entry, int, error) {
+	words := plain.Words(q.words)
+	if len(words) == 0 {
+		return nil, 0, nil
+	}
+	last := len(words) - 1
+	entries, err := m.Index.Find(ctx, index.Query{AllWords: words[:last], Kinds: kinds, Anywhere: true, Limit: firstRows})
+	more := len(entries) == firstRows
+	entries = slices.DeleteFunc(entries, func(e index.Entry) bool {
+		return !slices.ContainsFunc(plain.Words(e.Text+" "+e.Reason), func(word string) bool { return strings.HasPrefix(word, words[last]) })
+	})
+	if more {
+		return entries, -1, err
+	}
+	return entries, len(entries), err
 }
 
 func listFindings(ctx context.Context, m *memory.Memory, q query) (listing, error) {

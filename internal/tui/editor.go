@@ -78,7 +78,7 @@ func (e *editor) press(key tea.KeyPressMsg) {
 
 // window returns the part of the line that shows in a width, and the cursor's column in it.
 func (e *editor) window(width int) (shown string, column int) {
-	column = ansi.StringWidth(string(e.runes[:e.cursor]))
+	column = ansi.StringWidth(flatten(string(e.runes[:e.cursor])))
 	hidden := max(0, column-width+1)
-	return ansi.Cut(e.String(), hidden, hidden+width), column - hidden
+	return ansi.Cut(flatten(e.String()), hidden, hidden+width), column - hidden
 }

@@ -9,6 +9,9 @@ import (
 
 func (d *dashboard) help() *page {
 	p := &page{title: "Help"}
+	if d.warnings != "" {
+		p.paragraphs(warning(d.warnings))
+	}
 	p.section("Keys")
 	for _, key := range [][2]string{
 		{"1–7  ← →  tab", "Change the pane"},

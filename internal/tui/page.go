@@ -54,7 +54,13 @@ func remark(parts ...string) span {
 	return span{}
 }
 
-var flatten = strings.NewReplacer("\n", " ", "\t", "    ")
+// Terminals disagree on the width of an emoji that is joined, coloured or toned, and a wrong guess breaks the frame.
+var emojiJoints = plain.Pattern(`(\p{So})[\x{200D}\x{FE0F}\x{1F3FB}-\x{1F3FF}]+|\x{FE0F}`)
+
+func flatten(s string) string {
+	s = strings.ReplaceAll(strings.ReplaceAll(plain.Text(s), "\n", " "), "\t", "    ")
+	return emojiJoints().ReplaceAllString(s, "$1")
+}
 
 // draw is the one way to the screen, so that no stored text can send the terminal an escape code.
 func (t *theme) draw(spans ...span) string {
@@ -72,7 +78,7 @@ func (t *theme) draw(spans ...span) string {
 		case usual:
 		}
 		if s.text != "" {
-			out.WriteString(style.Render(flatten.Replace(plain.Text(s.text))))
+			out.WriteString(style.Render(flatten(s.text)))
 		}
 	}
 	return out.String()

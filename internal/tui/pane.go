@@ -155,7 +155,7 @@ func (p *pane) find(words string) {
 
 func (p *pane) move(by int) {
 	p.cursor, p.followed = max(0, min(p.cursor+by, len(p.rows)-1)), ""
-	if !p.listsAll && p.listing.total != len(p.rows) && p.cursor > len(p.rows)-firstRows/2 {
+	if !p.listsAll && p.listing.total != len(p.rows) && len(p.rows) > p.listed.limit/2 && p.cursor > len(p.rows)-firstRows/2 {
 		p.limit = 2 * p.listed.limit
 	}
 }
@@ -165,16 +165,17 @@ type place struct {
 	link
 	page    reader
 	reading bool
+	output  *reader
 }
 
 func (d *dashboard) follow(to link) {
 	p := d.pane()
-	d.trail = append(d.trail, place{link{d.current, p.selection().key}, p.page, p.reading})
+	d.trail = append(d.trail, place{link{d.current, p.selection().key}, p.page, p.reading, d.output})
 	d.visit(place{link: to, reading: true})
 }
 
 func (d *dashboard) visit(to place) {
-	d.current, d.output = to.pane, nil
+	d.current, d.output = to.pane, to.output
 	p := d.pane()
 	p.followed, p.page, p.reading, p.shown = to.key, to.page, to.reading, selection{}
 	p.point(to.key)

@@ -99,6 +99,14 @@ func FuzzAnyTextStaysInItsBox(f *testing.F) {
 
 var styling = plain.Pattern(`\x1b\[[0-9;]*m`)
 
+func TestEveryTerminalAgreesOnAnEmojisWidth(t *testing.T) {
+	for _, emoji := range []string{"👩\u200d👩\u200d👧", "❤\ufe0f", "👍🏽", "1\ufe0f\u20e3", "❤\ufe0f\u200d🔥"} {
+		if drawn := themeFor(true).draw(text(emoji)); ansi.StringWidth(drawn) != ansi.StringWidthWc(drawn) || drawn == "" {
+			t.Errorf("%+q is drawn as %+q", emoji, drawn)
+		}
+	}
+}
+
 func TestEditor(t *testing.T) {
 	e := &editor{}
 	e.insert("one\ttwo\nthree \x1b[31m日本")
