@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/memory"
@@ -17,7 +16,7 @@ import (
 // dashboardOr runs the dashboard at a terminal, and show anywhere else.
 func (a *app) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		if a.json || !a.atTerminal() || !term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("TERM") == "dumb" {
+		if a.json || !a.atTerminal() || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
 			return show(cmd, args)
 		}
 		ctx := cmd.Context()
@@ -30,7 +29,7 @@ func (a *app) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra
 			return err
 		}
 		return tui.Run(ctx, tui.Options{
-			Repo: repo, Colour: os.Getenv("NO_COLOR") == "", Program: program, Root: cmd.Root(),
+			Repo: repo, Colour: a.screen.colours(), Program: program, Root: cmd.Root(),
 			Open: a.openQuietly,
 			Edit: func(context.Context) error { return newApp(a.in, io.Discard, a.errOut).editCommand().RunE(cmd, nil) },
 		})

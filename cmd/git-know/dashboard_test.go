@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -77,6 +78,9 @@ func TestDashboardSlashCommands(t *testing.T) {
 	s.types("/map"+keyEnter, "2 files, 1 edge")
 	s.types("/map report/rows.go --reverse"+keyEnter, "└── api/report.go (Rows)")
 	s.types("/sync"+keyEnter, "✓ The rule files")
+	id := strings.Fields(w.Know("learn", "The only lesson"))[2]
+	s.types("/show L\t", "/show "+strings.TrimSuffix(id, ":"))
+	s.types(keyEnter, "Author:", "The only lesson")
 	s.types("/help"+keyEnter, "Change the pane", "/snapshot", "/quit")
 
 	view, err := os.ReadFile(w.Path(".context.yaml"))
@@ -174,14 +178,26 @@ func TestDashboardColours(t *testing.T) {
 	w.Know("init")
 	w.Know("decide", "Plain \x1b]0;title\x07\x1b[5mtext\u009b2J")
 	colours := regexp.MustCompile(`\x1b\[(?:[\d;]*;)?[349][0-8](?:;[\d;]*)?m`)
-	for want, win := range map[string]window{"38;5;141": {}, "38;5;91": {light: true}, "": {env: []string{"NO_COLOR=yes"}}} {
+	for _, test := range []struct {
+		want string
+		win  window
+	}{
+		{"38;5;141", window{}},
+		{"38;5;91", window{light: true}},
+		{"35", window{env: []string{"TERM=linux"}}},
+		{"", window{env: []string{"NO_COLOR=yes"}}},
+		{"", window{env: []string{"GIT_CONFIG_PARAMETERS='color.ui=never'"}}},
+	} {
+		want, win := test.want, test.win
 		win.width, win.height = 80, 24
 		s := openTerminal(t, w, win)
 		s.shows("Task")
 		s.types("2", "▌decision  Plain text2J", "By")
-		s.until("the colour "+want, func(string) bool { return strings.Contains(s.output(), want) })
+		s.until("the colour "+want, func(string) bool {
+			return want == "" || slices.ContainsFunc(colours.FindAllString(s.output(), -1), func(code string) bool { return strings.Contains(code, want) })
+		})
 		if found := colours.FindString(s.output()); want == "" && found != "" {
-			t.Errorf("with NO_COLOR it sent %q", found)
+			t.Errorf("with %s it sent %q", win.env, found)
 		}
 		if strings.Contains(s.output(), "title") {
 			t.Error("a stored escape code reached the terminal")

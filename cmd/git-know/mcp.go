@@ -2,7 +2,6 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -25,8 +24,7 @@ func (a *app) mcpCommands() []*cobra.Command {
 			if a.atTerminal() {
 				a.warn("this waits for an MCP client, and Ctrl-D ends it; `git know mcp -h` says how to register it")
 			}
-			info, _ := debug.ReadBuildInfo()
-			return mcp.Serve(cmd.Context(), program, info.Main.Version)
+			return mcp.Serve(cmd.Context(), program, version())
 		},
 	}}
 }
