@@ -13,6 +13,13 @@ linters:
     # which are the layers below it. docs/architecture.md has the order.
     depguard:
       rules:
+        doors:
+          list-mode: lax
+          files: ["**/internal/tui/*.go", "**/internal/mcp/*.go", "**/internal/doctor/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/git-know/git-know/internal/tui, desc: the doors do not know each other}
+            - {pkg: github.com/git-know/git-know/internal/mcp, desc: the doors do not know each other}
+            - {pkg: github.com/git-know/git-know/internal/doctor, desc: the doors do not know each other}
         hooks:
           list-mode: lax
           files: ["**/hooks/*.go", "!$test"]

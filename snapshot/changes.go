@@ -15,12 +15,15 @@ import (
 // More changes of one sort than this are summed up.
 const maxChangesListed = 5
 
+// After an import or a first merge there can be any number, and a hook has a deadline.
+const maxChangesRead = 1000
+
 // startComparing begins the difference since a moment, which is zero if there is none to measure from.
 func (w *writer) startComparing(ctx context.Context, since, now memory.Moment) func() (Difference, error) {
 	if since.Time.IsZero() {
 		return func() (Difference, error) { return Difference{}, nil }
 	}
-	return background.Start(func() (Difference, error) { return compare(ctx, w.memory, since, now) })
+	return background.Start(func() (Difference, error) { return compare(ctx, w.memory, since, now, maxChangesRead) })
 }
 
 func (w *writer) changes(ctx context.Context, difference func() (Difference, error)) {
@@ -66,7 +69,7 @@ func (w *writer) recordChanges(d Difference) (lines []string) {
 		}
 	}
 	if len(counts) > 0 {
-		lines = append(lines, plain.List(authors, 3)+" added "+strings.Join(counts, ", ")+" (git know log)")
+		lines = append(lines, plain.List(authors, 3)+" added "+map[bool]string{true: "at least "}[d.more]+strings.Join(counts, ", ")+" (git know log)")
 	}
 	if len(withdrawn) > maxChangesListed {
 		more := len(withdrawn) - maxChangesListed + 1

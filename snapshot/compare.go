@@ -23,6 +23,8 @@ type Difference struct {
 	From, To memory.Moment
 	Records  []memory.Change
 	Commits  []gitstore.Commit // newest first, and no more than 100
+
+	more bool // it has only the newest records
 }
 
 // Compare returns the difference between two moments, each named by a
@@ -52,15 +54,15 @@ func Compare(ctx context.Context, m *memory.Memory, from, to string) (Difference
 			return Difference{}, err
 		}
 	}
-	return compare(ctx, m, start, end)
+	return compare(ctx, m, start, end, 0)
 }
 
-// compare needs a memory as it was at the end.
-func compare(ctx context.Context, m *memory.Memory, from, to memory.Moment) (Difference, error) {
+// compare needs a memory as it was at the end. With a limit it takes only the newest records.
+func compare(ctx context.Context, m *memory.Memory, from, to memory.Moment, limit int) (Difference, error) {
 	commits := background.Start(func() ([]gitstore.Commit, error) { return m.Repo.Commits(ctx, from.Head, to.Head, maxCommits) })
 	d := Difference{From: from, To: to}
 	var recordsErr, commitsErr error
-	d.Records, recordsErr = m.Changes(ctx, from)
+	d.Records, d.more, recordsErr = m.Changes(ctx, from, limit)
 	d.Commits, commitsErr = commits()
 	return d, errors.Join(recordsErr, commitsErr)
 }

@@ -40,6 +40,8 @@ type Query struct {
 	Files    []string // anchored at one of these; nil for any
 	Under    string   // anchored at this path, or inside it
 	After    time.Time
+	Before   time.Time
+	Blank    bool     // only those that forget another; it needs Ended
 	Private  bool     // only those in the private store, which no fetch can add to
 	AllWords []string // these two order the result by relevance, not newest first
 	AnyWords []string
@@ -155,6 +157,12 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	if !q.After.IsZero() {
 		s.where("r.time > " + s.arg(q.After.UnixMicro()))
+	}
+	if !q.Before.IsZero() {
+		s.where("r.time < " + s.arg(q.Before.UnixMicro()))
+	}
+	if q.Blank {
+		s.where("r.blank")
 	}
 	if q.Native {
 		s.where("NOT r.imported") // which lets SQLite use by_author

@@ -57,10 +57,16 @@ func (m *Memory) after(ctx context.Context, then Moment, kinds []gitstore.Kind) 
 		return nil, err
 	}
 	// The clock decides the rest: private records, and the last second, which the ref's history cannot split.
-	recent, err := m.Index.Find(ctx, index.Query{After: then.Time.Add(-time.Second), Kinds: kinds, Ended: true})
+	q := index.Query{After: then.Time, Kinds: kinds, Private: !rewritten, Ended: true}
+	private, err := m.Index.FindIDs(ctx, q)
+	if ids = append(ids, private...); err != nil {
+		return nil, err
+	}
+	q.After, q.Before, q.Private = then.Time.Add(-time.Second), then.Time.Add(time.Second), false
+	recent, err := m.Index.Find(ctx, q)
 	descends := map[string]bool{}
 	for _, e := range recent {
-		later := e.Time.After(then.Time) && (e.Private || rewritten || e.Time.Sub(then.Time) < time.Second)
+		later := e.Time.After(then.Time)
 		if then.isCommit && !e.Time.After(then.Time) {
 			if _, known := descends[e.Head]; !known {
 				descends[e.Head] = m.Repo.Contains(ctx, e.Head, then.Head)
@@ -83,7 +89,7 @@ func (m *Memory) AsOf(ctx context.Context, then Moment) (*Memory, error) {
 	}
 	past := *m
 	past.future = map[gitstore.ID]bool{}
-	withdrawn, err := m.Index.Find(ctx, index.Query{IDs: append([]gitstore.ID{}, later...), Kinds: append(FindingKinds(), gitstore.Message), Ended: true})
+	withdrawn, err := m.Index.Find(ctx, index.Query{IDs: append([]gitstore.ID{}, later...), Kinds: append(FindingKinds(), gitstore.Message), Blank: true, Ended: true})
 	if err != nil {
 		return nil, err
 	}
@@ -124,15 +130,16 @@ const (
 
 // Changes returns what was added, replaced and forgotten here after a moment,
 // oldest first. A record that has itself been replaced since is withheld.
-func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
+// With a limit it looks only at the newest, and reports whether there are more.
+func (m *Memory) Changes(ctx context.Context, then Moment, limit int) (changes []Change, more bool, err error) {
 	kinds := StatementKinds()
 	ids, err := m.after(ctx, then, kinds)
 	if len(ids) == 0 {
-		return nil, err
+		return nil, false, err
 	}
-	entries, err := m.Index.Find(ctx, index.Query{IDs: ids, Kinds: kinds, Ended: true})
+	entries, err := m.Index.Find(ctx, index.Query{IDs: ids, Kinds: kinds, Ended: true, Limit: limit})
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	// Withdrawing a record is news only if it held here: one forgotten before a push never came.
 	forgotten := []gitstore.ID{}
@@ -149,7 +156,6 @@ func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
 			held[e.ID] = e.Standing.Holds() && !e.Inferred
 		}
 	}
-	var changes []Change
 	for _, e := range slices.Backward(entries) {
 		switch {
 		case len(e.ReplacedBy) > 0, m.future[e.ID], !e.Standing.Holds(), e.Text == "" && !held[e.Replaces[0]]:
@@ -161,7 +167,7 @@ func (m *Memory) Changes(ctx context.Context, then Moment) ([]Change, error) {
 			changes = append(changes, Change{e, Added})
 		}
 	}
-	return changes, err
+	return changes, limit > 0 && len(entries) == limit, err
 }
 
 // Describe says who did what, with up to limit characters of the new text. It

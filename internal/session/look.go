@@ -101,6 +101,9 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 			// A reflog that is turned off or unreadable costs only the files that were already committed.
 			commits, _ := j.repo.CommittedHere(ctx, o.own[0].from)
 			for _, commit := range commits {
+				if commit.Hash == o.last.Head { // it came just before the agent looked, and so did the rest
+					break
+				}
 				candidates = append(candidates, commit.Files...)
 			}
 		}
