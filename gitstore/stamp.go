@@ -24,8 +24,16 @@ func (r *Repo) RefsStamp() string {
 	return s.sum()
 }
 
-// Stamp is RefsStamp that also changes when a record is written or fetched.
-func (r *Repo) Stamp() string {
+// A Stamp changes with anything that a cache of the repository depends on.
+type Stamp struct {
+	Stores string // when a record is written
+	Refs   string // when records are fetched, and with RefsStamp
+}
+
+func (s Stamp) String() string { return s.Stores + s.Refs }
+
+// Stamp starts no process.
+func (r *Repo) Stamp() Stamp {
 	s, private := stamper{sha256.New()}, filepath.Join(r.StateDir(), "private.git")
 	for _, dir := range []string{r.commonDir, private} {
 		tip, _ := os.ReadFile(filepath.Join(dir, recordsRef)) // if it is packed, that file's stamp says so
@@ -33,9 +41,10 @@ func (r *Repo) Stamp() string {
 	}
 	s.file(filepath.Join(private, "packed-refs"))
 	s.file(filepath.Join(private, "reftable", "tables.list"))
-	s.tree(filepath.Join(r.commonDir, trackingRefs))
-	fmt.Fprintln(s, r.RefsStamp())
-	return s.sum()
+	refs := stamper{sha256.New()}
+	refs.tree(filepath.Join(r.commonDir, trackingRefs))
+	fmt.Fprintln(refs, r.RefsStamp())
+	return Stamp{s.sum(), refs.sum()}
 }
 
 type stamper struct{ hash.Hash }

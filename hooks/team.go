@@ -71,7 +71,7 @@ func (c call) recordsForTool(ctx context.Context, d *deliver.Delivery, use sessi
 		return nil
 	}
 	if file, ok := use.File(c.repo); ok {
-		stamp := c.repo.Stamp()
+		stamp := c.repo.Stamp().String()
 		current, anchored := index.Sift(c.repo, stamp, file)
 		if !anchored || d.HasAllOn(file, stamp) {
 			return nil

@@ -51,9 +51,9 @@ func (l *listing) addTo(a *app, cmd *cobra.Command, defaultLimit int, defaultKin
 }
 
 // prepare makes sure that a listing of messages has those of running sessions too.
-func (l *listing) prepare(ctx context.Context, a *app, m *memory.Memory) error {
+func (l *listing) prepare(ctx context.Context, a *app, m *memory.Memory, words string) error {
 	if slices.Contains(l.kinds, gitstore.Message) {
-		if err := snapshot.CollectAll(ctx, m); err != nil {
+		if err := snapshot.CollectAbout(ctx, m, words); err != nil {
 			a.warn("the latest messages may be missing: " + err.Error())
 		}
 	}
@@ -89,7 +89,7 @@ func (a *app) logCommand() *cobra.Command {
 				l.limit = 0
 			}
 			return a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
-				if err := l.prepare(ctx, a, m); err != nil {
+				if err := l.prepare(ctx, a, m, ""); err != nil {
 					return err
 				}
 				q.Kinds, q.Limit, q.Anywhere = l.kinds, l.limit, q.Branch != ""

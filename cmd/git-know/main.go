@@ -1,5 +1,10 @@
 // Command git-know gives coding agents a memory, kept in git refs and notes.
 // Each command's file parses its flags, calls one function and prints the result.
+//
+// Watching the number of CPUs and naming memory would cost every hook call, and gain nothing in so short a run.
+//
+//go:debug updatemaxprocs=0
+//go:debug decoratemappings=0
 package main
 
 import (

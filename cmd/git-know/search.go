@@ -24,7 +24,7 @@ func (a *app) searchCommand() *cobra.Command {
 			if err := memory.CheckText("search", words); err != nil {
 				return err
 			}
-			if err := l.prepare(ctx, a, m); err != nil {
+			if err := l.prepare(ctx, a, m, words); err != nil {
 				return err
 			}
 			entries, err := knowledge.Open(m, knowledge.NoModel).Search(ctx, words, l.kinds, l.limit)

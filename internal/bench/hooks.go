@@ -36,6 +36,11 @@ func measureHooks(program string) (met bool) {
 				p.run(w, round)
 			}
 			w.Settle()
+			// A search looks at each running session, and a user has only a few.
+			leftovers, _ := filepath.Glob(w.Path(".git/know/sessions/aside-*")) // the pattern is valid
+			for _, file := range leftovers {
+				w.Check(os.Remove(file))
+			}
 		}
 	}
 	for _, w := range worlds {
@@ -94,7 +99,7 @@ func probesFor(w *scratch.World, size size) []*probe {
 	}
 	// started returns a session that is under way, and has been given only the ways that any gets.
 	started := func(round int, name string) scratch.Session {
-		s := w.Session(fmt.Sprint(name, round))
+		s := w.Session(fmt.Sprint("aside-", name, round))
 		s.Prompt("Hello.")
 		return s
 	}
@@ -119,14 +124,16 @@ func probesFor(w *scratch.World, size size) []*probe {
 		{name: "PreToolUse, Bash", limit: 5, memory: 25, prepare: func(int) *exec.Cmd { return s.HookCommand(beforeTests) }},
 		{name: "  with a way to give", limit: 5, memory: 25, expect: "[way ", prepare: func(round int) *exec.Cmd { return started(round, "call").HookCommand(beforeTests) }},
 		{name: "PostToolUse, Read", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd {
-			read := edit(s, round)
-			read.Tool = "Read"
-			return s.HookCommand(read)
+			return s.HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Read", Input: scratch.Object("file_path", w.Path(fmt.Sprint("docs/page", round, ".md")))})
 		}},
 		{name: "  with a record to give", memory: 25, expect: "git know has this", prepare: func(round int) *exec.Cmd {
 			return started(round, "read").HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Read", Input: scratch.Object("file_path", w.Path(explained))})
 		}},
-		{name: "PostToolUse, Edit", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd { return s.HookCommand(edit(s, round)) }},
+		{name: "PostToolUse, Edit", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd {
+			for s.Hook(edit(s, round)) != "" { // until it has been given the file's records
+			}
+			return s.HookCommand(edit(s, round))
+		}},
 		{name: "PostToolUse, Bash", limit: 4, memory: 25, prepare: func(int) *exec.Cmd {
 			return s.HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Bash", Input: scratch.Object("command", "go test ./... 2>&1 | tail -40"),
 				Response: scratch.Object("stdout", strings.Repeat("ok  \texample.com/billing/pkg\t0.012s\n", 40))})

@@ -73,7 +73,11 @@ func (ix *Index) KeepSieve(ctx context.Context, stamp string) error {
 	if was.epoch != now.epoch {
 		was, sieve = extent{}, make([]byte, sieveHeader+sieveBits/8)
 	}
-	paths, err := cachedb.Column[string](ctx, ix.db, "SELECT path FROM anchors WHERE n > ? UNION ALL SELECT new FROM renames WHERE ?", was.row, was.renames != now.renames)
+	anchors := "SELECT path FROM anchors WHERE n > ?"
+	if now.row-was.row > 1000 {
+		anchors = "SELECT DISTINCT path FROM anchors WHERE +n > ?"
+	}
+	paths, err := cachedb.Column[string](ctx, ix.db, anchors+" UNION ALL SELECT new FROM renames WHERE ?", was.row, was.renames != now.renames)
 	if err != nil {
 		return err
 	}

@@ -33,7 +33,7 @@ func (b *Base) hintBudget() (int, error) {
 
 // articlesAbout returns the articles that best match a text. In a base that has none, it spares a hook the search.
 func (b *Base) articlesAbout(ctx context.Context, text string, limit int) ([]Article, error) {
-	if some, err := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: 1}); len(some) == 0 {
+	if some, err := b.m.Index.CountUpTo(ctx, index.Query{Kinds: kind(gitstore.Article), Ended: true}, 1); some == 0 {
 		return nil, err
 	}
 	found, err := b.search(ctx, text, limit, gitstore.Article)

@@ -138,6 +138,7 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
 		return err
 	}
+	stamp := m.Repo.Stamp()
 	me, _ := m.Author() // only a merge gets this far without one
 	shared, private := d.fetched, gitstore.Batch{Parcel: gitstore.Parcel{Records: d.private}, Committer: me}
 	shared.Records, shared.Committer = slices.Concat(shared.Records, d.shared), me
@@ -155,6 +156,11 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 		privateErr := privateDone()
 		return before, after, errors.Join(err, privateErr)
 	})
+	// This spares the agent's next read the catching up, and if it fails that read does it.
+	if current, _ := index.Sift(m.Repo, stamp.String(), "."); current && err == nil {
+		stamp.Stores = m.Repo.Stamp().Stores
+		_ = m.Index.KeepSieve(ctx, stamp.String())
+	}
 	if unread := shared.Unread(); err == nil && len(unread) > 0 {
 		return m.Index.AddSkipped(ctx, unread)
 	}

@@ -20,8 +20,9 @@ const Mark = "[REDACTED]"
 // Text returns s with every secret replaced by Mark.
 func Text(s string) string {
 	lower := strings.ToLower(s)
+	named := namesSecret(lower)
 	for _, r := range rules {
-		if slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
+		if r.hints == nil && named || slices.ContainsFunc(r.hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 			s = r.apply(s)
 		}
 	}

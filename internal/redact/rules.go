@@ -2,6 +2,7 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -11,7 +12,7 @@ import (
 // A rule finds one family of secrets. Its pattern is compiled and run only on
 // text that holds one of its lower-case hints, which most text does not.
 type rule struct {
-	hints   []string
+	hints   []string // nil for a rule about secretName
 	pattern func() *regexp.Regexp
 	confirm func(finding) bool // nil when the pattern is proof enough
 }
@@ -21,13 +22,34 @@ type rule struct {
 type finding struct{ lead, value, rest string }
 
 const (
-	secretKey  = `(?:api|access|account|private|secret|signing|encryption|master|license|auth|client|app|session)[_. -]?key`
+	keyKinds   = `api|access|account|private|secret|signing|encryption|master|license|auth|client|app|session`
+	secretKey  = `(?:` + keyKinds + `)[_. -]?key`
 	secretName = `(?:pass(?:word|wd|phrase)|(?:\b|[_.-])pass|pwd|secret|token|credentials?|` + secretKey + `|_key|_auth)` +
 		`(?:[_-]?(?:base|value|\d+)|[_-](?:prod\w*|live|stag\w+|test|dev\w*|local|ci|qa|old|new|v\d+))?`
 	secretValue = `(?:\\?"(?P<secret>[^"\n]*[^"\\\n])\\?"|'(?P<secret>[^'\n]+)'|["'` + "`" + `]?(?P<secret>[^\s"'` + "`" + `]+))`
 )
 
-var secretNames = []string{"pass", "pwd", "secret", "token", "credential", "key", "_auth"}
+// namesSecret is the hint for secretName. Its patterns take a tenth of a hook's
+// time to compile, so it passes over everyday words such as "passed" and "key".
+func namesSecret(lower string) bool {
+	for _, name := range []string{"password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "credentials", "credential", "key", "_auth"} {
+		for from := 0; ; {
+			at := strings.Index(lower[from:], name)
+			if at < 0 {
+				break
+			}
+			before, after := lower[:from+at], lower[from+at+len(name):]
+			from += at + 1
+			ends := after != "" && (after[0] < 'a' || after[0] > 'z' || strings.HasPrefix(after, "base") || strings.HasPrefix(after, "value"))
+			if ends && (name != "key" || strings.HasSuffix(before, "_") || slices.ContainsFunc(strings.Split(keyKinds, "|"), func(kind string) bool {
+				return strings.HasSuffix(strings.TrimRight(before, ". -"), kind)
+			})) {
+				return true
+			}
+		}
+	}
+	return false
+}
 
 var rules = []rule{
 	// A key whose end was cut off is hidden to the end of the text.
@@ -63,7 +85,7 @@ var rules = []rule{
 		pattern: plain.Pattern(`\bcurl\b[^\n|;]*?\s(?:-u\s*|--user[ =])["']?[^\s:"']+:(?P<secret>[^\s"']+)`)},
 	{hints: []string{"mysql", "mariadb", "sshpass", "docker login", "redis-cli"}, confirm: isLiteral,
 		pattern: plain.Pattern(`\b(?:(?:mysql|mariadb)\w*(?:\s+-\S+(?:\s+[^\s-]\S*)?)*?\s+-p|(?:sshpass|docker login)\b[^\n|;]*?\s-p\s*|redis-cli\b[^\n|;]*?\s-a\s+)` + secretValue)},
-	{hints: secretNames, confirm: looksGenerated, pattern: plain.Pattern(`(?i)--[\w-]*?` + secretName + `[ \t]+` + secretValue)},
+	{confirm: looksGenerated, pattern: plain.Pattern(`(?i)--[\w-]*?` + secretName + `[ \t]+` + secretValue)},
 
 	// Headers.
 	{hints: []string{"authorization"}, confirm: isCredential,
@@ -72,10 +94,10 @@ var rules = []rule{
 	{hints: []string{"cookie"}, pattern: plain.Pattern(`(?i)\bcookie:\s*[\w.-]+=(?P<secret>[^\n"']{8,})`)},
 
 	// Assignments, then a secret told in a sentence.
-	{hints: secretNames, confirm: isAssignedSecret,
+	{confirm: isAssignedSecret,
 		pattern: plain.Pattern(`(?i)[\w.-]*` + secretName + `\\?["']?\]?\**[ \t]*(?::=|=>|[:=])(?:\*\* )?[ \t]*` + secretValue)},
-	{hints: secretNames, confirm: looksLikeAKey, pattern: plain.Pattern(`(?i)` + secretName + `[ \t]+` + secretValue)},
-	{hints: secretNames, confirm: looksGenerated,
+	{confirm: looksLikeAKey, pattern: plain.Pattern(`(?i)` + secretName + `[ \t]+` + secretValue)},
+	{confirm: looksGenerated,
 		pattern: plain.Pattern(`(?i)\b` + secretName + `\s+(?:is|was)(?:\s+now)?:?\s+` + secretValue)},
 }
 

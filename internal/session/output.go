@@ -33,7 +33,10 @@ func readOutput(output string) (v verdict) {
 		if line = strings.TrimSpace(line); line == "" || len(line) > 1000 {
 			continue
 		}
-		if match := failedTest().FindStringSubmatch(line); match != nil {
+		// Most lines can be passed over without compiling a pattern.
+		if lower := strings.ToLower(line); !slices.ContainsFunc([]string{"fail", "err", "panic", ".go:", "***", "✕", "×"}, func(sign string) bool { return strings.Contains(lower, sign) }) {
+			v.passed = v.passed || strings.HasPrefix(line, "ok ") || passedRun().MatchString(line)
+		} else if match := failedTest().FindStringSubmatch(line); match != nil {
 			if name := keep(strings.Join(match[1:], ""), 80); !slices.Contains(tests, name) {
 				tests = append(tests, name)
 			}

@@ -29,6 +29,12 @@ type Cursor struct {
 	Replies []span `json:"replies,omitempty"`
 }
 
+// Finished reports whether there is nothing more to read.
+func (c Cursor) Finished() bool {
+	info, err := os.Stat(c.Path)
+	return err != nil || info.Size() == c.Offset
+}
+
 type span struct {
 	Start  int64 `json:"start"`
 	Length int   `json:"length"`
