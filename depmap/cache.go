@@ -59,6 +59,7 @@ func (p pending) empty() bool { return len(p.Names) == 0 && !p.Paths && !p.Manif
 
 // A cache is one work tree's map on disk.
 type cache struct {
+	empty     bool // it had no files when this refresh began
 	db        *cachedb.DB
 	repo      *gitstore.Repo
 	summary   summary
@@ -216,7 +217,7 @@ func (w *writer) storeFile(s scanned, old fileRow) {
 		return
 	}
 	w.exec("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?, ?, x'')", s.path, path.Base(s.path), s.stamp, s.hash, s.state, s.facts.Problem)
-	w.exec("INSERT OR REPLACE INTO facts VALUES (?, ?)", s.path, w.encode(s.facts))
+	w.exec("INSERT OR REPLACE INTO facts VALUES (?, ?)", s.path, s.encoded)
 	changes := &w.summary.Pending
 	changes.Paths = changes.Paths || s.state != old.state
 	changes.Manifests = changes.Manifests || isManifest(s.path) || slices.Contains(w.summary.Configs, s.path)

@@ -1,8 +1,10 @@
 package depmap
 
 import (
+	"bytes"
 	"go/ast"
 	"go/parser"
+	"go/scanner"
 	"go/token"
 	"maps"
 	"path"
@@ -25,14 +27,14 @@ func goGroup(dir string) string { return "go:" + dir }
 
 func scanGo(s source) (f facts) {
 	// With an error the parser still returns what it understood.
-	file, err := parser.ParseFile(token.NewFileSet(), s.path, s.text, 0)
+	file, err := parser.ParseFile(token.NewFileSet(), s.path, compact(s.text), 0)
 	if err != nil {
 		f.Problem = "with Go syntax errors, parsed as far as possible"
 	}
 	if file == nil || file.Name == nil || file.Name.Name == "" {
 		return f
 	}
-	f.Traits = traits{Package: file.Name.Name, Platforms: platformsOf(s.path, s.text[:max(0, int(file.Package)-1)])}
+	f.Traits = traits{Package: file.Name.Name, Platforms: platformsOf(s.path, header(s.text))}
 	group := goGroup(path.Dir(s.path))
 	f.declare(group, packageMark(path.Dir(s.path)))
 	for _, decl := range file.Decls {
@@ -48,6 +50,29 @@ func scanGo(s source) (f facts) {
 	}
 	f.Names = nameSet(usedInGo(file))
 	return f
+}
+
+// compact drops indentation and comment lines, a third of most files, which the
+// parser would read a character at a time. Inside a string that does no harm.
+func compact(text []byte) []byte {
+	out := make([]byte, 0, len(text))
+	for line := range bytes.Lines(text) {
+		for len(line) > 0 && line[0] == '\t' {
+			line = line[1:]
+		}
+		if !bytes.HasPrefix(line, []byte("//")) || bytes.IndexByte(line, '`') >= 0 || bytes.Contains(line, []byte("*/")) {
+			out = append(out, line...)
+		}
+	}
+	return out
+}
+
+// header returns what comes before the package clause.
+func header(text []byte) []byte {
+	var s scanner.Scanner
+	s.Init(token.NewFileSet().AddFile("", 1, len(text)), text, nil, 0)
+	first, _, _ := s.Scan()
+	return text[:max(0, int(first)-1)]
 }
 
 // packageMark is declared by every file of the package in dir.

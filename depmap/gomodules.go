@@ -44,7 +44,8 @@ func moduleDirs(files map[string]bool) (dirs []string) {
 func loadGo(ctx context.Context, repo *gitstore.Repo, module string, mode packages.LoadMode, tests bool) ([]*packages.Package, error) {
 	return packages.Load(&packages.Config{
 		Context: ctx, Dir: repo.Abs(module), Mode: mode, Tests: tests,
-		Env: append(os.Environ(), "GOPROXY=off", "GONOPROXY=none", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "GOPACKAGESDRIVER=off"),
+		Env: append(os.Environ(), "GOPROXY=off", "GONOPROXY=none", "GOSUMDB=off", "GOTOOLCHAIN=local", "GOFLAGS=-buildvcs=false", "GOPACKAGESDRIVER=off",
+			"GOGC=400"), // which saves the go command a quarter of its time
 	}, "./...")
 }
 

@@ -17,7 +17,22 @@ type goFile struct {
 
 // visible returns the declarations of a name in the package in dir that this file can be built with.
 func (g goFile) visible(dir, name string, imported bool) []declaration {
-	return slices.DeleteFunc(g.declaring(goGroup(dir), name), func(d declaration) bool {
+	return slices.DeleteFunc(g.declaring(goGroup(dir), name), g.hides(dir, imported))
+}
+
+// packageName returns the name of the package in dir, or "" if this file can be built with none of it.
+func (g goFile) packageName(dir string) string {
+	hidden := g.hides(dir, true)
+	for _, d := range g.group(goGroup(dir))[packageMark(dir)] {
+		if d.ghost == g.ghosts && !hidden(d) {
+			return d.traits.Package
+		}
+	}
+	return ""
+}
+
+func (g goFile) hides(dir string, imported bool) func(declaration) bool {
+	return func(d declaration) bool {
 		if strings.HasSuffix(d.path, "_test.go") && (!strings.HasSuffix(g.file, "_test.go") || dir != g.dir) {
 			return true
 		}
@@ -27,7 +42,7 @@ func (g goFile) visible(dir, name string, imported bool) []declaration {
 				d.traits.Platforms == 0 || !ignored && d.traits.Platforms&g.traits.Platforms == 0
 		}
 		return d.traits.Package != g.traits.Package || d.traits.Platforms&g.traits.Platforms == 0
-	})
+	}
 }
 
 func (g goFile) use(dir, name string, imported bool) bool {
@@ -49,8 +64,8 @@ func resolveGo(r *resolver, f facts) {
 	var dotted, imported []string
 	for _, imp := range f.Imports {
 		dir, name := r.goPackageDir(module, imp.Spec), imp.Kind
-		files := g.visible(dir, packageMark(dir), true)
-		if dir == "" || len(files) == 0 && !r.try(func() bool { files = g.visible(dir, packageMark(dir), true); return len(files) > 0 }) {
+		declared := ""
+		if dir == "" || !r.try(func() bool { declared = g.packageName(dir); return declared != "" }) {
 			if imp.Spec != "C" {
 				r.external = append(r.external, imp.Spec)
 			}
@@ -60,7 +75,7 @@ func resolveGo(r *resolver, f facts) {
 		if name == "." {
 			dotted = append(dotted, dir)
 		}
-		packages[cmp.Or(name, files[0].traits.Package)], imported = dir, append(imported, dir)
+		packages[cmp.Or(name, declared)], imported = dir, append(imported, dir)
 	}
 	var members []string
 	for name := range strings.FieldsSeq(f.Names) {
@@ -96,7 +111,7 @@ func resolveGo(r *resolver, f facts) {
 // linkPackage makes sure of an edge to an imported package of which no name is used.
 func (g goFile) linkPackage(dir string) {
 	for key := range g.found {
-		if path.Dir(key.to) == dir {
+		if (dir == "." || strings.HasPrefix(key.to, dir)) && path.Dir(key.to) == dir {
 			return
 		}
 	}

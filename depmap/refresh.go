@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"maps"
@@ -38,6 +39,7 @@ type scanned struct {
 	path, stamp, hash, state string
 	sameContent              bool
 	facts                    facts
+	encoded                  []byte // its facts, since storing has only one core
 }
 
 // inParallel calls work for 0 to n-1 on every core, until ctx ends.
@@ -131,6 +133,7 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 	if err != nil {
 		return nil, err
 	}
+	c.empty = len(known) == 0
 	todo, listed := outdated(paths, stamps, known), make(map[string]bool, len(paths))
 	for i, file := range paths {
 		listed[file] = stamps[i] != gone
@@ -202,6 +205,7 @@ func (c *cache) scanAll(ctx context.Context, todo []scanned, known map[string]fi
 	done := 0
 	inParallel(ctx, len(todo), func(i int) {
 		c.scan(&todo[i], known[todo[i].path])
+		todo[i].encoded, _ = json.Marshal(todo[i].facts) // strings and numbers always encode
 		mutex.Lock()
 		defer mutex.Unlock()
 		if done++; progress != nil {
@@ -286,6 +290,7 @@ func (w *writer) resolveAll(changed map[string]facts, known map[string]fileRow) 
 	// One core resolves while another stores.
 	results := make(chan resolved, 64)
 	r := w.resolver(w.ctx, w.tx)
+	r.noGhosts, w.empty = w.empty, false
 	resolving := background.Do(func() error {
 		defer close(results)
 		for _, file := range paths {

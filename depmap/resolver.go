@@ -21,10 +21,11 @@ import (
 // The cache remembers deleted files and declarations as ghosts. A reference
 // that only a ghost satisfies is a broken edge: what a half-done refactor leaves.
 type resolver struct {
-	ctx  context.Context
-	repo *gitstore.Repo
-	db   cachedb.Source
-	err  error // the first failure of the cache
+	noGhosts bool // the cache was empty
+	ctx      context.Context
+	repo     *gitstore.Repo
+	db       cachedb.Source
+	err      error // the first failure of the cache
 
 	named    map[string]map[string]bool // by base name, each path and whether it is a ghost
 	groups   map[string]map[string][]declaration
@@ -98,6 +99,8 @@ func (r *resolver) link(to string, symbols ...string) bool {
 func (r *resolver) try(attempt func() bool) bool {
 	if attempt() {
 		return true
+	} else if r.noGhosts {
+		return false
 	}
 	r.ghosts = true
 	defer func() { r.ghosts = false }()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -60,8 +61,10 @@ func (a *app) runMap(cmd *cobra.Command, args []string, opts mapOptions) error {
 	if err != nil {
 		return err
 	}
-	if !opts.types { // parsing makes much garbage and keeps little
-		debug.SetGCPercent(300)
+	if !opts.types {
+		// Parsing makes much garbage and keeps little. The ballast, which is never touched, makes collections rare from the start.
+		debug.SetGCPercent(150)
+		defer runtime.KeepAlive(make([]byte, 64<<20))
 	}
 	progress, finish := progressBar()
 	m, err := depmap.Build(cmd.Context(), repo, depmap.Options{Details: len(args) > 0 || opts.format != "text", Types: opts.types, Progress: progress})
