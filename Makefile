@@ -5,17 +5,19 @@ DATADIR ?= $(PREFIX)/share
 GOLANGCI_LINT_VERSION := v2.15.0
 GORELEASER_VERSION := v2.17.0
 CLAUDE_CODE_VERSION := 2.1.358
+NEW_GIT_VERSION := 2.56
 
 PROGRAM := .build/git-know
 LINTER := .build/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GORELEASER ?= .build/goreleaser-$(GORELEASER_VERSION)/goreleaser
+NEW_GIT ?= .build/git-$(NEW_GIT_VERSION)
 CLIENT := .build/claude-code-$(CLAUDE_CODE_VERSION)
 
 BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build share install uninstall demo test lint e2e bench docs dist smoke clean
+.PHONY: build share install uninstall demo test race faults newgit lint e2e bench docs dist smoke clean
 
 build:
 	go build -trimpath -ldflags='-s -w' -o $(PROGRAM) ./cmd/git-know
@@ -47,6 +49,19 @@ demo: build
 
 test:
 	go test ./...
+
+race:
+	CGO_ENABLED=1 go test -race ./...
+
+faults:
+	go test -tags faults -count=1 -run Fault -timeout 30m ./cmd/git-know
+
+# The tests that depend on git's version, with a current git from conda-forge. NEW_GIT=PREFIX uses one that you have.
+newgit: $(NEW_GIT)/bin/git
+	PATH="$(abspath $(NEW_GIT))/bin:$$PATH" go test -count=1 ./cmd/git-know ./gitstore ./internal/team
+
+.build/git-$(NEW_GIT_VERSION)/bin/git:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/.build/git-$(NEW_GIT_VERSION)" --override-channels --channel conda-forge git=$(NEW_GIT_VERSION)
 
 lint: $(LINTER)
 	$(LINTER) run ./...

@@ -183,7 +183,8 @@ var (
 // Push moves the remote's refs forward to these commits. It leaves alone a ref whose commit is "".
 func (remote Remote) Push(ctx context.Context, to Tips) error {
 	// The user's pre-push hook is for their code, and a mirror setting would send every ref.
-	args := []string{"-c", "remote." + remote.Name + ".mirror=false", "push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}
+	// A thin pack would save a few kilobytes, and cost both ends more time the larger the store.
+	args := []string{"-c", "remote." + remote.Name + ".mirror=false", "push", "--porcelain", "--no-thin", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}
 	specs := []string{"--", remote.Name}
 	if to.Records != "" {
 		specs = append(specs, to.Records+":"+recordsRef)
