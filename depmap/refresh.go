@@ -224,7 +224,7 @@ func (c *cache) update(ctx context.Context, todo []scanned, known map[string]fil
 	return c.db.Update(ctx, func(tx *cachedb.Tx) error {
 		w := &writer{cache: c, ctx: ctx, tx: tx}
 		w.note(c.readSummary(ctx, tx)) // another process may have written since
-		if len(todo) > 500 { // or SQLite would write each page many times over
+		if len(todo) > 500 {           // or SQLite would write each page many times over
 			w.note(tx.Script("PRAGMA cache_size = -64000"))
 		}
 		changed := map[string]facts{}

@@ -233,7 +233,9 @@ func TestFaultCorruptCache(t *testing.T) {
 		func([]byte) []byte { return nil },
 		func(data []byte) []byte { return data[:len(data)/2] },
 		func(data []byte) []byte { return bytes.Repeat([]byte("rubbish "), len(data)/8+1) },
-		func(data []byte) []byte { return append(data[:min(len(data), 4096)], make([]byte, max(0, len(data)-4096))...) },
+		func(data []byte) []byte {
+			return append(data[:min(len(data), 4096)], make([]byte, max(0, len(data)-4096))...)
+		},
 		func(data []byte) []byte {
 			for i := len(data) / 3; i < len(data); i++ {
 				data[i] = byte(random.IntN(256))
