@@ -14,10 +14,12 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
+	"github.com/git-know/git-know/internal/worker"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -102,7 +104,13 @@ func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Comma
 		} else if err != nil {
 			a.warn(err.Error())
 		}
-		return run(ctx, m, args)
+		before := m.Index.Tips()
+		err = run(ctx, m, args)
+		// Each write leaves a small pack, and with no hooks nothing else would have them joined.
+		if m.Index.Tips() != before && (repo.Shared().Fragmented() || repo.Private().Fragmented()) {
+			faillog.Write(repo, worker.Command, worker.Wake(repo))
+		}
+		return err
 	}
 }
 

@@ -137,3 +137,17 @@ func TestHookOutputStaysUnderTheClientsLimit(t *testing.T) {
 	}
 	wantAll(t, scratch.Context(out), "=== END KNOW CONTEXT ===")
 }
+
+func TestSmallPacksAreJoined(t *testing.T) {
+	t.Parallel()
+	w := scratch.New(t, t.TempDir(), program(t))
+	w.Know("init")
+	for n := range 35 {
+		w.Know("learn", fmt.Sprint("Lesson ", n))
+	}
+	w.Settle()
+	packs, err := filepath.Glob(w.Path(".git/objects/pack/*.pack"))
+	if w.Check(err); len(packs) > 15 || strings.Count(w.Know("log", "--kind", "lesson"), "\n") != 35 {
+		t.Errorf("35 writes left %d packs, and:\n%s", len(packs), w.Know("log"))
+	}
+}
