@@ -15,7 +15,7 @@ type Move struct {
 	Position           // where it left HEAD
 	Time     time.Time // to the second
 	Action   Action
-	From     string // the former name of a renamed branch, or the start point of a new one
+	From     string // the former name of a renamed branch, the start point of a new one, or the branch that was merged
 }
 
 // An Action is what moved a ref.
@@ -55,7 +55,7 @@ func (r *Repo) Moves(ctx context.Context, branch string) ([]Move, error) {
 	// Only a switch names a branch, so the names are worked out backwards from the present one.
 	for rest := fields(out); len(rest) >= 3; rest = rest[3:] {
 		seconds, _ := strconv.ParseInt(strings.TrimSuffix(rest[1][strings.LastIndexByte(rest[1], '{')+1:], "}"), 10, 64)
-		move := Move{Position: Position{at.Branch, rest[0]}, Time: time.Unix(seconds, 0)}
+		move := Move{Position: Position{at.Branch, rest[0]}, Time: time.Unix(min(seconds, time.Now().Unix()), 0)}
 		if move.Action, move.From = actionOf(rest[2]); move.Action == Switched || move.Action == Renamed {
 			if at.Branch = move.From; IsObjectName(at.Branch) {
 				at.Branch = ""
@@ -88,18 +88,24 @@ func actionOf(message string) (action Action, from string) {
 	case step == "amend":
 		return Amended, ""
 	case step == "merge" || strings.HasPrefix(rest, "Merge made by"):
-		return Merged, ""
+		return Merged, strings.TrimPrefix(verb, "merge ")
+	case strings.HasPrefix(verb, "merge "):
+		return Jumped, strings.TrimPrefix(verb, "merge ")
 	case rest != "fast-forward" && (verb == "cherry-pick" || slices.Contains([]string{"cherry-pick", "pick", "reword", "edit", "squash", "fixup", "continue"}, step)):
 		return Replayed, ""
 	}
 	return Jumped, ""
 }
 
-// LastMoved returns when a branch's reflog was last written, more exactly than
-// the reflog says. It is zero if that cannot be told.
-func (r *Repo) LastMoved(branch string) time.Time {
-	if info, err := os.Stat(filepath.Join(r.commonDir, "logs", "refs", "heads", branch)); err == nil {
-		return info.ModTime()
+// Made returns a time by which a branch was made, more exactly than its reflog
+// says and whatever GIT_COMMITTER_DATE was. It is zero if that cannot be told.
+// Exact means that it is when the reflog's file was created, which `git gc` does afresh.
+func (r *Repo) Made(branch string) (by time.Time, exact bool) {
+	path := filepath.Join(r.commonDir, "logs", "refs", "heads", branch)
+	if by, exact = born(path); !exact {
+		if info, err := os.Stat(path); err == nil {
+			by = info.ModTime()
+		}
 	}
-	return time.Time{}
+	return by, exact
 }

@@ -102,25 +102,3 @@ func (r *Repo) Position(ctx context.Context) (Position, error) {
 	at.Head, err = r.git.run(ctx, "rev-parse", "--verify", "HEAD")
 	return at, err
 }
-
-// DefaultBranch returns the branch that the remote calls its HEAD, or else the
-// first usual name that exists. It returns "" if it cannot tell.
-func (r *Repo) DefaultBranch(ctx context.Context, config Config) (string, error) {
-	refs := r.refs()
-	if remote := config.Remote(); remote != "" {
-		prefix := "refs/remotes/" + remote + "/"
-		target, err := refs.target(ctx, prefix+"HEAD", refs.inProcess())
-		if target != "" || err != nil {
-			return strings.TrimPrefix(target, prefix), err
-		}
-	}
-	for _, name := range []string{config.Get("init.defaultBranch"), "main", "master", "trunk"} {
-		if name == "" {
-			continue
-		}
-		if tip, err := refs.tip(ctx, "refs/heads/"+name); tip != "" || err != nil {
-			return name, err
-		}
-	}
-	return "", nil
-}

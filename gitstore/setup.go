@@ -26,7 +26,7 @@ func (r *Repo) Enable(ctx context.Context, workingFiles []string) error {
 		return err
 	}
 	defer writer.Unlock()
-	if err := errors.Join(r.Private().create(ctx), r.exclude(workingFiles)); err != nil {
+	if err := errors.Join(r.Private().create(ctx), r.exclude(workingFiles), r.noteFirstBranch(ctx)); err != nil {
 		return err
 	}
 	return safefile.Write(r.enabledFile(), nil, safefile.Private)

@@ -93,6 +93,10 @@ func (c call) recordsForTool(ctx context.Context, d *deliver.Delivery, use sessi
 			}
 		}
 	}
+	// A subagent's work tree, and its reflog, may be gone before anything else looks there.
+	if c.repo.Linked() && bytes.Contains(use.Input, []byte("git commit")) {
+		c.wantsWorker.Store(true)
+	}
 	if bytes.Contains(use.Input, []byte("push")) && gitPush().MatchString(use.Line()) {
 		err = errors.Join(err, c.remindOfPush(ctx, d))
 	}

@@ -36,7 +36,7 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 		return nil, cmp.Or(err, fmt.Errorf("there is no work of %q to take over; `git know pull` brings what has been pushed", from))
 	}
 	last := recent[max(0, slices.IndexFunc(recent, func(e index.Entry) bool { return e.Kind == gitstore.Snapshot && detailOf(e.Record).Noted }))]
-	q.Branch = last.Branch
+	q.OfBranch = cmp.Or(q.OfBranch, last.Branch)
 
 	w := newWriter(m, nil)
 	w.page.title = "Handover from " + plain.Clip(plain.Line(last.Author.Email), 80)
@@ -44,11 +44,12 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 	project, projectErr := m.Project(ctx)
 	w.note(projectErr)
 	w.page.add(projectLine, rankEssential+2, clip(project.Name))
-	w.page.add(stateLine, rankEssential, fmt.Sprintf("%s at %.7s, %s", clip(last.Branch), last.Head, plain.Ago(last.Time, w.now)))
-	if last.Branch != m.At.Branch && last.Branch != "" {
+	w.page.add(stateLine, rankEssential, fmt.Sprintf("%s at %.7s, %s", clip(q.OfBranch), last.Head, plain.Ago(last.Time, w.now)))
+	if q.OfBranch != m.At.Branch && q.OfBranch != "" {
 		w.page.add(stateLine, rankEssential, "that branch is not checked out here")
 	}
-	if tasks := find(gitstore.Task); len(tasks) > 0 {
+	tasks, taskErr := WithTask(ctx, m, find(gitstore.Task, gitstore.Snapshot))
+	if w.note(taskErr); len(tasks) > 0 && tasks[0].Kind == gitstore.Task {
 		w.currentTask(&memory.Task{Item: memory.Item{Text: tasks[0].Text, By: m.Attribution(tasks[0].Record)}, Progress: memory.ProgressOf(tasks[0].Record)})
 	}
 	w.handedSnapshots(last, find(gitstore.Snapshot))
@@ -68,6 +69,21 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 		w.finding(e, rankAnchored-8*i, changed[e.ID])
 	}
 	return w, err
+}
+
+// WithTask puts a branch's newest task first among its records. If it has none,
+// that is the task of its newest snapshot, which a session may have brought from another branch.
+func WithTask(ctx context.Context, m *memory.Memory, records []index.Entry) ([]index.Entry, error) {
+	if i := slices.IndexFunc(records, func(e index.Entry) bool { return e.Kind == gitstore.Task }); i >= 0 {
+		return slices.Concat(records[i:i+1], records[:i], records[i+1:]), nil
+	}
+	for _, e := range records {
+		if id := detailOf(e.Record).Task; e.Kind == gitstore.Snapshot && id != "" {
+			task, err := m.Index.Find(ctx, index.Query{IDs: []gitstore.ID{id}, Anywhere: true})
+			return append(task, records...), err
+		}
+	}
+	return records, nil
 }
 
 // handedSnapshots adds the note and the to-dos of the hand-over, and the files of the branch's snapshots.
@@ -105,8 +121,8 @@ func whoseWork(ctx context.Context, m *memory.Memory, name string) (index.Query,
 		return index.Query{}, err
 	}
 	for _, branch := range []string{name, strings.TrimPrefix(name, config.Remote()+"/")} {
-		if found, err := m.Index.Find(ctx, index.Query{Branch: branch, Anywhere: true, Limit: 1}); len(found) > 0 || err != nil {
-			return index.Query{Branch: branch}, err
+		if found, err := m.Index.Find(ctx, index.Query{OfBranch: branch, Anywhere: true, Limit: 1}); len(found) > 0 || err != nil {
+			return index.Query{OfBranch: branch}, err
 		}
 	}
 	addresses, err := m.Index.Authors(ctx)

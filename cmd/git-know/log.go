@@ -92,7 +92,7 @@ func (a *app) logCommand() *cobra.Command {
 				if err := l.prepare(ctx, a, m, ""); err != nil {
 					return err
 				}
-				q.Kinds, q.Limit, q.Anywhere = l.kinds, l.limit, q.Branch != ""
+				q.Kinds, q.Limit, q.Anywhere = l.kinds, l.limit, q.OfBranch != ""
 				entries, err := m.Index.Find(ctx, q)
 				if err == nil {
 					entries, err = knowledge.Open(m, knowledge.NoModel).Withhold(ctx, entries)
@@ -103,15 +103,18 @@ func (a *app) logCommand() *cobra.Command {
 				case a.json:
 					return emit(a, allToJSON(entries), nil)
 				case format == "markdown":
+					if q.OfBranch != "" && slices.Contains(q.Kinds, gitstore.Task) {
+						entries, err = snapshot.WithTask(ctx, m, entries)
+					}
 					a.printMarkdown(entries)
-					return nil
+					return err
 				}
 				return a.printLog(ctx, m, q, entries)
 			})(cmd, args)
 		},
 	}
 	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
-	cmd.Flags().StringVar(&q.Branch, "branch", "", "only those made on this `branch`, in force here or not")
+	cmd.Flags().StringVar(&q.OfBranch, "branch", "", "only those made on this `branch`, in force here or not")
 	cmd.Flags().BoolVar(&q.Ended, "all", false, "also those of other branches, the replaced and the forgotten")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, or markdown for a pull request's description")
 	return cmd

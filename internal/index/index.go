@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema and with the records that can be read, so
 // that two installed versions never share a cache.
-const fileName = "index-7.db"
+const fileName = "index-8.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -36,7 +36,7 @@ CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='porter unicode61');
 CREATE TABLE IF NOT EXISTS skipped (path TEXT PRIMARY KEY, reason TEXT);
 
-CREATE TABLE IF NOT EXISTS links (n INTEGER PRIMARY KEY, hash TEXT, how TEXT, noted INTEGER, tip TEXT);
+CREATE TABLE IF NOT EXISTS links (n INTEGER PRIMARY KEY, hash TEXT, how TEXT, noted INTEGER, branch TEXT, tip TEXT);
 CREATE INDEX IF NOT EXISTS by_hash ON links (hash);
 CREATE TABLE IF NOT EXISTS ties (record TEXT, link INTEGER, likely INTEGER, PRIMARY KEY (record, link)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_link ON ties (link);

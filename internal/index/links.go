@@ -65,11 +65,16 @@ type Patch struct {
 // All returns every record that the link names.
 func (l Link) All() []gitstore.ID { return slices.Concat(l.Records, l.Likely) }
 
+// NoFile stands for the files of an empty commit.
+const NoFile = "."
+
 // Files returns the files by which a copy of the link's commit can be found.
 func (l Link) Files() (files []string) {
 	for _, patch := range []*Patch{l.Patch, l.Whole} {
 		if patch != nil {
-			files = append(files, patch.Files...)
+			if files = append(files, patch.Files...); len(patch.Files) == 0 {
+				files = append(files, NoFile)
+			}
 		}
 	}
 	return files
@@ -89,7 +94,7 @@ func (l *loader) insertLink(n int64, link Link) {
 	if link.Source != nil {
 		source = *link.Source
 	}
-	l.also("INSERT INTO links VALUES (?, ?, ?, ?, ?)", n, link.Commit, string(link.How), link.How.Noted(), source.Tip)
+	l.also("INSERT INTO links VALUES (?, ?, ?, ?, ?, ?)", n, link.Commit, string(link.How), link.How.Noted(), source.Branch, source.Tip)
 	for i, id := range link.All() {
 		l.also("INSERT OR IGNORE INTO ties VALUES (?, ?, ?)", string(id), n, i >= len(link.Records))
 	}
@@ -100,12 +105,12 @@ func (l *loader) insertLink(n int64, link Link) {
 
 // A Tie is one record's part in one link.
 type Tie struct {
-	Record    gitstore.ID
-	Commit    string
-	How       How
-	Likely    bool
-	Tip       string // of the link's source, if it has one
-	Withdrawn bool   // the link was forgotten
+	Record      gitstore.ID
+	Commit      string
+	How         How
+	Likely      bool
+	Branch, Tip string // of the link's source, if it has one
+	Withdrawn   bool   // the link was forgotten
 }
 
 // Firm reports whether the tie says that its commit has the record's own work.
@@ -127,8 +132,10 @@ func (ix *Index) TiesAt(ctx context.Context, commits []string) ([]Tie, error) {
 }
 
 func (ix *Index) ties(ctx context.Context, column, list string) ([]Tie, error) {
-	return cachedb.Select(ctx, ix.db, func(t *Tie) []any { return []any{&t.Record, &t.Commit, &t.How, &t.Likely, &t.Tip, &t.Withdrawn} },
-		`SELECT t.record, k.hash, k.how, t.likely, k.tip, EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
+	return cachedb.Select(ctx, ix.db, func(t *Tie) []any {
+		return []any{&t.Record, &t.Commit, &t.How, &t.Likely, &t.Branch, &t.Tip, &t.Withdrawn}
+	},
+		`SELECT t.record, k.hash, k.how, t.likely, k.branch, k.tip, EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
 		FROM ties t JOIN links k ON k.n = t.link JOIN records r ON r.n = k.n
 		WHERE `+column+` IN (SELECT value FROM json_each(?)) ORDER BY r.time, r.id`, list)
 }

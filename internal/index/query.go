@@ -35,6 +35,7 @@ type Query struct {
 	Kinds    []gitstore.Kind
 	Session  string
 	Branch   string
+	OfBranch string   // Branch, and also what was made on it under an earlier name
 	Author   string   // an e-mail address
 	Keys     []string // with one of these keys; nil for any
 	Files    []string // anchored at one of these; nil for any
@@ -45,6 +46,7 @@ type Query struct {
 	Private  bool     // only those in the private store, which no fetch can add to
 	AllWords []string // these two order the result by relevance, not newest first
 	AnyWords []string
+	Bound    bool // only those that belong to a branch
 	Native   bool // not imported
 	Anywhere bool // also those that are not in force here
 	Ended    bool // the same, and the replaced, the forgotten and the blank
@@ -143,6 +145,11 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	if q.Branch != "" {
 		s.where("r.branch = " + s.arg(q.Branch))
 	}
+	if q.OfBranch != "" {
+		name := s.arg(q.OfBranch)
+		s.where("(r.branch = " + name + " OR r.id IN (SELECT record FROM ties JOIN links k ON k.n = link WHERE k.branch = " + name + ")" +
+			" OR r.kind = 'snapshot' AND r.head IN (SELECT tip FROM links WHERE branch = " + name + ") AND r.branch IN (SELECT branch FROM links WHERE tip = r.head))")
+	}
 	if q.Author != "" {
 		s.where("r.author = " + s.arg(strings.ToLower(q.Author)))
 	}
@@ -160,6 +167,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	if !q.Before.IsZero() {
 		s.where("r.time < " + s.arg(q.Before.UnixMicro()))
+	}
+	if q.Bound {
+		s.where("r.n IN (SELECT n FROM records WHERE bound)")
 	}
 	if q.Blank {
 		s.where("r.blank")

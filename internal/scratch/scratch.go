@@ -52,7 +52,8 @@ func Isolate(f Failer, root string) *World {
 	}
 	w.Write(filepath.Join(w.Home, ".gitconfig"),
 		"[user]\n\tname = Dev\n\temail = dev@example.com\n[init]\n\tdefaultBranch = main\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n")
-	w.Env = []string{"HOME=" + w.Home, "PATH=" + w.Bin, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C", "TZ=UTC"}
+	w.Env = []string{"HOME=" + w.Home, "PATH=" + w.Bin, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C", "TZ=UTC",
+		"GORACE=atexit_sleep_ms=0"} // or under -race every command would wait a second
 	return w
 }
 

@@ -106,6 +106,9 @@ func (c *Connection) pull(ctx context.Context, limit time.Duration, again bool) 
 	if err := c.remote.Fetch(patience); err != nil {
 		return Merged{}, c.unreachable(err)
 	}
+	if again {
+		_ = c.remote.AskDefaultBranch(patience) // without an answer, the usual names decide
+	}
 	merged, err := merge(ctx, c.memory, c.remote, gitstore.MaxIncoming, again)
 	if err != nil {
 		return merged, err

@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"path/filepath"
@@ -55,6 +56,11 @@ func (p *pass) linkBranches(ctx context.Context) error {
 		older, err = p.own(ctx, index.Query{Kinds: kinds, Branch: p.At.Branch})
 		records = append(records, slices.DeleteFunc(older, func(e index.Entry) bool { return time.Since(e.Time) < patience })...)
 	}
+	if err == nil {
+		var theirs []index.Entry
+		theirs, err = p.takenOver(ctx, kinds)
+		records = append(records, theirs...)
+	}
 	records = slices.DeleteFunc(records, func(e index.Entry) bool { return e.Branch == "" || e.Branch == p.trunk })
 	if len(records) == 0 || p.trunk == "" || err != nil {
 		return err
@@ -67,11 +73,11 @@ func (p *pass) linkBranches(ctx context.Context) error {
 	type ends struct{ branch, tip, made string }
 	groups := map[ends][]index.Entry{}
 	for _, e := range slices.Backward(records) {
-		l, err := p.lineOf(e.Record)
+		l, err := p.lineOf(ctx, e.Record)
 		if err != nil {
 			return err
 		}
-		end := ends{branch: e.Branch, tip: e.Head}
+		end := ends{branch: cmp.Or(l.branch, e.Branch), tip: e.Head}
 		if e.Ahead {
 			end.made = e.Head
 		}
@@ -85,7 +91,7 @@ func (p *pass) linkBranches(ctx context.Context) error {
 		} else if end.made == "" {
 			continue // nothing has been committed for it
 		}
-		if !slices.ContainsFunc(ties[e.ID], func(tie index.Tie) bool { return tie.Tip == end.tip }) {
+		if !slices.ContainsFunc(ties[e.ID], func(tie index.Tie) bool { return tie.Tip == end.tip && tie.Branch == end.branch }) {
 			groups[end] = append(groups[end], e)
 		}
 	}
@@ -102,7 +108,7 @@ func (p *pass) linkBranches(ctx context.Context) error {
 			}
 		}
 		group = slices.DeleteFunc(group, func(e index.Entry) bool {
-			return slices.ContainsFunc(ties[e.ID], func(tie index.Tie) bool { return tie.Tip == tip })
+			return slices.ContainsFunc(ties[e.ID], func(tie index.Tie) bool { return tie.Tip == tip && tie.Branch == end.branch })
 		})
 		if tip == "" || len(group) == 0 {
 			continue

@@ -34,12 +34,46 @@ func (p *pass) own(ctx context.Context, q index.Query) ([]index.Entry, error) {
 	return slices.DeleteFunc(entries, func(e index.Entry) bool { return !e.Live() || e.Standing == index.Over }), err
 }
 
+// takenOver returns teammates' decisions, tasks and steps of these kinds, on the branches that were checked out from the remote and worked on here.
+func (p *pass) takenOver(ctx context.Context, kinds []gitstore.Kind) (entries []index.Entry, err error) {
+	if others, err := p.Index.CountUpTo(ctx, index.Query{Bound: true, Anywhere: true}, 1); others == 0 {
+		return nil, err
+	}
+	moves, err := p.moves("")
+	var worked []string
+	for _, move := range moves {
+		if isWork(move) && move.Branch != p.trunk && time.Since(move.Time) < patience {
+			worked = append(worked, move.Branch)
+		}
+	}
+	for _, branch := range distinct(worked...) {
+		if own, _ := p.moves(branch); len(own) > 0 && !isCheckout(own, branch) { // once it is deleted, its records' heads must tell
+			continue
+		}
+		found, err := p.Index.Find(ctx, index.Query{Bound: true, Kinds: kinds, Branch: branch, Anywhere: true, Limit: maxWaiting})
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, slices.DeleteFunc(found, func(e index.Entry) bool {
+			_, here := startOf(e.Record, moves)
+			return p.Mine(e.Record) || !here || e.Standing == index.Over
+		})...)
+	}
+	return entries, err
+}
+
 // linkCarriers links the user's recent records to the commits made for them here.
 func (p *pass) linkCarriers(ctx context.Context) error {
 	waiting, err := p.own(ctx, index.Query{Kinds: memory.FindingKinds(), After: time.Now().Add(-patience)})
 	if err != nil {
 		return err
 	}
+	theirs, err := p.takenOver(ctx, memory.FindingKinds())
+	if err != nil {
+		return err
+	}
+	// Only an anchor can tell that a commit of the user's is for a teammate's record.
+	waiting = append(waiting, slices.DeleteFunc(theirs, func(e index.Entry) bool { return len(e.Files) == 0 })...)
 	tasks, err := p.tasks(ctx)
 	if len(waiting)+len(tasks) == 0 || err != nil {
 		return err
@@ -53,7 +87,7 @@ func (p *pass) linkCarriers(ctx context.Context) error {
 	lines := map[gitstore.ID]line{}
 	var commits []string
 	for _, e := range slices.Concat(waiting, tasks) {
-		if lines[e.ID], err = p.lineOf(e.Record); err != nil {
+		if lines[e.ID], err = p.lineOf(ctx, e.Record); err != nil {
 			return err
 		}
 		if e.Kind != gitstore.Task && len(e.Files) > 0 {

@@ -81,6 +81,9 @@ func (p *pass) newCommits(ctx context.Context) ([]*revision, []index.Link, error
 		for _, file := range commit.files {
 			q.Files = append(q.Files, file.Path, file.Was)
 		}
+		if len(commit.files) == 0 {
+			q.Files = append(q.Files, index.NoFile)
+		}
 		q.Commits = append(q.Commits, originals(commit.Revision, moves)...)
 	}
 	q.Files = distinct(q.Files...)

@@ -62,6 +62,9 @@ func (c candidate) sharesFiles(patch *index.Patch) bool {
 	if patch == nil {
 		return false
 	}
+	if len(patch.Files)+len(c.files) == 0 { // nothing but git's word can tie two empty commits
+		return c.replayed && c.Authored.Equal(patch.Authored) && slices.Equal(patch.Subjects, []string{subjectOf(c.Revision)})
+	}
 	shared := 0
 	for _, file := range c.files {
 		if slices.Contains(patch.Files, file.Path) || slices.Contains(patch.Files, file.Was) {
@@ -132,13 +135,13 @@ func (c candidate) compare(patch *index.Patch, source *index.Source) likeness {
 	case c.contents() == patch.Contents,
 		c.isPull(source),
 		c.replayed && author && subject && c.Authored.Equal(patch.Authored),
-		kept >= 0.9 && (!small || alone || subject || author && merged),
+		kept >= 0.9 && (!small || alone || subject || merged && (author || len(c.telling()) <= 10)),
 		kept >= 0.65 && author && subject,
 		kept >= 0.6 && merged && !small,
 		kept >= 0.5 && merged && (subject || author && !small),
 		kept >= 0.3 && merged && subject && author:
 		return same
-	case kept >= 0.5 && !small, merged && subject && kept > 0:
+	case kept >= 0.5 && !small, merged && subject && (kept > 0 || small && author):
 		return similar
 	}
 	return unlike

@@ -19,12 +19,21 @@ type line struct {
 }
 
 // lineOf reads it from HEAD's reflog or, for a record made in another work tree, from the branch's.
-func (p *pass) lineOf(r gitstore.Record) (l line, err error) {
+func (p *pass) lineOf(ctx context.Context, r gitstore.Record) (l line, err error) {
 	moves, err := p.moves("")
 	start, found := startOf(r, moves)
-	if !found && err == nil && p.branches[r.Branch].Local != "" {
+	switch {
+	case found || err != nil:
+	case r.Branch == p.trunk && len(r.Files) > 0 && p.Repo.Linked():
+		since := slices.DeleteFunc(slices.Clone(moves), func(move gitstore.Move) bool {
+			return move.Time.Before(r.Time.Truncate(time.Second)) || move.Head == r.Head
+		})
+		return line{moves: since, branch: r.Branch}, nil
+	case p.branches[r.Branch].Local != "":
 		moves, err = p.moves(r.Branch)
 		start, found = startOf(r, moves)
+	default:
+		return p.mergedLine(ctx, r, moves)
 	}
 	if l.branch = r.Branch; !found || err != nil {
 		return l, err
@@ -47,6 +56,24 @@ func (p *pass) lineOf(r gitstore.Record) (l line, err error) {
 		}
 	}
 	return l, p.stopAtReuse(r, &l)
+}
+
+// mergedLine reads the commits of a branch that was merged here, and whose reflogs went with its work tree.
+func (p *pass) mergedLine(ctx context.Context, r gitstore.Record, moves []gitstore.Move) (line, error) {
+	i := slices.IndexFunc(moves, func(move gitstore.Move) bool {
+		return (move.Action == gitstore.Merged || move.Action == gitstore.Jumped) && move.From == r.Branch && r.Branch != "" && !move.Time.Before(r.Time.Truncate(time.Second))
+	})
+	if i < 1 || r.Head == "" {
+		return line{branch: r.Branch}, nil
+	}
+	commits, err := p.Repo.History(ctx, []string{moves[i].Head}, []string{moves[i-1].Head, r.Head}, time.Time{}, 200)
+	l := line{branch: r.Branch}
+	for _, commit := range slices.Backward(commits) {
+		if len(commit.Parents) == 1 && (commit.Parents[0] == r.Head || passedThrough(l.moves, commit.Parents[0])) {
+			l.moves = append(l.moves, gitstore.Move{Position: gitstore.Position{Branch: r.Branch, Head: commit.Hash}, Time: commit.Authored, Action: gitstore.Committed})
+		}
+	}
+	return l, err
 }
 
 // startOf finds the move that was in force when a record was made: -1 before the first commit.
@@ -74,7 +101,8 @@ func (p *pass) stopAtReuse(r gitstore.Record, l *line) error {
 		return nil
 	}
 	own, err := p.moves(l.branch)
-	if len(own) == 0 || own[0].Action != gitstore.Created {
+	// A checkout of the remote's branch is younger than its records, and still theirs.
+	if len(own) == 0 || own[0].Action != gitstore.Created || isCheckout(own, l.branch) && passedThrough(own, r.Head) {
 		return err
 	}
 	inOwn := func(move gitstore.Move) bool { return passedThrough(own, move.Head) }
@@ -98,7 +126,16 @@ func passedThrough(moves []gitstore.Move, commit string) bool {
 
 // madeAfter reports whether a branch, whose reflog starts with its creation, is younger than a time.
 func (p *pass) madeAfter(branch string, own []gitstore.Move, when time.Time) bool {
-	return own[0].Time.After(when) || len(own) == 1 && own[0].Time.Equal(when.Truncate(time.Second)) && p.Repo.LastMoved(branch).After(when)
+	by, exact := p.Repo.Made(branch)
+	if !by.IsZero() && by.Before(when) {
+		return false
+	}
+	return own[0].Time.After(when) || own[0].Time.Equal(when.Truncate(time.Second)) && (exact || len(own) == 1 && !by.IsZero())
+}
+
+// isCheckout reports whether a branch was made from a remote's of the same name.
+func isCheckout(own []gitstore.Move, branch string) bool {
+	return len(own) > 0 && own[0].Action == gitstore.Created && strings.HasSuffix(own[0].From, "/"+branch)
 }
 
 // onOwnBranch reports whether a record was made on the branch that has its name now, or had it.
@@ -116,12 +153,14 @@ func (p *pass) onOwnBranch(ctx context.Context, r index.Bound, branch string, ti
 	case mine && !created: // its reflog is off, or has expired
 		return true, err
 	case mine && !p.madeAfter(branch, own, r.Time):
-		sameSecond := own[0].Time.Equal(r.Time.Truncate(time.Second))
-		return !sameSecond || len(ties) == 0 && (r.Head == "" || passedThrough(own, r.Head)), err
+		// Where the clock cannot tell, the branch must have passed through the record's commits.
+		by, exact := p.Repo.Made(branch)
+		unsure := exact && by.After(r.Time) || !exact && own[0].Time.Equal(r.Time.Truncate(time.Second))
+		return !unsure || len(ties) == 0 && (r.Head == "" || exact || passedThrough(own, r.Head)), err
 	}
 	// It was made in another clone, so this must be a checkout of the branch that they pushed.
 	b := p.branches[branch]
-	theirs := b.Remote != "" && (b.Follows || passedThrough(own, b.Remote) || created && strings.HasSuffix(own[0].From, "/"+branch))
+	theirs := b.Remote != "" && (b.Follows || passedThrough(own, b.Remote) || isCheckout(own, branch))
 	if !theirs || len(ties) == 0 || b.Remote == b.Local {
 		return theirs && len(ties) == 0, err
 	}

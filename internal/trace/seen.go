@@ -81,7 +81,7 @@ func (p *pass) madeHere(r gitstore.Record) bool {
 
 // branchPushed reports whether the remote has the very branch that a record was made on.
 func (p *pass) branchPushed(ctx context.Context, r gitstore.Record, ties []index.Tie) (bool, error) {
-	l, err := p.lineOf(r)
+	l, err := p.lineOf(ctx, r)
 	b := p.branches[l.branch]
 	if b.Remote == "" || b.Local == "" || err != nil {
 		return false, err

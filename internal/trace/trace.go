@@ -157,7 +157,7 @@ func (p *pass) write(ctx context.Context, links []index.Link) error {
 				keep := func(ids []gitstore.ID, likely bool) (kept []gitstore.ID) {
 					tie := index.Tie{Commit: link.Commit, How: link.How, Likely: likely}
 					if link.Source != nil {
-						tie.Tip = link.Source.Tip
+						tie.Branch, tie.Tip = link.Source.Branch, link.Source.Tip
 					}
 					for _, id := range ids {
 						if e, known := records[id]; known && !e.Forgotten && e.Private == private && !repeats(tie, ties[id]) {
@@ -182,6 +182,6 @@ func (p *pass) write(ctx context.Context, links []index.Link) error {
 func repeats(tie index.Tie, others []index.Tie) bool {
 	return slices.ContainsFunc(others, func(other index.Tie) bool {
 		same := other.How == tie.How || other.How.Noted() && tie.How.Noted()
-		return other.Commit == tie.Commit && (other.Withdrawn || same && (tie.Likely || !other.Likely) && (tie.Tip == "" || tie.Tip == other.Tip))
+		return other.Commit == tie.Commit && (other.Withdrawn || same && (tie.Likely || !other.Likely) && (tie.Tip == "" || tie.Tip == other.Tip && tie.Branch == other.Branch))
 	})
 }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package gitstore
+
+import "time"
+
+func born(string) (time.Time, bool) { return time.Time{}, false }
