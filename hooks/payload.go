@@ -57,6 +57,19 @@ func readPayload(stdin io.Reader) (payload, error) {
 	return event, nil
 }
 
+// skipInString passes over what is buffered of a string, but not its closing quote or half of an escape.
+func skipInString(in *bufio.Reader) {
+	buffered, _ := in.Peek(in.Buffered()) // neither this nor Discard can fail within the buffer
+	n := 0
+	for n < len(buffered)-1 && buffered[n] != '"' {
+		if buffered[n] == '\\' {
+			n++
+		}
+		n++
+	}
+	_, _ = in.Discard(n)
+}
+
 // readShortened reads JSON and cuts each long string, so that a payload of any
 // size takes little memory.
 func readShortened(in *bufio.Reader) ([]byte, error) {
@@ -64,6 +77,9 @@ func readShortened(in *bufio.Reader) ([]byte, error) {
 	inString, escaped, cutting := false, false, false
 	start, lastEscape := 0, -1 // of the current string, in out
 	for len(out) <= maxPayloadBytes {
+		if cutting && !escaped {
+			skipInString(in)
+		}
 		c, err := in.ReadByte()
 		if errors.Is(err, io.EOF) {
 			return out, nil

@@ -105,10 +105,10 @@ func TestParallelWritersLoseNothing(t *testing.T) {
 	if n := strings.Count(string(view), "goal of"); n != writers || err != nil {
 		t.Errorf(".context.yaml has %d goals, want %d (%v)", n, writers, err)
 	}
-	w.Git("fsck", "--strict")
 
-	w.Know("worker")
-	if packs, _ := filepath.Glob(w.Path(".git/objects/pack/*.pack")); len(packs) > 5 {
+	// The writers have woken the worker, which joins packs beside them whenever there are over 30.
+	w.Settle()
+	if packs, _ := filepath.Glob(w.Path(".git/objects/pack/*.pack")); len(packs) > 30 {
 		t.Errorf("the worker left %d packs", len(packs))
 	}
 	w.Git("fsck", "--strict")
