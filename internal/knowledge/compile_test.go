@@ -164,7 +164,7 @@ func TestRevisionsArePrivateUntilShared(t *testing.T) {
 
 	r.Git("config", "know.shareArticles", "true")
 	r.log("more")
-	r.compile(editOf("concepts/open", "See [[concepts/paging]]."))
+	r.compile(editOf("concepts/open", "Nothing secret."))
 	if r.article("open").Entry.Private || !r.article("paging").Entry.Private {
 		t.Error("know.shareArticles shares a new article, and not one that is private")
 	}
@@ -242,4 +242,37 @@ func TestTheWorkerCompilesADayOnceItIsOver(t *testing.T) {
 	r.holds(r.wantCalls(1), "\nyesterday\n")
 	catchUp(18)
 	r.holds(r.wantCalls(1), "\ntoday\n")
+}
+
+func TestWhatNamesAPrivatePageIsNotSharedUnasked(t *testing.T) {
+	r := newRig(t)
+	r.shared("concepts/tax", "# Tax\n")
+	r.log("first")
+	r.compile(editOf("concepts/buy-zanzibar", "Secret."))
+	r.Git("config", "know.shareArticles", "true")
+	r.log("second")
+	r.compile(`{"articles": [{"path": "concepts/chained", "intro": "See [[concepts/linked]]."},
+		{"path": "concepts/linked", "intro": "Text.", "related": ["buy-zanzibar", "tax", "open"]},
+		{"path": "concepts/named", "intro": "We will buy Zanzibar."}, {"path": "concepts/open", "intro": "See [[tax]]."}]}`)
+	r.model.Say(`{"answered": true, "title": "Plans", "answer": "Yes [[buy-zanzibar]].", "citations": []}`)
+	filed := must(r.open(Typed).Query(t.Context(), "Plans?", true)).Filed
+	for path, private := range map[string]bool{"chained": true, "linked": true, "named": true, filed: true, "open": false, "tax": false} {
+		if a := r.article(path); a.Entry.Private != private {
+			t.Errorf("%s: private is %t", path, !private)
+		} else if !private {
+			r.lacks(a.Markdown(), "zanzibar", "linked")
+		}
+	}
+	r.holds(r.article("tax").body, "[[concepts/open]]")
+}
+
+func TestAReplyOfNullKeepsTheLog(t *testing.T) {
+	r := newRig(t)
+	r.log("first")
+	r.model.Say(`{"articles": null}`)
+	_, err := r.open(Typed).Compile(t.Context(), CompileOptions{})
+	r.holds(fmt.Sprint(err), "is not compiled yet")
+	if len(r.compile(noEdits).Logs) != 1 {
+		t.Error("the log was used up")
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -48,6 +49,29 @@ func (b *Base) Page(ctx context.Context, target string) (Page, error) {
 		return Page{Path: log, Markdown: renderLog(log, entries)}, err
 	}
 	return Page{}, fmt.Errorf("%w %q; `git know show index` lists them", ErrNoPage, target)
+}
+
+// IDs puts the ids of an article's live revisions in place of its path, and leaves any other name for the caller to resolve.
+func (b *Base) IDs(ctx context.Context, names []string) (ids []string, err error) {
+	for _, name := range names {
+		if _, err := b.m.Resolve(ctx, name); !errors.Is(err, memory.ErrUnknownID) {
+			ids = append(ids, name)
+			continue
+		}
+		switch page, err := b.Page(ctx, name); {
+		case errors.Is(err, ErrNoPage) && !strings.ContainsAny(name, "/-"):
+			ids = append(ids, name)
+		case err != nil:
+			return nil, err
+		case page.Article == nil:
+			return nil, fmt.Errorf("%s is not an article; name a log's entries by their ids, which `git know search WORDS --kind entry` gives", page.Path)
+		default:
+			for _, e := range page.Article.revisions() {
+				ids = append(ids, string(e.ID))
+			}
+		}
+	}
+	return ids, nil
 }
 
 func (b *Base) logs(ctx context.Context) (keys []string, err error) {

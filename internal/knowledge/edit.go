@@ -3,6 +3,7 @@ package knowledge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -35,6 +36,7 @@ func (e edit) hasText() bool {
 type workbench struct {
 	b        *Base
 	shelf    *shelf
+	sharing  sharing
 	shown    map[gitstore.ID]bool // the revisions that the model has read in full
 	pages    []*page
 	repaired []string
@@ -42,7 +44,8 @@ type workbench struct {
 
 func (b *Base) newWorkbench(ctx context.Context, shown map[gitstore.ID]bool) (*workbench, error) {
 	s, err := b.shelf(ctx)
-	return &workbench{b: b, shelf: s, shown: shown}, err
+	sharing, sharingErr := b.sharing(ctx)
+	return &workbench{b: b, shelf: s, sharing: sharing, shown: shown}, errors.Join(err, sharingErr)
 }
 
 func (w *workbench) repair(format string, args ...any) {
@@ -80,6 +83,7 @@ func (w *workbench) apply(ctx context.Context, edits []edit, sources []index.Ent
 			return err
 		}
 	}
+	w.sharing.holdBack(w.pages)
 	return w.linkBack(ctx)
 }
 
@@ -222,7 +226,9 @@ func (w *workbench) linkBack(ctx context.Context) error {
 			if err != nil {
 				return err
 			}
-			to.relate(w.shelf, from.was.Path)
+			if w.sharing.mayLinkBack(to, from.was.Path) {
+				to.relate(w.shelf, from.was.Path)
+			}
 		}
 	}
 	return nil
@@ -244,20 +250,9 @@ func (w *workbench) save(d *memory.Draft) (created, updated []string, err error)
 		}
 		// Rivals stay, since nothing here has taken them in.
 		p.was.Rivals = nil
-		if err := w.b.revise(d, a, p.was.revisions()); err != nil {
+		if err := w.b.revise(d, w.sharing, a, p.was.revisions()); err != nil {
 			return nil, nil, err
 		}
 	}
 	return created, updated, nil
-}
-
-// revise stores a model's work. It comes from private logs, so it is private
-// unless know.shareArticles is set. What is private already stays so even then.
-func (b *Base) revise(d *memory.Draft, a Article, replaces []index.Entry) error {
-	config, err := b.m.Config()
-	if err != nil {
-		return err
-	}
-	private := !config.Bool("know.shareArticles") || slices.ContainsFunc(replaces, func(old index.Entry) bool { return old.Private })
-	return a.addTo(d, gitstore.Record{Origin: gitstore.Agent}, private, replaces...)
 }

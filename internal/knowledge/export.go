@@ -23,17 +23,44 @@ const (
 	manifestName  = ".git-know-export.json"
 )
 
-// A manifest says what the last export wrote, which is how a user's changes are told from it.
+// A manifest says what the last export wrote and the last import took in, which is how a user's changes are told from it.
 type manifest struct {
 	Files map[string]exportedFile `json:"files"`
 }
 
 type exportedFile struct {
 	Hash       string      `json:"hash"`
+	Imported   string      `json:"imported,omitempty"`   // the hash of the last edit that was imported
 	Revision   gitstore.ID `json:"revision,omitempty"`   // of an article
 	Uncompiled bool        `json:"uncompiled,omitempty"` // a log that has entries still to compile
 
 	text string
+}
+
+// changed reports whether a file has been edited since this repository last wrote it or took it in.
+func (f exportedFile) changed(hash string, importedHere map[string]bool) bool {
+	if importedHere[f.Imported] {
+		return hash != f.Imported
+	}
+	return hash != f.Hash
+}
+
+// importedEdits returns the hashes of the edited files that this repository has taken in. Another may have imported the same tree.
+func (b *Base) importedEdits(ctx context.Context) (map[string]bool, error) {
+	imports, err := b.receipts(ctx, index.Query{Keys: []string{opImport}})
+	imported := map[string]bool{}
+	for _, done := range imports {
+		maps.Copy(imported, setOf(done.Edits))
+	}
+	return imported, err
+}
+
+func (m manifest) write(root *os.Root) error {
+	data, err := json.MarshalIndent(m, "", " ")
+	if err != nil {
+		return err
+	}
+	return replaceFile(root, manifestName, append(data, '\n'))
 }
 
 func readManifest(root *os.Root) manifest {
@@ -62,13 +89,9 @@ type Exported struct {
 func (b *Base) Export(ctx context.Context, dir string) (result Exported, err error) {
 	result = Exported{Removed: []string{}, Kept: []string{}}
 	files, err := b.files(ctx)
-	imports, importsErr := b.receipts(ctx, index.Query{Keys: []string{opImport}})
+	imported, importsErr := b.importedEdits(ctx)
 	if err := errors.Join(err, importsErr); err != nil {
 		return result, err
-	}
-	imported := map[string]bool{}
-	for _, done := range imports {
-		maps.Copy(imported, setOf(done.Edits))
 	}
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return result, err
@@ -78,10 +101,7 @@ func (b *Base) Export(ctx context.Context, dir string) (result Exported, err err
 		return result, err
 	}
 	written := readManifest(root)
-	defer func() {
-		data, marshalErr := json.MarshalIndent(written, "", " ")
-		err = errors.Join(err, marshalErr, replaceFile(root, manifestName, append(data, '\n')), root.Close())
-	}()
+	defer func() { err = errors.Join(err, written.write(root), root.Close()) }()
 	for _, name := range distinct(slices.Concat(slices.Sorted(maps.Keys(files)), slices.Sorted(maps.Keys(written.Files)))) {
 		file, wanted := files[name]
 		if !wanted && (path.Ext(name) != ".md" || !fs.ValidPath(name)) { // we wrote no such thing
@@ -94,7 +114,7 @@ func (b *Base) Export(ctx context.Context, dir string) (result Exported, err err
 		switch {
 		case readErr == nil && wanted && string(found) == file.text:
 			result.Unchanged++
-		case readErr == nil && hashOf(found) != written.Files[name].Hash && !imported[hashOf(found)]:
+		case readErr == nil && written.Files[name].changed(hashOf(found), imported):
 			result.Kept = append(result.Kept, name)
 			continue
 		case wanted:

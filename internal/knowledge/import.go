@@ -2,7 +2,9 @@ package knowledge
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -23,37 +25,45 @@ type Imported struct {
 
 // Import takes in a tree of Markdown files. Everything is private until it is
 // shared. What was ever stored is left out, so repeating it adds nothing and revives nothing.
+// Only an edit of an exported file can bring an earlier text back.
 func (b *Base) Import(ctx context.Context, dir string) (Imported, error) {
 	t, err := readTree(dir)
 	result := Imported{Skipped: append([]string{}, t.skipped...)}
 	if err != nil {
 		return result, err
 	}
+	done := receipt{op: opImport, text: "import the edits of an export"}
 	err = b.write(ctx, b.m, func(ctx context.Context, d *memory.Draft) error {
 		stored, err := b.m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Article, gitstore.LogEntry}, Ended: true})
-		if err != nil {
+		imported, importsErr := b.importedEdits(ctx)
+		if err := errors.Join(err, importsErr); err != nil {
 			return err
 		}
 		byKey := map[string][]index.Entry{}
 		for _, e := range stored {
 			byKey[e.Key] = append(byKey[e.Key], e)
 		}
-		done := receipt{op: opImport, text: "import the edits of an export"}
+		edited := func(name, hash string) bool {
+			file, exported := t.manifest.Files[name]
+			return exported && file.changed(hash, imported)
+		}
 		took := func(name, hash string, before Imported) {
-			if _, exported := t.manifest.Files[name]; exported && result.Articles+result.Entries > before.Articles+before.Entries {
-				done.Edits = append(done.Edits, hash)
+			if edited(name, hash) && result.Articles+result.Entries > before.Articles+before.Entries {
+				file := t.manifest.Files[name]
+				file.Imported = hash
+				t.manifest.Files[name], done.Edits = file, append(done.Edits, hash)
 			}
 		}
 		for _, a := range t.articles {
 			name, before := articleFolder+a.Path+".md", result
-			if err := b.importArticle(d, a.Article, byKey[a.Path], t.manifest.Files[name].Revision, &result); err != nil {
+			if err := b.importArticle(d, a.Article, byKey[a.Path], t.manifest.Files[name].Revision, edited(name, a.hash), &result); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 			took(name, a.hash, before)
 		}
 		for _, log := range t.logs {
 			name, before := log.key+".md", result
-			if err := b.importLog(ctx, d, log, byKey[log.key], t.compiled(log), &result); err != nil {
+			if err := b.importLog(ctx, d, log, byKey[log.key], t.compiled(log), edited(name, log.hash), &result); err != nil {
 				return fmt.Errorf("%s: %w", name, err)
 			}
 			took(name, log.hash, before)
@@ -63,15 +73,23 @@ func (b *Base) Import(ctx context.Context, dir string) (Imported, error) {
 		}
 		return done.addTo(d)
 	})
-	return result, err
+	if err != nil || len(done.Edits) == 0 {
+		return result, err
+	}
+	// A tree that cannot be written to cannot be exported to either, so it can do without the note.
+	if root, err := os.OpenRoot(dir); err == nil {
+		_ = errors.Join(t.manifest.write(root), root.Close())
+	}
+	return result, nil
 }
 
 // importArticle replaces the revision that the file came from. If the article
 // has been revised here since, both stay, and the next compile merges them.
-func (b *Base) importArticle(d *memory.Draft, a Article, stored []index.Entry, exported gitstore.ID, result *Imported) error {
+func (b *Base) importArticle(d *memory.Draft, a Article, stored []index.Entry, exported gitstore.ID, edited bool, result *Imported) error {
 	var replaces []index.Entry
+	mayRestore := edited && slices.ContainsFunc(stored, index.Entry.Live)
 	for _, e := range stored {
-		if old, ok := articleOf(e); ok && strings.TrimSpace(old.Markdown()) == strings.TrimSpace(a.Markdown()) {
+		if old, ok := articleOf(e); ok && (!mayRestore || e.Live() || e.Forgotten) && strings.TrimSpace(old.Markdown()) == strings.TrimSpace(a.Markdown()) {
 			result.Known++
 			return nil
 		}
@@ -83,16 +101,21 @@ func (b *Base) importArticle(d *memory.Draft, a Article, stored []index.Entry, e
 	return a.addTo(d, gitstore.Record{Imported: true}, true, replaces...)
 }
 
-func (b *Base) importLog(ctx context.Context, d *memory.Draft, log logFile, stored []index.Entry, compiled bool, result *Imported) error {
+func (b *Base) importLog(ctx context.Context, d *memory.Draft, log logFile, stored []index.Entry, compiled, edited bool, result *Imported) error {
 	shown, err := b.Withhold(ctx, stored)
 	if err != nil {
 		return err
 	}
-	inFile, known := setOf(log.entries), map[string]bool{}
+	inFile, known, replaced := setOf(log.entries), map[string]bool{}, map[string]bool{}
 	var missing []index.Entry // from the file, so it may hold an edit of them
 	for i, e := range stored {
 		texts := []string{closed(strings.TrimSpace(e.Text)), closed(strings.TrimSpace(shown[i].Text))}
-		if known[texts[0]], known[texts[1]] = true, true; e.Live() && e.Private && !inFile[texts[0]] && !inFile[texts[1]] {
+		if e.Live() || e.Forgotten {
+			known[texts[0]], known[texts[1]] = true, true
+		} else {
+			replaced[texts[0]], replaced[texts[1]] = true, true
+		}
+		if e.Live() && e.Private && !inFile[texts[0]] && !inFile[texts[1]] {
 			missing = append(missing, e)
 		}
 	}
@@ -110,13 +133,14 @@ func (b *Base) importLog(ctx context.Context, d *memory.Draft, log logFile, stor
 				when = at
 			}
 		}
-		if known[text] {
+		i := slices.IndexFunc(missing, func(e index.Entry) bool { return strings.HasPrefix(e.Text, heading+"\n") })
+		if known[text] || replaced[text] && (!edited || i < 0) {
 			result.Known++
 			continue
 		}
 		r := gitstore.Record{Kind: gitstore.LogEntry, Key: log.key, Text: text, Time: when, Imported: true}
 		var replaces []index.Entry
-		if i := slices.IndexFunc(missing, func(e index.Entry) bool { return strings.HasPrefix(e.Text, heading+"\n") }); i >= 0 {
+		if i >= 0 {
 			replaces, r.Time, r.Detail, r.Session = []index.Entry{missing[i]}, missing[i].Time, missing[i].Detail, missing[i].Session
 			missing = slices.Delete(missing, i, i+1)
 		}

@@ -90,7 +90,7 @@ func (b *Base) merge(ctx context.Context, a Article, result *Compiled) error {
 			p.takeLinksOf(revision)
 		}
 		p.front.setDate("updated", dayOf(time.Now()))
-		if err := b.revise(d, p.article(), a.revisions()); err != nil {
+		if err := b.revise(d, w.sharing, p.article(), a.revisions()); err != nil {
 			return err
 		}
 		result.Repaired = append(result.Repaired, w.repaired...)

@@ -95,7 +95,7 @@ func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*m
 	}
 	var material prompt
 	material.part("question", answer.Question)
-	given := citable{newShelf(), map[string]string{}}
+	given := citable{articles: newShelf(), sources: map[string]string{}}
 	for _, a := range articles {
 		if plain.Len(material.String()) < maxConsultedSize {
 			material.article("article", a)
@@ -127,7 +127,7 @@ func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*m
 	if err == nil && strings.TrimSpace(reply.Answer) == "" {
 		err = fmt.Errorf("%s: %w: the answer is empty", model.Name, llm.ErrBadReply)
 	}
-	answer.Model = model.Name
+	answer.Model, given.material = model.Name, material.String()
 	given.check(reply, answer)
 	return &reply, err
 }
@@ -156,52 +156,6 @@ func (b *Base) pick(ctx context.Context, model *llm.Model, question string) ([]A
 	}
 	// A summary says little, so the best match of the whole text is read in any case.
 	return gather(slices.Concat(first(picked, maxConsulted-1), first(best, 1))), err
-}
-
-// citable is what a model was given, which is all that it may cite.
-type citable struct {
-	articles *shelf
-	sources  map[string]string // how each name is cited
-}
-
-var citedID = plain.Pattern("`[^`\n]*`| ?\\[([DXLEM][0-9a-hjkmnp-tv-z]{5,26})\\]\\(?")
-
-// check takes a model's text and citations into an answer, without those that lead nowhere.
-func (c citable) check(reply modelAnswer, answer *Answer) {
-	note := func(name string) string {
-		found := cmp.Or(c.sources[strings.Trim(name, "[]")], c.sources[pageName(name)], c.articles.guess(name))
-		if found == "" {
-			answer.Dropped = distinct(append(answer.Dropped, oneLine(pageName(name), 100)))
-		}
-		answer.Citations = distinct(append(answer.Citations, found))
-		return found
-	}
-	cite := func(name string) string {
-		if strings.Contains(name, "/") {
-			return linkTo(name)
-		}
-		return "[" + name + "]"
-	}
-	text := rewriteLinks(plain.Text(reply.Answer), func(l link, _ string) string {
-		if found := note(l.target); found != "" {
-			return cite(found)
-		}
-		return strings.TrimSpace(l.label + " (no such source)")
-	})
-	text = citedID().ReplaceAllStringFunc(text, func(match string) string {
-		name := strings.Trim(match, " []")
-		if !strings.HasSuffix(match, "]") || c.sources[name] == "" && !strings.ContainsAny(name, "0123456789") {
-			return match // code, a Markdown link, or a word in brackets
-		}
-		if found := note(name); found != "" {
-			return match[:strings.Index(match, "[")] + cite(found)
-		}
-		return " (no such source)"
-	})
-	for _, name := range first(reply.Citations, 40) {
-		note(name)
-	}
-	answer.Text = closed(strings.TrimSpace(plain.Clip(text, 40000)))
 }
 
 // file keeps an answer as an article. The same question revises the same one.
@@ -246,5 +200,9 @@ func (b *Base) file(ctx context.Context, d *memory.Draft, answer Answer, reply *
 		}
 	}
 	p.front.setDate("filed", dayOf(time.Now()))
-	return where, b.revise(d, p.article(), replaces)
+	sharing, err := b.sharing(ctx)
+	if err != nil {
+		return "", err
+	}
+	return where, b.revise(d, sharing, p.article(), replaces)
 }

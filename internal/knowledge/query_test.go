@@ -74,3 +74,19 @@ func TestContradictionsAreSoughtOnceAmongNeighbours(t *testing.T) {
 	}
 	r.wantCalls(1)
 }
+
+func TestEveryFormOfCitationIsChecked(t *testing.T) {
+	given := citable{newShelf(), map[string]string{"Dkmnpq": "Dkmnpq"}, "the [Events] section"}
+	given.articles.add("concepts/cents")
+	const none, other = "(no such source)", "[Events] [x] [a/b] [doc](docs/a.md) [site](https://example.com/concepts/a) `[concepts/a]`\n```\n[Dabcde]\n```"
+	for text, want := range map[string]string{
+		"[concepts/ghost]": none, "[daily/1999-01-01]": none, "[see](concepts/ghost.md)": "see " + none, "[Dabcde]": none,
+		"[Dkmnpq, Dabcde]": "[Dkmnpq] " + none, "[concepts/cents]": "[[concepts/cents]]", "[see](../concepts/cents.md#why)": "see [[concepts/cents]]",
+		other: other,
+	} {
+		var answer Answer
+		if given.check(modelAnswer{Answer: text}, &answer); answer.Text != want {
+			t.Errorf("%q became %q, want %q", text, answer.Text, want)
+		}
+	}
+}

@@ -89,11 +89,17 @@ func objectIn(text string, schema json.RawMessage) (json.RawMessage, error) {
 			rest = rest[start+1:]
 			continue
 		}
-		missing := ""
+		missing, nulls := "", 0
 		for _, name := range shape.Required {
 			if fields[name] == nil {
 				missing = name
+			} else if string(fields[name]) == "null" {
+				nulls++
 			}
+		}
+		// Beside other values a null stands for an empty one. Nulls alone are no answer.
+		if nulls > 0 && nulls == len(shape.Required) {
+			missing = shape.Required[0]
 		}
 		if missing == "" {
 			return object, nil

@@ -63,21 +63,35 @@ func (m *Memory) Share(ctx context.Context, entries []index.Entry) ([]index.Entr
 	return entries, nil
 }
 
-// publish copies a private record, and its links, into the shared store.
-func (d *Draft) publish(ctx context.Context, e index.Entry) (gitstore.Record, error) {
-	m, r := d.memory, e.Record
-	// Teammates never see its private forerunners, so it must name the shared records behind those.
+// SharedBehind returns the shared records that a record replaces, itself or through private forerunners.
+func (m *Memory) SharedBehind(ctx context.Context, e index.Entry) (shared []index.Entry, err error) {
 	for behind := e.Replaces; len(behind) > 0; {
 		earlier, err := m.Index.Find(ctx, index.Query{IDs: behind, Ended: true})
 		if behind = nil; err != nil {
-			return r, err
+			return nil, err
 		}
 		for _, old := range earlier {
 			if old.Private {
 				behind = append(behind, old.Replaces...)
-			} else if !slices.Contains(r.Replaces, old.ID) {
-				r.Replaces = append(slices.Clone(r.Replaces), old.ID)
+			} else if !slices.ContainsFunc(shared, func(other index.Entry) bool { return other.ID == old.ID }) {
+				shared = append(shared, old)
 			}
+		}
+	}
+	return shared, nil
+}
+
+// publish copies a private record, and its links, into the shared store.
+func (d *Draft) publish(ctx context.Context, e index.Entry) (gitstore.Record, error) {
+	m, r := d.memory, e.Record
+	// Teammates never see its private forerunners, so it must name the shared records behind those.
+	earlier, err := m.SharedBehind(ctx, e)
+	if err != nil {
+		return r, err
+	}
+	for _, old := range earlier {
+		if !slices.Contains(r.Replaces, old.ID) {
+			r.Replaces = append(slices.Clone(r.Replaces), old.ID)
 		}
 	}
 	sealed, err := d.stores[false].Seal(r)

@@ -92,6 +92,15 @@ func (d *Draft) Forget(entries ...index.Entry) error {
 		} else if e.Kind != gitstore.Decision || e.Global || onDefault && e.Standing == index.InForce {
 			blank.Replaces = append(blank.Replaces, e.Replaces...)
 		}
+		if e.Private { // it cannot withdraw a shared record from the team, so that one must stay to be forgotten
+			shared, err := d.memory.SharedBehind(context.Background(), e)
+			if err != nil {
+				return err
+			}
+			for _, old := range shared {
+				blank.Replaces = slices.DeleteFunc(blank.Replaces, func(id gitstore.ID) bool { return id == old.ID })
+			}
+		}
 		if _, err := d.Add(blank, e.Private); err != nil {
 			return err
 		}
