@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/git-know/git-know/internal/adr"
 	"github.com/git-know/git-know/internal/memory"
@@ -21,7 +22,7 @@ func (a *app) importDecisionRecords(ctx context.Context, m *memory.Memory, path 
 	for _, skipped := range outcome.Skipped {
 		a.warn("skipped " + skipped)
 	}
-	return true, emit(a, outcome, func() {
+	return true, errors.Join(partlyRead(dir.Unreadable), emit(a, outcome, func() {
 		a.printf("Imported %s from %s; %d already known.\n", plain.Count(outcome.Added, "record"), plain.Count(outcome.Files, "ADR"), outcome.Known)
 		for _, line := range []struct {
 			format, noun string
@@ -37,5 +38,5 @@ func (a *app) importDecisionRecords(ctx context.Context, m *memory.Memory, path 
 				a.printf(line.format, plain.Count(line.n, line.noun))
 			}
 		}
-	})
+	}))
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -46,6 +48,9 @@ that you have edited. Its articles and logs are private until you share them.
 			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
 				return a.printImported(base.Import(ctx, args[0]))
 			}
+			if extension := strings.ToLower(filepath.Ext(args[0])); extension == ".md" || extension == ".markdown" {
+				return fmt.Errorf("name the directory, and not one Markdown file; for decision records, run `git know import %s`", filepath.Dir(args[0]))
+			}
 			return a.importLines(ctx, m, args[0])
 		}),
 	}
@@ -75,10 +80,15 @@ func (a *app) printImported(result knowledge.Imported, err error) error {
 	for _, skipped := range result.Skipped {
 		a.warn("skipped " + skipped)
 	}
-	if n := len(result.Skipped); n > 0 {
-		err = fmt.Errorf("%s could not be read; the rest is imported", plain.Count(n, "file"))
-	}
-	return errors.Join(err, emit(a, result, func() {
+	return errors.Join(partlyRead(len(result.Skipped)), emit(a, result, func() {
 		a.printf("Imported %s and %s; %d already known.\n", plain.Count(result.Articles, "article"), countEntries(result.Entries), result.Known)
 	}))
+}
+
+// partlyRead fails an import that had to leave files out.
+func partlyRead(unreadable int) error {
+	if unreadable == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s could not be read; the rest is imported", plain.Count(unreadable, "file"))
 }

@@ -116,6 +116,9 @@ func (a *app) waysListCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: a.withWays(func(_ context.Context, l loadedWays, args []string) error {
 			a.warnOfBrokenWays(l)
+			if len(args) > 0 && len(l.Ways(args[0])) == 0 {
+				return fmt.Errorf("no way is under %q; `git know ways list --all` lists them all", args[0])
+			}
 			listed, off, own := []wayJSON{}, 0, 0
 			rows := []string{"ID\tROOT\tTRIGGERS\tTITLE"}
 			for _, w := range l.Ways(strings.Join(args, "")) {
@@ -145,7 +148,7 @@ func (a *app) waysListCommand() *cobra.Command {
 				}
 				if off > 0 {
 					a.printf("%s off; --all says why.\n", plain.Count(off, "way"))
-				} else if own == 0 && (len(args) == 0 || len(listed) == 0) {
+				} else if own == 0 && len(args) == 0 {
 					a.printf("You have no ways here yet. Start one with `git know ways new DOMAIN/NAME`.\n")
 				}
 			})

@@ -49,6 +49,13 @@ func (a *app) waysMatchCommand() *cobra.Command {
 				}
 			}
 			a.warnOfBrokenWays(l)
+			for i, id := range trial.After {
+				w, err := l.Find(id)
+				if err != nil {
+					return err
+				}
+				trial.After[i] = w.ID
+			}
 			ctx, cancel := context.WithTimeout(ctx, 20*time.Second)
 			defer cancel()
 			matches, err := l.Try(ctx, trial)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -68,6 +69,9 @@ func (a *app) waysTrustCommand() *cobra.Command {
 		RunE: a.withWays(func(_ context.Context, l loadedWays, args []string) error {
 			if l.Repo == nil {
 				return gitstore.ErrNoRepository
+			}
+			if !list && !revoke && actorIn(l.Repo).Origin != gitstore.Person {
+				return errors.New("only a person can trust a script; ask the user to run this in a terminal of their own")
 			}
 			scripts, err := l.Scripts(args...)
 			if err != nil {

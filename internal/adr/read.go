@@ -28,6 +28,9 @@ type Directory struct {
 	path    string
 	files   []*file
 	skipped []string // each file that looks like one and could not be used, and why
+
+	// Unreadable counts the skipped files that could not be read at all.
+	Unreadable int
 }
 
 type file struct {
@@ -79,6 +82,7 @@ func Read(dir string) (*Directory, error) {
 		case ok && (numbered || r.hasOwnForm):
 			d.files = append(d.files, &file{r, name})
 		case numbered && err != nil:
+			d.Unreadable++
 			unreadable = fmt.Errorf("%s: %w", name, err)
 			d.skipped = append(d.skipped, unreadable.Error())
 		case numbered:

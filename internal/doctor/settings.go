@@ -17,6 +17,9 @@ var (
 	onOrOff  = form{"true or false", `(?i)true|yes|on|1|false|no|off|0`}
 	positive = form{"a whole number above 0", `\+?0*[1-9]\d*`}
 	amount   = form{"a number", `\$?(\d+\.?\d*|\.\d+)`}
+	hour     = form{"an hour from 0 to 24", `0*(1?\d|2[0-3])(\.\d*)?|24(\.0*)?|\.\d+`}
+	address  = form{"an http or https address, such as http://localhost:11434/v1", `(?i)https?://[^/?#\s]+([/?#].*)?`}
+	fit      = form{`a positive slope and an intercept, such as "26.7 -7.8"`, `\+?(0*[1-9]\d*\.?\d*|0*\.0*[1-9]\d*)([eE][-+]?\d+)?[\s,]+[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`}
 )
 
 // forms has every setting. A test compares it with the keys in the source and in docs/settings.md.
@@ -24,10 +27,10 @@ var forms = map[string]form{
 	"know.autoPush": onOrOff, "know.budget": positive, "know.remote": anyText, "know.trustTeam": onOrOff,
 	"know.retention": {"days (90), a length of time (2 weeks) or never", `(?i)\d.*|yesterday|never`},
 
-	"know.compileAfter": amount, "know.distill": onOrOff, "know.knowledgeBudget": amount, "know.maxCalls": amount, "know.maxDollars": amount,
+	"know.compileAfter": hour, "know.distill": onOrOff, "know.knowledgeBudget": amount, "know.maxCalls": amount, "know.maxDollars": amount,
 	"know.model": anyText, "know.modelName": anyText, "know.modelTimeout": positive, "know.shareArticles": onOrOff,
 
-	"know.embeddings": anyText, "know.embeddingsCalibration": anyText, "know.embeddingsModel": anyText, "know.embeddingsTimeout": positive,
+	"know.embeddings": address, "know.embeddingsCalibration": fit, "know.embeddingsModel": anyText, "know.embeddingsTimeout": positive,
 	"know.think": onOrOff, "know.ways": onOrOff,
 }
 

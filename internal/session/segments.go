@@ -1,6 +1,7 @@
 package session
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -63,9 +64,7 @@ func spell(line string, statement *syntax.Stmt, piped bool) []string {
 	if oneOf(words[name], "cd echo printf") || piped && oneOf(words[name], "grep egrep rg head tail sed awk sort uniq wc cut tr jq less") {
 		words = words[:name+1]
 	}
-	for name < len(words)-1 && (oneOf(words[name], "sudo env nice nohup command exec timeout xargs") || name > 0 && isOption(words[name])) {
-		name++
-	}
+	name = behindLaunchers(words, name)
 	var inner []string // of bash -c '...'
 	if len(words) > name+2 && oneOf(words[name], "sh bash zsh") && oneOf(words[name+1], "-c -lc -ec") {
 		inner = Segments(strings.Trim(words[name+2], `"'`))
@@ -76,6 +75,42 @@ func spell(line string, statement *syntax.Stmt, piped bool) []string {
 		}
 	}
 	return append(slices.Compact([]string{strings.Join(words, " "), strings.Join(words[name:], " ")}), inner...)
+}
+
+// valuedOptions has the programs that run the command after them, each with the options whose value is a word of its own.
+var valuedOptions = map[string]string{
+	"sudo":    "-u -g -C -D -h -p -R -r -T -t -U --user --group --close-from --chdir --host --prompt --chroot --role --command-timeout --type --other-user",
+	"env":     "-u -C -P -a --unset --chdir --argv0",
+	"nice":    "-n --adjustment",
+	"timeout": "-s -k --signal --kill-after",
+	"xargs":   "-a -d -E -I -J -L -n -P -s --arg-file --delimiter --max-args --max-procs --max-chars",
+	"exec":    "-a",
+	"nohup":   "",
+	"command": "",
+}
+
+// behindLaunchers returns the place of the command that the words from a place on run.
+func behindLaunchers(words []string, at int) int {
+	launcher := ""
+	for ; at < len(words)-1; at++ {
+		word := words[at]
+		if _, launches := valuedOptions[path.Base(word)]; launches {
+			launcher = path.Base(word)
+		} else if launcher == "" || !isOption(word) {
+			break
+		} else if takesValue(valuedOptions[launcher], word) && at < len(words)-2 {
+			at++
+		}
+	}
+	return at
+}
+
+// takesValue reports whether the next word belongs to an option. In -Eu it does, and in -ubob it does not.
+func takesValue(valued, option string) bool {
+	if strings.HasPrefix(option, "--") || !strings.HasPrefix(option, "-") {
+		return oneOf(option, valued)
+	}
+	return strings.IndexFunc(option[1:], func(letter rune) bool { return oneOf("-"+string(letter), valued) }) == len(option)-2 && option != "-"
 }
 
 // isOption recognises what stands between a launcher and its command.

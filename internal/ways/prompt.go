@@ -248,8 +248,14 @@ func (c *Catalog) explain(way int, r *Reading) string {
 }
 
 var stopRequest = plain.Pattern(`(?i)^\W*(?:(?:ok|okay|no|please|just)\W+)*(?:stop|cancel|abort|enough|never ?mind|(?:forget|drop|skip) (?:it|that|this))(?:\W+(?:it|that|this|now|please))*\s*(?:[.,;!—-]|$)` +
-	`|\b(?:stop|drop|skip|cancel|end|quit|exit|abandon|forget|enough|no more|no|without|don'?t (?:use|need|want))\b[\w ]{0,16}\b(?:strateg(?:y|ies)(?:\s*[.,;!]|$| and| now| please)|stages\b|tree.of.thoughts?|trilemma|self.consistency|step.back|react loop)` +
+	`|\b(?:stop|drop|skip|cancel|end|quit|exit|abandon|forget|enough|no more|no|without|do(?:n['’]?t| not) (?:use|need|want))\b[\w ]{0,16}\b(?:strateg(?:y|ies)(?:\s*[.,;!]|$| and| now| please)|stages\b|tree.of.thoughts?|trilemma|self.consistency|step.back|react loop)` +
 	`|\bjust (?:answer|tell me|do it|give me|pick|decide)\b`)
 
+// negatedStop is a word of stopRequest's that the user says not to act on.
+var negatedStop = plain.Pattern(`(?i)\b(?:(?:do|should|must)(?:n['’]?t| not)|(?:let['’]?s|try|rather|better|please|and|but) not|never|not to|no need to|rather than|instead of)` +
+	`(?:\s+(?:want|need|you|us|to|ever|simply))*(?:\s+(?:just|stop|drop|skip|cancel|end|quit|exit|abandon|forget|or))+\b`)
+
 // AsksToStop reports whether the user wants no more of a strategy.
-func (r *Reading) AsksToStop() bool { return stopRequest().MatchString(r.masked.text) }
+func (r *Reading) AsksToStop() bool {
+	return stopRequest().MatchString(negatedStop().ReplaceAllString(r.masked.text, "keep:"))
+}

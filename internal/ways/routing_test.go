@@ -93,6 +93,9 @@ func TestStrategiesStartOnlyWhenAskedFor(t *testing.T) {
 	for prompt, want := range map[string]bool{
 		"stop": true, "OK, stop.": true, "never mind": true, "Drop it, and fix the test": true, "skip the remaining stages": true, "just answer": true,
 		"stop the server": false, "go on": false, "skip the slow tests": false, "No, the second strategy is better": false, "don't stop": false,
+		"don't stop the strategy": false, "do not just answer, think it through": false, "No don’t skip the stages": false, "don't just stop": false,
+		"I don't want you to drop the strategy": false, "never skip or end the stages": false, "think rather than just answer": false,
+		"don't skip the tests; just answer": true, "why not just answer": true, "do not use tree of thoughts": true, "never mind just answer": true,
 	} {
 		if c.read(prompt).AsksToStop() != want {
 			t.Errorf("%q asks to stop: want %t", prompt, want)
