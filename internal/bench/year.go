@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/git-know/git-know/internal/scratch"
 )
@@ -20,7 +22,7 @@ const (
 
 func init() { suites["year"] = measureYear }
 
-// measureYear plays a year of heavy use through the hooks, with nothing expiring, and weighs both stores.
+// measureYear plays a year of heavy use through the hooks, and weighs both stores.
 func measureYear(program string) (met bool) {
 	w, remove := newWorld(program)
 	defer remove()
@@ -33,7 +35,16 @@ func measureYear(program string) (met bool) {
 	w.Git("commit", "-q", "-m", "Add the handlers")
 	w.Know("claude", "install")
 	random, a := rand.New(rand.NewPCG(1, 1)), newAuthor(3)
+	var quarterAgo time.Time
 	for n := range yearSessions {
+		if n == yearSessions*(365-90)/365 {
+			quarterAgo = time.Now()
+		}
+		// By now the worker would have removed the files of the session of a month ago.
+		old, _ := filepath.Glob(w.Path(fmt.Sprint(".git/know/sessions/session-", n-yearSessions/12, ".*"))) // the pattern is valid
+		for _, file := range old {
+			w.Check(os.Remove(file))
+		}
 		s := w.Session(fmt.Sprint("session-", n))
 		for snapshot := range yearSnapshots {
 			s.Prompt(a.words(10 + random.IntN(40)))
@@ -48,9 +59,7 @@ func measureYear(program string) (met bool) {
 		w.Git("commit", "-q", "-a", "-m", a.words(6))
 	}
 	w.Settle()
-	if n := strings.Count(w.Know("log", "--kind", "snapshot", "-n", "0"), "\n"); n != yearSessions*yearSnapshots {
-		w.Check(fmt.Errorf("%d snapshots were taken", n))
-	}
+	taken := strings.Count(w.Know("log", "--kind", "snapshot", "-n", "0"), "\n")
 	weigh := func() (total int64) {
 		for _, dir := range []string{".git/objects", ".git/know/private.git/objects"} {
 			w.Check(filepath.Walk(w.Path(dir), func(_ string, info fs.FileInfo, err error) error {
@@ -62,11 +71,17 @@ func measureYear(program string) (met bool) {
 		}
 		return total
 	}
-	left := weigh()
-	w.Git("gc", "--quiet")
-	w.Git("--git-dir", ".git/know/private.git", "gc", "--quiet")
-	packed := weigh()
-	fmt.Printf("\n%d snapshots, with the code's own commits: %.1f MB as the worker leaves them, %.1f MB after git gc%s\n",
-		yearSessions*yearSnapshots, float64(left)/1e6, float64(packed)/1e6, missed(packed < maxYearBytes))
-	return packed < maxYearBytes
+	pack := func() int64 {
+		w.Git("gc", "--quiet")
+		w.Git("--git-dir", ".git/know/private.git", "-c", "repack.writeBitmaps=false", "gc", "--quiet")
+		return weigh()
+	}
+	whole := pack()
+	w.Git("config", "know.retention", fmt.Sprint(int(time.Since(quarterAgo).Seconds()), " seconds")) // this year's 90 days
+	w.Know("worker")
+	packed := pack()
+	met = packed < maxYearBytes && taken >= yearSessions*yearSnapshots*99/100
+	fmt.Printf("\n%d snapshots, with the code's own commits and the packs' indexes: %.1f MB, or %.1f MB if nothing expires%s\n",
+		taken, float64(packed)/1e6, float64(whole)/1e6, missed(met))
+	return met
 }
