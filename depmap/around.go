@@ -98,7 +98,7 @@ func (c *cache) dependents(ctx context.Context, files []string) ([]string, error
 	return cachedb.Column[string](ctx, c.db, `SELECT path FROM (
 			SELECT path, broken, row_number() OVER (PARTITION BY needed ORDER BY '/' || path GLOB '*[^a-z]test*' OR path GLOB '*Test*', path) turn FROM dependents
 			WHERE needed IN (SELECT value FROM json_each(?1)) AND path NOT IN (SELECT value FROM json_each(?1)))
-		GROUP BY path ORDER BY max(broken) DESC, min(turn), path LIMIT ?2`, cachedb.List(files), maxDependents+1)
+		GROUP BY path ORDER BY max(broken) DESC, min(turn), path`+cachedb.Limit(maxDependents+1), cachedb.List(files))
 }
 
 // KeyFiles returns the most depended-on files, as of the last whole map.

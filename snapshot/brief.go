@@ -57,9 +57,7 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 		since = w.lastSession(ctx)
 	}
 	changes := w.startComparing(ctx, since, now)
-	var err error
-	w.observation, err = s.observe(ctx)
-	w.note(err)
+	w.note(w.look(ctx, s))
 	switch req.Occasion {
 	case Starting:
 		w.page.title, w.activity = "Project Context", session.Activity{}
@@ -212,9 +210,7 @@ func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (
 	}
 	w := newWriter(s.Memory, nil)
 	w.agent = agent
-	var err error
-	w.observation, err = s.observe(ctx)
-	return w, err
+	return w, w.look(ctx, s)
 }
 
 func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then memory.Moment) (*writer, error) {
@@ -270,6 +266,22 @@ func newWriter(m *memory.Memory, notices []string) *writer {
 }
 
 func (w *writer) note(err error) { w.err = errors.Join(w.err, err) }
+
+// look observes the scene. While `git status` runs, it asks the index what it
+// will ask whatever git says; the index remembers its answers.
+func (w *writer) look(ctx context.Context, s Scene) (err error) {
+	status := s.Status
+	s.Status = func() (gitstore.Status, error) {
+		// An error comes again when the answer is needed.
+		for _, d := range append(w.ownFindings(), w.recentFindings()...) {
+			_, _ = w.memory.Index.Find(ctx, d.query)
+		}
+		_, _ = w.memory.Index.Find(ctx, recentSnapshots(w.memory.At.Branch))
+		return status()
+	}
+	w.observation, err = s.observe(ctx)
+	return err
+}
 
 // lastSession adds the line that points at the last session here, and returns
 // the moment at which it left off.

@@ -15,47 +15,69 @@ import (
 
 const maxCounted = 500
 
+// A degree is the findings that are equally close to the agent's work.
+type degree struct {
+	query      index.Query
+	rank, step int // of the first, and from each to the next
+}
+
+// newest is how many decisions to load for being recent.
+func (w *writer) newest() int { return max(30, w.asked/8) } // a line takes at least 8 tokens
+
+// ownFindings and recentFindings are the degrees that do not depend on the work tree.
+func (w *writer) ownFindings() []degree {
+	if w.agent.Session == "" {
+		return nil
+	}
+	return []degree{{index.Query{Kinds: memory.FindingKinds(), Session: w.agent.Session, Limit: 20}, rankOwn, 25}}
+}
+
+func (w *writer) recentFindings() []degree {
+	return []degree{
+		{index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: w.newest()}, rankRecent, 5},
+		{index.Query{Kinds: []gitstore.Kind{gitstore.Rejection}, Limit: w.newest() / 2}, rankRecent, 10},
+		{index.Query{Kinds: []gitstore.Kind{gitstore.Lesson}, Limit: w.newest() / 2}, rankRecent, 10},
+	}
+}
+
+// degrees returns them all, the closest first.
+func (w *writer) degrees(ctx context.Context) (degrees []degree) {
+	kinds := memory.FindingKinds()
+	if files := workFiles(w.activity, w.status); len(files) > 0 {
+		anchors, err := trace.Anchors(ctx, w.memory, files)
+		w.note(err)
+		degrees = append(degrees, degree{index.Query{Kinds: kinds, Files: anchors, Limit: 2 * w.newest()}, rankAnchored, 8})
+	}
+	degrees = append(degrees, w.ownFindings()...)
+	if neighbours := w.neighbours(); len(neighbours) > 0 {
+		degrees = append(degrees, degree{index.Query{Kinds: kinds, Files: neighbours, Limit: 12}, rankNeighbour, 20})
+	}
+	if words := w.keywords(); len(words) > 0 {
+		degrees = append(degrees, degree{index.Query{Kinds: kinds, AnyWords: words, Limit: 12}, rankRelated, 20})
+	}
+	return append(degrees, w.recentFindings()...)
+}
+
 // findings adds decisions, rejections and lessons, the closest to the agent's
 // work first. It loads a few of each degree of closeness, so that its cost does
 // not grow with the store.
 func (w *writer) findings(ctx context.Context) {
-	ranks := map[gitstore.ID]int{}
-	var listed []index.Entry
-	add := func(q index.Query, rank, step int) {
-		if q.Kinds == nil {
-			q.Kinds = memory.FindingKinds()
-		}
-		found, err := w.memory.Index.Find(ctx, q)
-		w.note(err)
-		for _, e := range inTurn(found, q.Files) {
-			if _, known := ranks[e.ID]; !known {
-				listed, ranks[e.ID] = append(listed, e), rank
-				rank -= step
-			}
-		}
-	}
 	total, err := w.memory.Index.CountUpTo(ctx, index.Query{Kinds: memory.FindingKinds()}, maxCounted)
 	if w.note(err); total == 0 {
 		return
 	}
-	recent := max(30, w.asked/8) // a line takes at least 8 tokens
-	if files := workFiles(w.activity, w.status); len(files) > 0 {
-		anchors, err := trace.Anchors(ctx, w.memory, files)
+	ranks := map[gitstore.ID]int{}
+	var listed []index.Entry
+	for _, d := range w.degrees(ctx) {
+		found, err := w.memory.Index.Find(ctx, d.query)
 		w.note(err)
-		add(index.Query{Files: anchors, Limit: 2 * recent}, rankAnchored, 8)
+		for _, e := range inTurn(found, d.query.Files) {
+			if _, known := ranks[e.ID]; !known {
+				listed, ranks[e.ID] = append(listed, e), d.rank
+				d.rank -= d.step
+			}
+		}
 	}
-	if w.agent.Session != "" {
-		add(index.Query{Session: w.agent.Session, Limit: 20}, rankOwn, 25)
-	}
-	if neighbours := w.neighbours(); len(neighbours) > 0 {
-		add(index.Query{Files: neighbours, Limit: 12}, rankNeighbour, 20)
-	}
-	if words := w.keywords(); len(words) > 0 {
-		add(index.Query{AnyWords: words, Limit: 12}, rankRelated, 20)
-	}
-	add(index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: recent}, rankRecent, 5)
-	add(index.Query{Kinds: []gitstore.Kind{gitstore.Rejection}, Limit: recent / 2}, rankRecent, 10)
-	add(index.Query{Kinds: []gitstore.Kind{gitstore.Lesson}, Limit: recent / 2}, rankRecent, 10)
 	changed, err := trace.Changed(ctx, w.memory, listed)
 	w.note(err)
 	for _, e := range listed {

@@ -141,10 +141,14 @@ func (w *writer) plan() string {
 	return ""
 }
 
+func recentSnapshots(branch string) index.Query {
+	return index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Branch: branch, Limit: 10}
+}
+
 // snapshotNote adds the note of a recent `snapshot -m` on this branch: the
 // agent's own, or one that belongs to no session.
 func (w *writer) snapshotNote(ctx context.Context) {
-	recent, err := w.memory.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Branch: w.status.Branch, Limit: 10})
+	recent, err := w.memory.Index.Find(ctx, recentSnapshots(w.status.Branch))
 	w.note(err)
 	for _, e := range recent {
 		if detailOf(e.Record).Noted && w.memory.Mine(e.Record) && (e.Session == "" || e.Session == w.agent.String() || e.Session == w.known) {

@@ -11,6 +11,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strconv"
 	"sync"
 	"time"
 
@@ -180,6 +181,9 @@ func List[T ~string](items []T) string {
 	list, _ := json.Marshal(append([]T{}, items...)) // strings always encode
 	return string(list)
 }
+
+// Limit is a LIMIT clause. SQLite compiles a statement a second time if its limit is an argument.
+func Limit(rows int) string { return " LIMIT " + strconv.Itoa(rows) }
 
 // whenFree repeats work while another process holds the database. SQLite's own
 // timeout is kept short because it does not heed ctx.

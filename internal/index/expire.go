@@ -14,8 +14,8 @@ import (
 func (ix *Index) Expired(ctx context.Context, before time.Time, limit int) ([]gitstore.Record, error) {
 	return ix.records(ctx, `SELECT file FROM records r WHERE kind IN ('activity', 'message') AND time < ?1 AND private AND NOT blank
 		AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
-		AND (kind = 'activity' OR NOT EXISTS (SELECT 1 FROM records WHERE session != '' AND session = r.session AND kind = 'activity' AND time >= ?1))
-		LIMIT ?2`, before.UnixMicro(), limit)
+		AND (kind = 'activity' OR NOT EXISTS (SELECT 1 FROM records WHERE session != '' AND session = r.session AND kind = 'activity' AND time >= ?1))`+
+		cachedb.Limit(limit), before.UnixMicro())
 }
 
 // records runs a query for files.

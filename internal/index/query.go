@@ -227,7 +227,7 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 			WHERE t.record = r.id AND k.how IN ('confirm', 'fetched') AND (o.private OR k.how = 'confirm' AND r.id NOT GLOB 'R*')),
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
 			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.standing("o.id") + " = '' AND " + s.unreplaced("o.id") + `)
-		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + innerOrder + " LIMIT " + s.arg(limit) + ") r" + order
+		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + innerOrder + cachedb.Limit(limit) + ") r" + order
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
 		return []any{&r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
 	}, query, s.args...)
@@ -273,7 +273,7 @@ func (ix *Index) Count(ctx context.Context, q Query) (int, error) { return ix.Co
 // CountUpTo is Count that stops at a number.
 func (ix *Index) CountUpTo(ctx context.Context, q Query, most int) (int, error) {
 	s := ix.compile(q)
-	counts, err := cachedb.Column[int](ctx, ix.db, "SELECT count(*) FROM (SELECT 1"+s.body()+" LIMIT "+s.arg(most)+")", s.args...)
+	counts, err := cachedb.Column[int](ctx, ix.db, "SELECT count(*) FROM (SELECT 1"+s.body()+cachedb.Limit(most)+")", s.args...)
 	if err != nil {
 		return 0, err
 	}

@@ -86,8 +86,8 @@ func (ix *Index) Mentions(ctx context.Context, words []string, kinds []gitstore.
 	}
 	rows, err := cachedb.Select(ctx, ix.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, `
 		SELECT w.value, (SELECT ifnull(group_concat(id, ' '), '') FROM (SELECT r.id FROM words CROSS JOIN records r ON r.n = words.rowid
-			WHERE words MATCH 'body: "' || w.value || '"' || ?2 LIMIT ?3))
-		FROM json_each(?1) w`, cachedb.List(words), ofKinds(kinds), limit)
+			WHERE words MATCH 'body: "' || w.value || '"' || ?2`+cachedb.Limit(limit)+`))
+		FROM json_each(?1) w`, cachedb.List(words), ofKinds(kinds))
 	mentions := map[string][]gitstore.ID{}
 	for _, row := range rows {
 		for id := range strings.FieldsSeq(row[1]) {
