@@ -57,7 +57,12 @@ func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
 		since = w.lastSession(ctx)
 	}
 	changes := w.startComparing(ctx, since, now)
-	w.note(w.look(ctx, s))
+	if req.Occasion != Resuming { // which lists no findings
+		s.Status = w.readingAhead(ctx, s.Status)
+	}
+	var err error
+	w.observation, err = s.observe(ctx)
+	w.note(err)
 	switch req.Occasion {
 	case Starting:
 		w.page.title, w.activity = "Project Context", session.Activity{}
@@ -210,7 +215,10 @@ func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (
 	}
 	w := newWriter(s.Memory, nil)
 	w.agent = agent
-	return w, w.look(ctx, s)
+	s.Status = w.readingAhead(ctx, s.Status)
+	var err error
+	w.observation, err = s.observe(ctx)
+	return w, err
 }
 
 func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then memory.Moment) (*writer, error) {
@@ -267,11 +275,10 @@ func newWriter(m *memory.Memory, notices []string) *writer {
 
 func (w *writer) note(err error) { w.err = errors.Join(w.err, err) }
 
-// look observes the scene. While `git status` runs, it asks the index what it
-// will ask whatever git says; the index remembers its answers.
-func (w *writer) look(ctx context.Context, s Scene) (err error) {
-	status := s.Status
-	s.Status = func() (gitstore.Status, error) {
+// readingAhead uses the wait for `git status` to ask the index what projectPart
+// will ask whatever git says. The index remembers its answers.
+func (w *writer) readingAhead(ctx context.Context, status func() (gitstore.Status, error)) func() (gitstore.Status, error) {
+	return func() (gitstore.Status, error) {
 		// An error comes again when the answer is needed.
 		for _, d := range append(w.ownFindings(), w.recentFindings()...) {
 			_, _ = w.memory.Index.Find(ctx, d.query)
@@ -279,8 +286,6 @@ func (w *writer) look(ctx context.Context, s Scene) (err error) {
 		_, _ = w.memory.Index.Find(ctx, recentSnapshots(w.memory.At.Branch))
 		return status()
 	}
-	w.observation, err = s.observe(ctx)
-	return err
 }
 
 // lastSession adds the line that points at the last session here, and returns
