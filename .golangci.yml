@@ -42,7 +42,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -67,7 +67,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -90,7 +90,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -112,7 +112,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -132,7 +132,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -148,7 +148,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -162,7 +162,7 @@ linters:
             - github.com/git-know/git-know/internal/llm
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
@@ -174,14 +174,14 @@ linters:
           allow:
             - github.com/git-know/git-know/internal/redact
             - github.com/git-know/git-know/internal/contextfile
-            - github.com/git-know/git-know/internal/settings
+            - github.com/git-know/git-know/internal/jsonedit
             - github.com/git-know/git-know/internal/plain
             - github.com/git-know/git-know/internal/safefile
             - github.com/git-know/git-know/internal/cachedb
             - github.com/git-know/git-know/internal/background
         redact:
           list-mode: lax
-          files: ["**/internal/redact/*.go", "**/internal/contextfile/*.go", "**/internal/settings/*.go", "!$test"]
+          files: ["**/internal/redact/*.go", "**/internal/contextfile/*.go", "**/internal/jsonedit/*.go", "!$test"]
           deny: [{pkg: github.com/git-know/git-know/, desc: imports point down}]
           allow:
             - github.com/git-know/git-know/internal/plain

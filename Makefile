@@ -45,7 +45,7 @@ uninstall:
 	rm -f "$(DESTDIR)$(DATADIR)/zsh/site-functions/_git-know" "$(DESTDIR)$(DATADIR)/man/man1/"git-know.1 "$(DESTDIR)$(DATADIR)/man/man1/"git-know-*.1
 
 demo: build
-	@go run ./internal/demo $(PROGRAM)
+	@go run ./internal/dev/demo $(PROGRAM)
 
 test:
 	go test ./...
@@ -70,14 +70,14 @@ $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
 e2e: build $(CLIENT)/installed
-	E2E_PROGRAM="$(CURDIR)/$(PROGRAM)" E2E_CLIENT="$(CURDIR)/$(CLIENT)" go test -tags e2e -count=1 -v ./internal/e2e
+	E2E_PROGRAM="$(CURDIR)/$(PROGRAM)" E2E_CLIENT="$(CURDIR)/$(CLIENT)" go test -tags e2e -count=1 -v ./internal/dev/e2e
 
 $(CLIENT)/installed:
 	npm install --prefix $(CLIENT) --ignore-scripts --no-audit --no-fund @anthropic-ai/claude-code@$(CLAUDE_CODE_VERSION)
 	touch $@
 
 bench: build
-	go run ./internal/bench $(PROGRAM) $(SUITES)
+	go run ./internal/dev/bench $(PROGRAM) $(SUITES)
 
 docs:
 	go test ./cmd/git-know -run TestCommandsPage -update

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 func newRepo(t *testing.T) (*scratch.World, *Repo) {

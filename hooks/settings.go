@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/internal/jsonedit"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/safefile"
-	"github.com/git-know/git-know/internal/settings"
 )
 
 const (
@@ -47,7 +47,7 @@ type hookCommand struct {
 
 // A receipt records one installation, for uninstalling it exactly.
 type receipt struct {
-	settings.Receipt
+	jsonedit.Receipt
 	Command string   `json:"command"`
 	Theirs  []string `json:"theirs,omitempty"` // the rules of ours that the user already had
 }
@@ -55,7 +55,7 @@ type receipt struct {
 // A settingsFile is one that hooks can be installed in.
 type settingsFile struct {
 	path, receiptPath string
-	file              *settings.File
+	file              *jsonedit.File
 	receipt           receipt
 	installed         bool // there is a receipt
 }
@@ -69,7 +69,7 @@ func openSettings(path, receiptPath string) (*settingsFile, error) {
 	if s.receipt, s.installed = safefile.Load[receipt](receiptPath); data == nil {
 		s.receipt, s.installed = receipt{}, false
 	}
-	s.file, err = settings.Parse(data, s.receipt.Receipt)
+	s.file, err = jsonedit.Parse(data, s.receipt.Receipt)
 	return s, s.explain(err)
 }
 

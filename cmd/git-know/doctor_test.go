@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/safefile"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 // expectDoctor runs doctor, and checks its exit status and one line's start.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 func TestEightClonesPushAtOnce(t *testing.T) {

@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 func texts(w *scratch.World, kinds string) map[string]bool {

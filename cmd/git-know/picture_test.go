@@ -16,7 +16,7 @@ import (
 
 	uv "github.com/charmbracelet/ultraviolet"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 var picturePath = flag.String("picture", "", "write a picture of the dashboard to this SVG `file`")

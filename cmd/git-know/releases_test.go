@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 var newRelease = flag.String("release", "", "write testdata/releases/NAME with this version")

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 func mustAbs(t *testing.T, path string) string {

@@ -13,8 +13,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/safefile"
-	"github.com/git-know/git-know/internal/scratch"
 	"github.com/git-know/git-know/internal/session"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/creack/pty"
 	"golang.org/x/term"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 // What a terminal sends for some keys.

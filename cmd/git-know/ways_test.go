@@ -10,7 +10,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/deliver"
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 // withWays returns a session in a repository with ways, given as name, front matter, body.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 type clone struct {

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 // A rig is a repository, its knowledge base and a scripted model.

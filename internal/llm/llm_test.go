@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 var question = Request{System: "Be brief.", Prompt: "/compact, with DB_PASSWORD=hunter2hunter2", MaxDollars: 0.5,

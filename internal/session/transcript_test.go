@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/safefile"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 type fixture struct {

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/scratch"
 )
 
 // A clone is one teammate, whose clock is off by skew.

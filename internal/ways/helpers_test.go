@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 // A site is a scratch repository that is set up, with a home of its own.

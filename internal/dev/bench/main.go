@@ -17,7 +17,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 const rounds = 41

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 const (

@@ -1,7 +1,7 @@
-// Package settings edits a Claude Code settings file in place. It appends to
+// Package jsonedit edits a JSON settings file in place. It appends to
 // lists in the file's own style, and can take out again exactly the bytes that
 // it put in, whatever the user has changed around them.
-package settings
+package jsonedit
 
 import (
 	"bytes"

@@ -15,7 +15,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 // A rig is a scratch repository with the hooks installed, a model, and a client between them.

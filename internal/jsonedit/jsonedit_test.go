@@ -1,4 +1,4 @@
-package settings
+package jsonedit
 
 import (
 	"encoding/json"

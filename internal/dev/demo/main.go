@@ -8,7 +8,7 @@ import (
 	"log"
 	"os"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 func main() {

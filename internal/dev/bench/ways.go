@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/git-know/git-know/internal/scratch"
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 const wayCount = 112
