@@ -10,7 +10,7 @@ import (
 )
 
 // importDecisionRecords imports a directory, if it holds architecture decision records.
-func (a *app) importDecisionRecords(ctx context.Context, m *memory.Memory, path string) (found bool, err error) {
+func (a *cli) importDecisionRecords(ctx context.Context, m *memory.Memory, path string) (found bool, err error) {
 	dir, err := adr.Read(path)
 	if dir == nil {
 		return false, err

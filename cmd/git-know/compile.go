@@ -10,7 +10,7 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) compileCommand() *cobra.Command {
+func (a *cli) compileCommand() *cobra.Command {
 	var options knowledge.CompileOptions
 	cmd := &cobra.Command{
 		Use:   "compile",
@@ -45,7 +45,7 @@ func (a *app) compileCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printCompiled(result knowledge.Compiled, dryRun bool) {
+func (a *cli) printCompiled(result knowledge.Compiled, dryRun bool) {
 	merged, compiled := "Merged", "Compiled"
 	if dryRun {
 		merged, compiled = "Would merge", "Would compile"

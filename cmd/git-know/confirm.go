@@ -10,7 +10,7 @@ import (
 	"github.com/git-know/git-know/internal/trace"
 )
 
-func (a *app) confirmCommand() *cobra.Command {
+func (a *cli) confirmCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "confirm ID...",
 		Short: "Vouch for records, here and as the code now is",

@@ -14,7 +14,7 @@ import (
 )
 
 // dashboardOr runs the dashboard at a terminal, and show anywhere else.
-func (a *app) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+func (a *cli) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		if a.json || !a.atTerminal() || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
 			return show(cmd, args)
@@ -31,17 +31,17 @@ func (a *app) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra
 		return tui.Run(ctx, tui.Options{
 			Repo: repo, Colour: a.screen.colours(), Program: program, Root: cmd.Root(),
 			Open: a.openQuietly,
-			Edit: func(context.Context) error { return newApp(a.in, io.Discard, a.errOut).editCommand().RunE(cmd, nil) },
+			Edit: func(context.Context) error { return newCLI(a.in, io.Discard, a.errOut).editCommand().RunE(cmd, nil) },
 		})
 	}
 }
 
 // openQuietly is withMemory for the dashboard, which must not be printed over.
-func (a *app) openQuietly(ctx context.Context, use func(*memory.Memory) error) (string, error) {
+func (a *cli) openQuietly(ctx context.Context, use func(*memory.Memory) error) (string, error) {
 	var warnings strings.Builder
 	cmd := &cobra.Command{}
 	cmd.SetContext(ctx)
-	err := newApp(a.in, io.Discard, &warnings).withMemory(viewOptional, func(_ context.Context, m *memory.Memory, _ []string) error {
+	err := newCLI(a.in, io.Discard, &warnings).withMemory(viewOptional, func(_ context.Context, m *memory.Memory, _ []string) error {
 		return use(m)
 	})(cmd, nil)
 	return strings.TrimSpace(warnings.String()), err

@@ -11,7 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) decideCommand() *cobra.Command {
+func (a *cli) decideCommand() *cobra.Command {
 	f := &memory.Finding{Kind: gitstore.Decision}
 	cmd := a.findingCommand(f, "decide", "Record a decision",
 		`  git know decide "Using JWT not sessions" -r "stateless for the gateway" --file auth.go --reject "server-side sessions"`)
@@ -23,17 +23,17 @@ func (a *app) decideCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) rejectCommand() *cobra.Command {
+func (a *cli) rejectCommand() *cobra.Command {
 	return a.findingCommand(&memory.Finding{Kind: gitstore.Rejection}, "reject", "Record a dead end",
 		`  git know reject "OFFSET paging" -r "skips rows during writes"`)
 }
 
-func (a *app) learnCommand() *cobra.Command {
+func (a *cli) learnCommand() *cobra.Command {
 	return a.findingCommand(&memory.Finding{Kind: gitstore.Lesson}, "learn", "Record a lesson",
 		`  git know learn "The test database needs TZ=UTC" --file db/`)
 }
 
-func (a *app) findingCommand(f *memory.Finding, name, short, example string) *cobra.Command {
+func (a *cli) findingCommand(f *memory.Finding, name, short, example string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name + " TEXT", Short: short, Example: example, Args: oneText,
 		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
@@ -60,7 +60,7 @@ func (a *app) findingCommand(f *memory.Finding, name, short, example string) *co
 	return cmd
 }
 
-func (a *app) printRecorded(r memory.Recorded) error {
+func (a *cli) printRecorded(r memory.Recorded) error {
 	result := struct {
 		recordJSON
 		Rejected []recordJSON `json:"rejected"`

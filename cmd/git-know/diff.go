@@ -14,7 +14,7 @@ import (
 
 const momentHelp = "A moment is a commit, a snapshot's id, or a time: `90m`, `2 days ago`, `yesterday`, `2026-03-14`, `2026-03-14 09:30`."
 
-func (a *app) diffCommand() *cobra.Command {
+func (a *cli) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "diff [A [B]]",
 		Short:   "Show what changed between two moments",
@@ -61,7 +61,7 @@ func differenceToJSON(d snapshot.Difference) differenceJSON {
 	return result
 }
 
-func (a *app) printDifference(d snapshot.Difference) {
+func (a *cli) printDifference(d snapshot.Difference) {
 	span := plain.Line(d.From.Label + " and " + d.To.Label)
 	if len(d.Records)+len(d.Commits) == 0 && !d.Switched() {
 		a.printf("No records and no commits between %s.\n", span)

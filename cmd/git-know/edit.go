@@ -10,7 +10,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 )
 
-func (a *app) editCommand() *cobra.Command {
+func (a *cli) editCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "edit",
 		Short:   "Edit .context.yaml in git's editor",

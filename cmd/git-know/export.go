@@ -11,7 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) exportCommand() *cobra.Command {
+func (a *cli) exportCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "export DIR",
 		Short: "Write the knowledge base as Markdown files",

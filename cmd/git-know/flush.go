@@ -9,7 +9,7 @@ import (
 	"github.com/git-know/git-know/internal/knowledge"
 )
 
-func (a *app) flushCommand() *cobra.Command {
+func (a *cli) flushCommand() *cobra.Command {
 	var noModel bool
 	cmd := &cobra.Command{
 		Use:   "flush",

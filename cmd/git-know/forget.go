@@ -13,7 +13,7 @@ import (
 	"github.com/git-know/git-know/internal/team"
 )
 
-func (a *app) forgetCommand() *cobra.Command {
+func (a *cli) forgetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "forget ID|ARTICLE...",
 		Short:   "Withdraw records",

@@ -15,7 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) importCommand() *cobra.Command {
+func (a *cli) importCommand() *cobra.Command {
 	var transcripts bool
 	cmd := &cobra.Command{
 		Use:   "import FILE.jsonl | DIR | --claude",
@@ -58,7 +58,7 @@ that you have edited. Its articles and logs are private until you share them.
 	return cmd
 }
 
-func (a *app) importLines(ctx context.Context, m *memory.Memory, name string) (err error) {
+func (a *cli) importLines(ctx context.Context, m *memory.Memory, name string) (err error) {
 	file := a.in
 	if name != "-" {
 		if file, err = os.Open(name); err != nil {
@@ -73,7 +73,7 @@ func (a *app) importLines(ctx context.Context, m *memory.Memory, name string) (e
 	return emit(a, count, func() { a.printf("Imported %s; %d already known.\n", plain.Count(count.Added, "record"), count.Known) })
 }
 
-func (a *app) printImported(result knowledge.Imported, err error) error {
+func (a *cli) printImported(result knowledge.Imported, err error) error {
 	if err != nil {
 		return err
 	}

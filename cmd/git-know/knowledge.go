@@ -16,12 +16,12 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) knowledgeCommands() []*cobra.Command {
+func (a *cli) knowledgeCommands() []*cobra.Command {
 	return []*cobra.Command{a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand()}
 }
 
 // withBase opens the knowledge base for a command that may call a model, unless noModel is set by then.
-func (a *app) withBase(noModel *bool, run func(ctx context.Context, base *knowledge.Base, args []string) error) func(*cobra.Command, []string) error {
+func (a *cli) withBase(noModel *bool, run func(ctx context.Context, base *knowledge.Base, args []string) error) func(*cobra.Command, []string) error {
 	return a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
 		// The model's process is in a group of its own, which an interrupt does not reach.
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
@@ -54,7 +54,7 @@ func dollars(amount float64) string {
 	return fmt.Sprintf("$%.2f", amount)
 }
 
-func (a *app) showTotals(ctx context.Context, m *memory.Memory) error {
+func (a *cli) showTotals(ctx context.Context, m *memory.Memory) error {
 	t, err := knowledge.Open(m, knowledge.NoModel).Totals(ctx)
 	var lines []string
 	if t.Articles+t.Entries+t.Calls+t.Queries > 0 || t.LastLint != nil {
@@ -77,7 +77,7 @@ func (a *app) showTotals(ctx context.Context, m *memory.Memory) error {
 	return err
 }
 
-func (a *app) showPage(page knowledge.Page) error {
+func (a *cli) showPage(page knowledge.Page) error {
 	type pageJSON struct {
 		knowledge.Page
 		*recordJSON        // of an article

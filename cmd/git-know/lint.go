@@ -13,7 +13,7 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-func (a *app) lintCommand() *cobra.Command {
+func (a *cli) lintCommand() *cobra.Command {
 	var structuralOnly bool
 	var file string
 	cmd := &cobra.Command{

@@ -26,7 +26,7 @@ type listing struct {
 }
 
 // addTo registers the flags. Without --kind, the listing is of the default kinds.
-func (l *listing) addTo(a *app, cmd *cobra.Command, defaultLimit int, defaultKinds []gitstore.Kind) {
+func (l *listing) addTo(a *cli, cmd *cobra.Command, defaultLimit int, defaultKinds []gitstore.Kind) {
 	cmd.Flags().StringSliceVar(&l.kindNames, "kind", nil, "only this `kind`: "+kindNames()+" (repeatable)")
 	cmd.Flags().IntVarP(&l.limit, "max-count", "n", defaultLimit, "print at most this `number`; 0, or --json alone, prints all")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
@@ -51,7 +51,7 @@ func (l *listing) addTo(a *app, cmd *cobra.Command, defaultLimit int, defaultKin
 }
 
 // prepare makes sure that a listing of messages has those of running sessions too.
-func (l *listing) prepare(ctx context.Context, a *app, m *memory.Memory, words string) error {
+func (l *listing) prepare(ctx context.Context, a *cli, m *memory.Memory, words string) error {
 	if slices.Contains(l.kinds, gitstore.Message) {
 		if err := snapshot.CollectAbout(ctx, m, words); err != nil {
 			a.warn("the latest messages may be missing: " + err.Error())
@@ -68,7 +68,7 @@ func kindNames() string {
 	return strings.Join(names, ", ")
 }
 
-func (a *app) logCommand() *cobra.Command {
+func (a *cli) logCommand() *cobra.Command {
 	var l listing
 	var q index.Query
 	var format string
@@ -120,7 +120,7 @@ func (a *app) logCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printLog(ctx context.Context, m *memory.Memory, q index.Query, entries []index.Entry) error {
+func (a *cli) printLog(ctx context.Context, m *memory.Memory, q index.Query, entries []index.Entry) error {
 	changed, err := trace.Changed(ctx, m, entries[:min(len(entries), 500)])
 	if err != nil {
 		return err

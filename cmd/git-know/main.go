@@ -40,7 +40,7 @@ func run(args []string) int {
 		hooks.Run(os.Stdin, os.Stdout)
 		return exitDone
 	}
-	a := newApp(os.Stdin, os.Stdout, os.Stderr)
+	a := newCLI(os.Stdin, os.Stdout, os.Stderr)
 	root := a.rootCommand()
 	root.SetArgs(append([]string{}, args...))
 	if len(args) > 0 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) {
@@ -83,7 +83,7 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	return fmt.Errorf("there is no command %q", args[0])
 }
 
-func (a *app) rootCommand() *cobra.Command {
+func (a *cli) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	var noPager bool
 	root := &cobra.Command{

@@ -17,7 +17,7 @@ import (
 
 var rewriteDocs = flag.Bool("update", false, "write docs/commands.md again")
 
-func commandTree() *cobra.Command { return newApp(os.Stdin, io.Discard, io.Discard).rootCommand() }
+func commandTree() *cobra.Command { return newCLI(os.Stdin, io.Discard, io.Discard).rootCommand() }
 
 func TestCommandsPage(t *testing.T) {
 	const path = "../../docs/commands.md"

@@ -24,7 +24,7 @@ type mapOptions struct {
 	format         string
 }
 
-func (a *app) mapCommand() *cobra.Command {
+func (a *cli) mapCommand() *cobra.Command {
 	var opts mapOptions
 	cmd := &cobra.Command{
 		Use:   "map [PATH]",
@@ -56,7 +56,7 @@ func (a *app) mapCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) runMap(cmd *cobra.Command, args []string, opts mapOptions) error {
+func (a *cli) runMap(cmd *cobra.Command, args []string, opts mapOptions) error {
 	repo, err := gitstore.Find(cmd.Context(), ".")
 	if err != nil {
 		return err

@@ -60,7 +60,7 @@ func walk(m *depmap.Map, roots []string, opts mapOptions) mapView {
 	return v
 }
 
-func (a *app) printTree(v mapView, reverse bool) {
+func (a *cli) printTree(v mapView, reverse bool) {
 	var branch func(file, indent string)
 	branch = func(file, indent string) {
 		var external []string
@@ -99,7 +99,7 @@ func (a *app) printTree(v mapView, reverse bool) {
 }
 
 // printOverview fits in 24 lines of 80 columns.
-func (a *app) printOverview(m *depmap.Map) {
+func (a *cli) printOverview(m *depmap.Map) {
 	const width, maxHubs, maxCycles = 76, 8, 4
 	if len(m.Needs) == 0 {
 		a.printf("There are no source files in a language that the map knows.\n")
@@ -168,7 +168,7 @@ func (v mapView) files() []string {
 	return slices.Compact(files)
 }
 
-func (a *app) printDot(v mapView) {
+func (a *cli) printDot(v mapView) {
 	quote := func(s string) string {
 		return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "&", "&amp;").Replace(plain.Text(s)) + `"`
 	}
@@ -182,7 +182,7 @@ func (a *app) printDot(v mapView) {
 	a.printf("}\n")
 }
 
-func (a *app) printMermaid(v mapView) {
+func (a *cli) printMermaid(v mapView) {
 	// Mermaid has no backslash escapes, and reads markup in a label, so all but plain characters are entities.
 	quote := func(s string) string {
 		var out strings.Builder

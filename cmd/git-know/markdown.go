@@ -12,7 +12,7 @@ import (
 )
 
 // printMarkdown writes records for a pull request's description, so it leaves out the private ones.
-func (a *app) printMarkdown(entries []index.Entry) {
+func (a *cli) printMarkdown(entries []index.Entry) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e index.Entry) bool { return e.Private || !e.Live() })
 	slices.Reverse(entries)
 	started := false

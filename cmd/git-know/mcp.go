@@ -8,7 +8,7 @@ import (
 	"github.com/git-know/git-know/internal/mcp"
 )
 
-func (a *app) mcpCommands() []*cobra.Command {
+func (a *cli) mcpCommands() []*cobra.Command {
 	return []*cobra.Command{{
 		Use:   "mcp",
 		Short: "Serve the memory to any agent, over MCP",

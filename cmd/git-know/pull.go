@@ -15,7 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/team"
 )
 
-func (a *app) pullCommand() *cobra.Command {
+func (a *cli) pullCommand() *cobra.Command {
 	const listed = 20
 	return &cobra.Command{
 		Use:     "pull",
@@ -68,7 +68,7 @@ type skippedJSON struct {
 }
 
 // afterMerge reports what a merge skipped, and brings the working files up to date with what it added.
-func (a *app) afterMerge(ctx context.Context, m *memory.Memory, merged team.Merged) {
+func (a *cli) afterMerge(ctx context.Context, m *memory.Memory, merged team.Merged) {
 	if notice := merged.Notice(); notice != "" {
 		a.warn(notice)
 	}
@@ -78,7 +78,7 @@ func (a *app) afterMerge(ctx context.Context, m *memory.Memory, merged team.Merg
 }
 
 // refreshFiles only warns, since the records are already written.
-func (a *app) refreshFiles(ctx context.Context, m *memory.Memory) {
+func (a *cli) refreshFiles(ctx context.Context, m *memory.Memory) {
 	if err := errors.Join(m.SyncView(ctx), hooks.Refresh(ctx, m)); err != nil {
 		a.warn(err.Error())
 	}

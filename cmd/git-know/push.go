@@ -14,7 +14,7 @@ import (
 	"github.com/git-know/git-know/internal/team"
 )
 
-func (a *app) pushCommand() *cobra.Command {
+func (a *cli) pushCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
 		Use:   "push",
@@ -78,7 +78,7 @@ func planToJSON(c *team.Connection, plan team.Plan, pushed bool) planJSON {
 	return result
 }
 
-func (a *app) printPlan(m *memory.Memory, c *team.Connection, plan team.Plan) {
+func (a *cli) printPlan(m *memory.Memory, c *team.Connection, plan team.Plan) {
 	if len(plan.Send) == 0 {
 		a.printf("Nothing to publish to %s.\n", c.Remote())
 	} else {
@@ -105,7 +105,7 @@ func (a *app) printPlan(m *memory.Memory, c *team.Connection, plan team.Plan) {
 }
 
 // printHeldBranches leaves out the links and snapshots, which nobody is waiting for.
-func (a *app) printHeldBranches(plan team.Plan) {
+func (a *cli) printHeldBranches(plan team.Plan) {
 	var branches []string
 	n := 0
 	for _, held := range plan.Held {

@@ -11,7 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) queryCommand() *cobra.Command {
+func (a *cli) queryCommand() *cobra.Command {
 	var fileBack, noModel bool
 	cmd := &cobra.Command{
 		Use:   "query QUESTION",
@@ -39,7 +39,7 @@ func (a *app) queryCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printAnswer(answer knowledge.Answer) {
+func (a *cli) printAnswer(answer knowledge.Answer) {
 	for i, p := range answer.Passages {
 		if i > 0 {
 			a.printf("\n")

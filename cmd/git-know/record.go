@@ -108,7 +108,7 @@ func inBrackets(remarks []string) string {
 }
 
 // printLine prints a record on one line, with text in place of its own. Changed are its anchors whose code has changed.
-func (a *app) printLine(m *memory.Memory, e index.Entry, text string, changed ...string) {
+func (a *cli) printLine(m *memory.Memory, e index.Entry, text string, changed ...string) {
 	if e.Reason != "" && !e.Forgotten {
 		text += " — " + plain.Clip(e.Reason, 200)
 	}

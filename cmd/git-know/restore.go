@@ -9,7 +9,7 @@ import (
 	"github.com/git-know/git-know/snapshot"
 )
 
-func (a *app) restoreCommand() *cobra.Command {
+func (a *cli) restoreCommand() *cobra.Command {
 	var opts snapshot.RestoreOptions
 	cmd := &cobra.Command{
 		Use:   "restore",

@@ -119,7 +119,7 @@ const (
 )
 
 // paint is printf in a colour, where git would use colour. The text still cannot hold an escape code.
-func (a *app) paint(c colour, format string, args ...any) {
+func (a *cli) paint(c colour, format string, args ...any) {
 	if a.screen.colours() {
 		_, _ = a.out.WriteString("\x1b[" + string(c) + "m")
 		defer func() { _, _ = a.out.WriteString("\x1b[m") }()

@@ -11,7 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 )
 
-func (a *app) searchCommand() *cobra.Command {
+func (a *cli) searchCommand() *cobra.Command {
 	var l listing
 	cmd := &cobra.Command{
 		Use:     "search WORDS...",

@@ -14,7 +14,7 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) shareCommand() *cobra.Command {
+func (a *cli) shareCommand() *cobra.Command {
 	var articles bool
 	cmd := &cobra.Command{
 		Use:   "share ID|ARTICLE...",

@@ -16,7 +16,7 @@ import (
 	"github.com/git-know/git-know/snapshot"
 )
 
-func (a *app) showCommand() *cobra.Command {
+func (a *cli) showCommand() *cobra.Command {
 	project := a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
 		if err := a.warnOfSkipped(ctx, m); err != nil {
 			return err
@@ -54,7 +54,7 @@ type projectJSON struct {
 	Knowledge knowledge.Totals `json:"knowledge"`
 }
 
-func (a *app) showProject(ctx context.Context, m *memory.Memory) error {
+func (a *cli) showProject(ctx context.Context, m *memory.Memory) error {
 	p, err := m.Project(ctx)
 	if err != nil {
 		return err
@@ -86,7 +86,7 @@ func (a *app) showProject(ctx context.Context, m *memory.Memory) error {
 	})
 }
 
-func (a *app) showLatest(ctx context.Context, m *memory.Memory) error {
+func (a *cli) showLatest(ctx context.Context, m *memory.Memory) error {
 	latest, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 5})
 	var lines []string
 	for _, e := range latest {
@@ -110,13 +110,13 @@ func itemLines(items []memory.Item) (lines []string) {
 	return lines
 }
 
-func (a *app) field(name, value string) {
+func (a *cli) field(name, value string) {
 	if value != "" {
 		a.printf("%-9s %s\n", name+":", plain.Line(value))
 	}
 }
 
-func (a *app) list(heading string, lines []string) {
+func (a *cli) list(heading string, lines []string) {
 	if len(lines) > 0 {
 		a.printf("\n%s:\n", heading)
 	}
@@ -125,7 +125,7 @@ func (a *app) list(heading string, lines []string) {
 	}
 }
 
-func (a *app) showRecord(ctx context.Context, m *memory.Memory, args []string) error {
+func (a *cli) showRecord(ctx context.Context, m *memory.Memory, args []string) error {
 	base := knowledge.Open(m, knowledge.NoModel)
 	e, err := m.Resolve(ctx, args[0])
 	if err != nil {

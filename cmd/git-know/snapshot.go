@@ -10,7 +10,7 @@ import (
 	"github.com/git-know/git-know/snapshot"
 )
 
-func (a *app) snapshotCommand() *cobra.Command {
+func (a *cli) snapshotCommand() *cobra.Command {
 	var note string
 	cmd := &cobra.Command{
 		Use:     "snapshot",

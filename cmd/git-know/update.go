@@ -12,7 +12,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 )
 
-func (a *app) updateCommand() *cobra.Command {
+func (a *cli) updateCommand() *cobra.Command {
 	var u memory.Update
 	cmd := &cobra.Command{
 		Use:   "update",
@@ -78,7 +78,7 @@ func checkUpdate(flags *pflag.FlagSet, u *memory.Update) (err error) {
 }
 
 // projectChanged brings the rule files up to date, and shows the result.
-func (a *app) projectChanged(ctx context.Context, m *memory.Memory) error {
+func (a *cli) projectChanged(ctx context.Context, m *memory.Memory) error {
 	if err := hooks.Refresh(ctx, m); err != nil {
 		a.warn(err.Error())
 	}

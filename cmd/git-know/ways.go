@@ -15,7 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/ways"
 )
 
-func (a *app) waysCommands() []*cobra.Command {
+func (a *cli) waysCommands() []*cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ways",
 		Short: "Guidance that fires on a prompt, a command, a file or a state",
@@ -36,7 +36,7 @@ type loadedWays struct {
 }
 
 // withWays needs no set-up, and no repository: the user's own ways hold everywhere.
-func (a *app) withWays(run func(ctx context.Context, l loadedWays, args []string) error) func(*cobra.Command, []string) error {
+func (a *cli) withWays(run func(ctx context.Context, l loadedWays, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		repo, err := gitstore.Find(cmd.Context(), ".")
 		if err != nil && !errors.Is(err, gitstore.ErrNoRepository) {
@@ -66,14 +66,14 @@ func (l loadedWays) errors() (n int) {
 	return n
 }
 
-func (a *app) warnOfBrokenWays(l loadedWays) {
+func (a *cli) warnOfBrokenWays(l loadedWays) {
 	if n := l.errors(); n > 0 {
 		a.warn("some ways or settings are skipped; `git know ways lint` shows the " + plain.Count(n, "error"))
 	}
 }
 
 // printColumns aligns rows whose cells are separated by tabs.
-func (a *app) printColumns(rows []string) {
+func (a *cli) printColumns(rows []string) {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(columns, strings.Join(rows, "\n"))
@@ -107,7 +107,7 @@ func wayToJSON(w *ways.Way) wayJSON {
 	return j
 }
 
-func (a *app) waysListCommand() *cobra.Command {
+func (a *cli) waysListCommand() *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{
 		Use:     "list [DOMAIN]",
@@ -158,7 +158,7 @@ func (a *app) waysListCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) waysShowCommand() *cobra.Command {
+func (a *cli) waysShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show ID",
 		Short:   "Print a way",
@@ -188,7 +188,7 @@ func (a *app) waysShowCommand() *cobra.Command {
 	}
 }
 
-func (a *app) waysLintCommand() *cobra.Command {
+func (a *cli) waysLintCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "lint",
 		Short: "Find what is wrong with ways and their settings",

@@ -25,7 +25,7 @@ type wayMatchJSON struct {
 	Missed ways.Miss `json:"missed,omitempty"`
 }
 
-func (a *app) waysMatchCommand() *cobra.Command {
+func (a *cli) waysMatchCommand() *cobra.Command {
 	var trial ways.Trial
 	var scope string
 	var all bool
@@ -84,7 +84,7 @@ func (a *app) waysMatchCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printWayMatches(matches []wayMatchJSON) {
+func (a *cli) printWayMatches(matches []wayMatchJSON) {
 	if len(matches) == 0 || !matches[0].Fires {
 		a.printf("Nothing fires.\n")
 	}
@@ -104,7 +104,7 @@ func (a *app) printWayMatches(matches []wayMatchJSON) {
 	}
 }
 
-func (a *app) waysStatsCommand() *cobra.Command {
+func (a *cli) waysStatsCommand() *cobra.Command {
 	var session string
 	cmd := &cobra.Command{
 		Use:   "stats",
@@ -131,7 +131,7 @@ func (a *app) waysStatsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printWayStats(stats []ways.Stats) {
+func (a *cli) printWayStats(stats []ways.Stats) {
 	if len(stats) == 0 {
 		a.printf("No way has fired here yet.\n")
 		return

@@ -12,7 +12,7 @@ import (
 	"github.com/git-know/git-know/internal/ways"
 )
 
-func (a *app) waysNewCommand() *cobra.Command {
+func (a *cli) waysNewCommand() *cobra.Command {
 	var draft ways.Draft
 	var user bool
 	cmd := &cobra.Command{
@@ -58,7 +58,7 @@ type wayPathJSON struct {
 	Path string `json:"path"`
 }
 
-func (a *app) waysTrustCommand() *cobra.Command {
+func (a *cli) waysTrustCommand() *cobra.Command {
 	var list, revoke bool
 	cmd := &cobra.Command{
 		Use:   "trust [ID...]",

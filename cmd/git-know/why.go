@@ -19,7 +19,7 @@ type reasonJSON struct {
 	CodeChanged []string  `json:"code_changed"`
 }
 
-func (a *app) whyCommand() *cobra.Command {
+func (a *cli) whyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "why PATH[:LINE]|COMMIT",
 		Short:   "Print the decisions behind some code",
@@ -58,7 +58,7 @@ func (a *app) whyCommand() *cobra.Command {
 	}
 }
 
-func (a *app) printReason(m *memory.Memory, e index.Entry, changed []string) {
+func (a *cli) printReason(m *memory.Memory, e index.Entry, changed []string) {
 	a.paint(yellow, "  %s", e.Short)
 	a.printf(" %s: %s\n", e.Kind, plain.Line(e.Text))
 	if e.Reason != "" {

@@ -14,17 +14,22 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-know/git-know/gitstore"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/internal/worker"
-	"github.com/git-know/git-know/snapshot"
 )
 
-// An app is what the commands share.
-type app struct {
+// REMOVE: the old name of cli. While it is here, internal/app must be imported under another name.
+type app = cli
+
+// REMOVE: call newCLI.
+func newApp(in *os.File, out, errOut io.Writer) *cli { return newCLI(in, out, errOut) }
+
+// A cli is what the commands share.
+type cli struct {
 	in      *os.File
 	out     *bufio.Writer // keeps the first error, which run reports
 	screen  *screen       // what out writes to
@@ -35,20 +40,20 @@ type app struct {
 	mergesItself bool
 }
 
-func newApp(in *os.File, out, errOut io.Writer) *app {
+func newCLI(in *os.File, out, errOut io.Writer) *cli {
 	s := newScreen(out)
-	return &app{in: in, out: bufio.NewWriter(s), screen: s, errOut: errOut}
+	return &cli{in: in, out: bufio.NewWriter(s), screen: s, errOut: errOut}
 }
 
 // printf is the one way to the terminal, so that no stored text can send it an escape code.
-func (a *app) printf(format string, args ...any) {
+func (a *cli) printf(format string, args ...any) {
 	_, _ = a.out.WriteString(plain.Text(fmt.Sprintf(format, args...)))
 }
 
-func (a *app) warn(message string) { _, _ = fmt.Fprintln(a.errOut, "warning:", plain.Line(message)) }
+func (a *cli) warn(message string) { _, _ = fmt.Fprintln(a.errOut, "warning:", plain.Line(message)) }
 
 // emit prints value as JSON if that was asked for, and otherwise calls text.
-func emit[T any](a *app, value T, text func()) error {
+func emit[T any](a *cli, value T, text func()) error {
 	if !a.json {
 		text()
 		return nil
@@ -59,16 +64,8 @@ func emit[T any](a *app, value T, text func()) error {
 	return encoder.Encode(value)
 }
 
-// actorIn tells an agent from a person by the variables that Claude Code gives its shell.
-func actorIn(repo *gitstore.Repo) memory.Actor {
-	if id := os.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" && repo != nil {
-		return snapshot.ActorOf(repo, session.NewAgent(id, ""))
-	}
-	if os.Getenv("CLAUDECODE") != "" {
-		return memory.Actor{Origin: gitstore.Agent}
-	}
-	return memory.Actor{Origin: gitstore.Person}
-}
+// REMOVE: call app.ActorIn.
+func actorIn(repo *gitstore.Repo) memory.Actor { return apppkg.ActorIn(repo) }
 
 // A viewPolicy says what a .context.yaml that cannot be taken in means to a command.
 type viewPolicy int
@@ -81,7 +78,7 @@ const (
 type memoryCommand func(ctx context.Context, m *memory.Memory, args []string) error
 
 // withMemory opens the memory for a command, and takes in what was fetched and a hand edit first.
-func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Command, []string) error {
+func (a *cli) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) (err error) {
 		ctx := cmd.Context()
 		repo, err := gitstore.Find(ctx, ".")
@@ -115,7 +112,7 @@ func (a *app) withMemory(policy viewPolicy, run memoryCommand) func(*cobra.Comma
 }
 
 // catchUp takes in what a fetch has brought, and follows the code. The command can do without either.
-func (a *app) catchUp(ctx context.Context, m *memory.Memory) {
+func (a *cli) catchUp(ctx context.Context, m *memory.Memory) {
 	merged, err := team.CatchUp(ctx, m, gitstore.MaxIncoming)
 	if err = errors.Join(err, team.Track(ctx, m)); err != nil {
 		a.warn(err.Error())
@@ -124,10 +121,10 @@ func (a *app) catchUp(ctx context.Context, m *memory.Memory) {
 }
 
 // atTerminal reports whether there is a person to ask.
-func (a *app) atTerminal() bool { return term.IsTerminal(int(a.in.Fd())) }
+func (a *cli) atTerminal() bool { return term.IsTerminal(int(a.in.Fd())) }
 
 // agrees asks a question to which no input is no.
-func (a *app) agrees(question string) bool {
+func (a *cli) agrees(question string) bool {
 	_ = a.out.Flush() // run reports a failure
 	_, _ = fmt.Fprint(a.errOut, plain.Text(question), " [y/N] ")
 	answer, _ := bufio.NewReader(a.in).ReadString('\n')
@@ -136,7 +133,7 @@ func (a *app) agrees(question string) bool {
 }
 
 // warnOfSkipped mentions the records that a reading command could not show.
-func (a *app) warnOfSkipped(ctx context.Context, m *memory.Memory) error {
+func (a *cli) warnOfSkipped(ctx context.Context, m *memory.Memory) error {
 	notice, err := m.SkippedNotice(ctx)
 	if notice != "" {
 		a.warn(notice)
