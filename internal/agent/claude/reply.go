@@ -1,0 +1,68 @@
+package claude
+
+import (
+	"bytes"
+	"encoding/json"
+	"unicode/utf16"
+
+	"github.com/git-know/git-know/internal/agent"
+)
+
+const (
+	// At this length the model is given a file's path instead of a hook's output.
+	outputLimit = 10000
+	// The JSON around the text takes no more than this.
+	envelope = 130
+)
+
+func room(e agent.Event) agent.Room {
+	r := agent.Room{Size: outputLimit - envelope, Cost: escapedLength}
+	if e.Kind == agent.Start { // whose plain output reaches the model too
+		r.FitsAlone = func(text string) bool { return length(text+"\n\n") < outputLimit }
+	}
+	return r
+}
+
+// length counts as the client does, in UTF-16 units.
+func length(text string) (n int) {
+	for _, r := range text {
+		n += utf16.RuneLen(r)
+	}
+	return n
+}
+
+// escapedLength is the length of a text inside a JSON string.
+func escapedLength(text string) int {
+	n := length(text)
+	for _, r := range text {
+		switch {
+		case r == '"' || r == '\\' || r == '\n' || r == '\t':
+			n++
+		case r < ' ' || r == '\u2028' || r == '\u2029' || r == '\uFFFD':
+			n += len(`u0000`)
+		}
+	}
+	return n
+}
+
+// encode returns JSON, unless the escapes would take that over the limit.
+func encode(e agent.Event, reply agent.Reply) []byte {
+	type output struct {
+		Event    string `json:"hookEventName"`
+		Context  string `json:"additionalContext,omitempty"`
+		Decision string `json:"permissionDecision,omitempty"`
+		Reason   string `json:"permissionDecisionReason,omitempty"`
+	}
+	out := output{Event: e.Name, Context: reply.Text}
+	if reply.Refuse {
+		out = output{Event: e.Name, Decision: "deny", Reason: reply.Text}
+	}
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(map[string]output{"hookSpecificOutput": out}) // strings always encode
+	if length(encoded.String()) >= outputLimit {
+		return []byte(reply.Text)
+	}
+	return encoded.Bytes()
+}

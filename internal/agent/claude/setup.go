@@ -1,0 +1,5 @@
+package claude
+
+import "github.com/git-know/git-know/internal/agent"
+
+func setup() agent.Setup { return agent.Setup{} }

@@ -1,0 +1,145 @@
+package agent
+
+import "time"
+
+// A Kind is what an event is about.
+type Kind string
+
+// The kinds.
+const (
+	Start         Kind = "start" // of a session, or of its next window
+	Prompt        Kind = "prompt"
+	BeforeTool    Kind = "before a tool"
+	AfterTool     Kind = "after a tool"
+	SubagentStart Kind = "subagent's start"
+	SubagentStop  Kind = "subagent's stop"
+	MayCompact    Kind = "may compact" // no compaction need follow
+	Summarised    Kind = "summarised"  // a compaction's summary has been written
+	End           Kind = "end"
+)
+
+// A Source is what a Start follows.
+type Source int
+
+// The sources.
+const (
+	Fresh Source = iota
+	Resumed
+	Compacted
+)
+
+// An Event is one call of a hook.
+type Event struct {
+	Kind Kind
+	Name string // the client's own, for its reply and for the log
+
+	Session string
+	Sub     string // the subagent's id, or "" for the main agent
+	SubType string
+
+	Dir        string // where the agent is now
+	Project    string // where it was started, if the client says
+	Transcript string // of the session
+	Window     int    // the size of the context in tokens, if the client says
+
+	Source Source // of a Start
+	// Text is the user's own words in a Prompt, and "" if a machine wrote it.
+	// It is the summary if Summarised, and the last message at a SubagentStop.
+	Text string
+	// Certain says that the Text of a Summarised event is a summary whether or not a MayCompact came first.
+	Certain bool
+	Call    Call
+
+	Payload []byte // as the client sent it, for the user's scripts
+}
+
+// The common names of the events around a call, and of the tools that every
+// client has. Ways are written with them, whichever client runs the agent.
+const (
+	PreToolUse         = "PreToolUse"
+	PostToolUse        = "PostToolUse"
+	PostToolUseFailure = "PostToolUseFailure"
+
+	ShellName = "Bash"
+	EditName  = "Edit"
+)
+
+// A Tool is what a call does.
+type Tool int
+
+// The tools.
+const (
+	Other Tool = iota
+	Read
+	Edit
+	Write // a whole file
+	Shell
+	SetTodos   // replaces the agent's list
+	ChangeTodo // adds or changes one item
+	Ask        // puts questions to the user
+	Propose    // has the user approve a plan
+	Delegate   // starts a subagent
+)
+
+// An Outcome is how a call ended.
+type Outcome int
+
+// The outcomes.
+const (
+	Unknown Outcome = iota // it has not run or not finished, or the client does not say
+	Succeeded
+	Failed
+	Interrupted
+)
+
+// A Call is one use of a tool, from a hook or from a transcript. Its texts are not yet redacted.
+type Call struct {
+	ID   string
+	Name string // the common name, if the tool has one
+	Tool Tool
+
+	Dir     string
+	Time    time.Time     // when it ended
+	Took    time.Duration // 0 if the client does not say
+	Outcome Outcome
+
+	Paths []string // absolute or from Dir: the files that it reads or changes, or the plan's
+
+	Command     string
+	Description string
+	Output      string
+	Background  bool
+
+	Todos   []Todo
+	Answers []Answer
+	Plan    string
+
+	Assignment Assignment
+}
+
+// Changes reports whether the call changes the files that it names.
+func (c Call) Changes() bool { return c.Tool == Edit || c.Tool == Write }
+
+// A Todo is an item of the agent's own list.
+type Todo struct {
+	ID     string `json:"id,omitempty"`
+	Text   string `json:"text,omitempty"`
+	Status string `json:"status,omitempty"` // pending, in_progress, completed or deleted
+}
+
+// Done reports whether the item is finished.
+func (t Todo) Done() bool { return t.Status == "completed" }
+
+// An Answer is the user's, to a question that a tool put.
+type Answer struct {
+	Question string
+	Text     string
+	Option   string // the description of the option that it chooses
+}
+
+// An Assignment is what a subagent is started with.
+type Assignment struct {
+	Prompt   string
+	Type     string
+	Teammate bool
+}

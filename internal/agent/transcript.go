@@ -1,0 +1,97 @@
+package agent
+
+import (
+	"context"
+	"iter"
+	"os"
+	"time"
+)
+
+// Transcripts reads the logs that a client keeps of its sessions.
+type Transcripts struct {
+	// Find lists the transcripts of the sessions that may have been started in or below these directories, oldest first.
+	Find func(dirs []string) ([]Transcript, error)
+	// OfSubagent returns the path of a subagent's transcript, given its session's.
+	OfSubagent func(sessionPath, sub string) string
+
+	// Read yields the entries after the cursor, and moves the cursor past each.
+	// An error ends them. It stops before a line that is still being written.
+	Read func(context.Context, *Cursor, Wanted) iter.Seq2[Entry, error]
+
+	// Usage says how full the context was at the last reply. Window is its size, if an event has said.
+	Usage func(path string, ofSubagent bool, window int) Usage
+	// StartedBy returns the id of the call that started a subagent, or "" until the client has written that down.
+	StartedBy func(subagentPath string) string
+	// SameReply reports whether the model asked for two calls at once. It may wait for the client to write them down.
+	SameReply func(ctx context.Context, path, firstCall, secondCall string) bool
+}
+
+// A Transcript is the file of one session.
+type Transcript struct {
+	Session  string
+	Path     string
+	Modified time.Time
+}
+
+// Wanted says what to read besides the user's messages. Passing over the rest unparsed is most of a reader's speed.
+type Wanted struct {
+	Subagent bool // the transcript is a subagent's
+	Replies  bool
+}
+
+// A Cursor is how far a transcript has been read.
+type Cursor struct {
+	Path   string `json:"path,omitempty"`
+	Offset int64  `json:"offset,omitempty"`
+	// SkipCalls is the caller's to set, at any entry, when it knows the later calls already.
+	SkipCalls bool `json:"hooked,omitempty"`
+	// Replies locate the agent's last lines, for an entry that turns out to be about one of them.
+	Replies []Span `json:"replies,omitempty"`
+}
+
+// A Span is a part of a file.
+type Span struct {
+	Start  int64 `json:"start"`
+	Length int   `json:"length"`
+}
+
+// Finished reports whether there is nothing more to read.
+func (c Cursor) Finished() bool {
+	info, err := os.Stat(c.Path)
+	return err != nil || info.Size() == c.Offset
+}
+
+// An Entry is one thing that was said or done. One of Message, Reply and Call is set.
+type Entry struct {
+	ID     string    // which a fork of the session keeps
+	Time   time.Time // zero if the transcript does not say
+	Dir    string
+	Branch string
+	End    int64 // the cursor's offset after it
+
+	Message *Message
+	Reply   string // what the agent said
+	Call    *Call  // one that ran
+}
+
+// A Message is something in the user's turn, without what the client wrapped it in.
+type Message struct {
+	Text string
+	// Machine marks one that no person wrote, although a hook may have been given it as a prompt.
+	Machine bool
+	// Parent names what it follows. After a rewind, two messages have the same one.
+	Parent string
+	// Rejected is the call that the user turned down with these words, if any.
+	Rejected *Call
+	// Before, if it is not nil, returns what the agent had just said. It can be called only until the next entry.
+	Before func() string
+}
+
+// Usage is how full an agent's context is.
+type Usage struct {
+	Tokens int // sent with the latest request; 0 if that is not known
+	Window int
+}
+
+// Percent is the part of the window that is used.
+func (u Usage) Percent() float64 { return 100 * float64(u.Tokens) / float64(u.Window) }
