@@ -1,4 +1,4 @@
-// Package faillog records why a hook or the worker failed, since neither has
+// Package faillog records when the hooks ran and what they said, and why one or the worker failed, since neither has
 // anyone to tell.
 package faillog
 

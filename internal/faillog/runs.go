@@ -1,4 +1,4 @@
-package deliver
+package faillog
 
 import (
 	"errors"
