@@ -32,13 +32,13 @@ func (s *statement) matchWords(q Query, common []string) (ranked bool) {
 	quote := func(word string) string { return `"` + strings.ReplaceAll(word, `"`, `""`) + `"` }
 	isCommon := func(word string) bool { return slices.Contains(common, word) }
 	var all, some []string
-	for _, word := range q.AllWords {
+	for i, word := range q.AllWords {
 		// The tokenizer cannot find the words of a script that has no spaces.
 		if strings.ContainsFunc(word, func(r rune) bool {
 			return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
 		}) {
 			s.where("instr(CAST(r.file AS TEXT), " + s.arg(word) + ")")
-		} else if len(word) >= 4 && !isCommon(word) {
+		} else if (len(word) >= 4 && !isCommon(word)) || (q.Unfinished && i == len(q.AllWords)-1) {
 			all = append(all, quote(word)+"*")
 		} else {
 			all = append(all, quote(word))

@@ -92,7 +92,7 @@ func (m *Memory) Record(ctx context.Context, f Finding) (Recorded, error) {
 		}
 		written = append(written, r)
 		for _, alternative := range f.Rejects {
-			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: inFavourOf(r.ID), Files: f.Files}.record(onDefault)
+			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: lostTo(r.ID), Files: f.Files}.record(onDefault)
 			rejection.Ahead = r.Ahead
 			rejected, err := d.Add(rejection, f.Private)
 			if err != nil {
@@ -124,22 +124,14 @@ func (m *Memory) replaceable(ctx context.Context, f Finding) ([]index.Entry, err
 		case e.Forgotten || e.Text == "":
 			return nil, fmt.Errorf("%s is forgotten, so there is nothing to replace; leave out --replaces", e.Short)
 		}
-		// An alternative that the old decision turned down is no dead end if the new one chooses it.
-		rejected, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Rejection}, AllWords: []string{e.ID.Short()}})
+		revived, err := m.chosenAfterAll(ctx, e, f.Text)
 		if err != nil {
 			return nil, err
 		}
-		entries = append(append(entries, e), slices.DeleteFunc(rejected, func(r index.Entry) bool {
-			terms := plain.TermsOf(r.Text)
-			return r.Reason != inFavourOf(e.ID) || len(terms) == 0 || terms.Shared(plain.TermsOf(f.Text)) < len(terms) ||
-				plain.TermsOf(f.Text).Shared(plain.TermsOf(e.Text)) == len(plain.TermsOf(e.Text)) // a rewording, which may name both
-		})...)
+		entries = append(append(entries, e), revived...)
 	}
 	return entries, nil
 }
-
-// inFavourOf names a decision and does not quote it, so that forgetting it leaves no copy.
-func inFavourOf(decision gitstore.ID) string { return "in favour of " + decision.Short() }
 
 func (m *Memory) twin(ctx context.Context, f Finding, replaced []index.Entry) (*index.Entry, error) {
 	words := plain.Keywords(f.Text)

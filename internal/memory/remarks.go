@@ -2,6 +2,7 @@ package memory
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -17,17 +18,26 @@ func doubt(e index.Entry) string {
 	return "made on " + branchOf(e) + ", which is gone; unknown whether it was merged"
 }
 
-// Line returns a finding on one line, with its reason and its remarks.
+// OneLine is how every door writes a record on one line: "text — reason (remark;
+// remark)". The text and the reason are each clipped to limit characters, unless
+// that is 0. An empty reason or remark is left out.
+func OneLine(text, reason string, limit int, remarks ...string) string {
+	limit = cmp.Or(limit, math.MaxInt)
+	line := plain.Clip(plain.Line(text), limit)
+	if reason != "" {
+		line += " — " + plain.Clip(plain.Line(reason), limit)
+	}
+	remarks = slices.DeleteFunc(slices.Clone(remarks), func(remark string) bool { return remark == "" })
+	if len(remarks) > 0 {
+		line += " (" + strings.Join(remarks, "; ") + ")"
+	}
+	return plain.Line(line) // again, since parts that are harmless alone may join into a frame
+}
+
+// Line returns a finding as an agent is given it, with its reason and its remarks.
 func (m *Memory) Line(e index.Entry, changed []string) string {
 	const limit = 300 // `git know show` has the rest
-	text := plain.Clip(plain.Line(e.Text), limit)
-	if e.Reason != "" {
-		text += " — " + plain.Clip(plain.Line(e.Reason), limit)
-	}
-	if remarks := m.Remarks(e, changed); len(remarks) > 0 {
-		text += " (" + strings.Join(remarks, "; ") + ")"
-	}
-	return plain.Line(text)
+	return OneLine(e.Text, e.Reason, limit, m.Remarks(e, changed)...)
 }
 
 // Remarks returns what a reader must know of a record besides its text: who

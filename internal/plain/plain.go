@@ -88,13 +88,6 @@ func Clip(s string, limit int) string {
 	return strings.TrimRight(s[:end], " \n") + "…"
 }
 
-// Words returns the lower-case runs of letters and digits in s.
-func Words(s string) []string {
-	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
-	})
-}
-
 // Count spells a number with its noun: "1 file", "2 files".
 func Count(n int, noun string) string {
 	if n == 1 {

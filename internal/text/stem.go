@@ -1,0 +1,73 @@
+package text
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/blevesearch/snowballstem"
+	"github.com/blevesearch/snowballstem/english"
+)
+
+// Stem returns what the forms of a lower-case English word have in common, in
+// British and American spelling alike. The index and the ways' cache store
+// stems, so their files' names must change with it.
+func Stem(word string) string {
+	env := snowballstem.NewEnv(withIze(american().Replace(word)))
+	english.Stem(env)
+	return env.Current()
+}
+
+// A Stemmer remembers its answers, for a caller who reads many texts.
+type Stemmer map[string]string
+
+// Stems returns the stem of each word, in order.
+func (s Stemmer) Stems(words []string) []string {
+	stems := make([]string, len(words))
+	for i, word := range words {
+		if s[word] == "" {
+			s[word] = Stem(word)
+		}
+		stems[i] = s[word]
+	}
+	return stems
+}
+
+// american respells the parts of words that are listed. A rule for -our or -re
+// would join "four" to "for", and "timbre" to "timber". The stemmer itself
+// undoes most doubled l's.
+var american = sync.OnceValue(func() *strings.Replacer {
+	return strings.NewReplacer(strings.Fields(`
+		armour armor  behaviour behavior  colour color  endeavour endeavor  favour favor  flavour flavor  harbour harbor
+		honour honor  humour humor  labour labor  neighbour neighbor  odour odor  rigour rigor  rumour rumor
+		savour savor  tumour tumor  vapour vapor  vigour vigor
+		centred centered  centring centering  centre center  calibre caliber  fibre fiber  litre liter  meagre meager
+		metre meter  theatre theater
+		alogued aloged  aloguing aloging  alogue alog
+		alyse alyze  alysing alyzing
+		dialle diale  dialling dialing  fuelled fueled  fuelling fueling  skilful skillful  wilful willful
+		acknowledgement acknowledgment  artefact artifact  defence defense  grey gray  judgement judgment
+		licence license  offence offense`)...)
+})
+
+const (
+	izeEndings List = "e es ed ing er ers able ation ations ational"
+	// In these the -ise is no suffix, and a z would part "precise" from "precision".
+	ownIse = `aise oise uise vise wise prise promise premise demise surmise precise concise exercise excise incise
+		advertise expertise franchise despise practise`
+)
+
+// withIze gives "optimise" the spelling of "optimize", and so for the words that are made from it.
+func withIze(word string) string {
+	const shortestRoot = 4 // as in "realise"; "arise" and "crises" have none
+	at := strings.LastIndex(word, "is")
+	if at < shortestRoot || !izeEndings.Has(word[at+2:]) {
+		return word
+	}
+	root := word[:at]
+	for ending := range strings.FieldsSeq(ownIse) {
+		if strings.HasSuffix(root+"ise", ending) {
+			return word
+		}
+	}
+	return root + "iz" + word[at+2:]
+}
