@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -25,27 +24,6 @@ import (
 const Command = "worker"
 
 const lifetime = 15 * time.Minute
-
-func wantedPath(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "worker.wanted") }
-
-// Wake starts the worker, or has the running one look again.
-func Wake(repo *gitstore.Repo) error {
-	program, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	if err := os.WriteFile(wantedPath(repo), nil, safefile.Private); err != nil {
-		return err
-	}
-	// With no standard streams and a session of its own, it outlives the client.
-	cmd := exec.Command(program, Command)
-	cmd.Dir, cmd.SysProcAttr = repo.Root(), detached()
-	if err := cmd.Start(); err != nil {
-		return err
-	}
-	lowerPriority(cmd.Process.Pid)
-	return cmd.Process.Release()
-}
 
 // Run works until nobody wants more. It returns at once if another worker is running.
 func Run(ctx context.Context, repo *gitstore.Repo) (err error) {
