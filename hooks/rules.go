@@ -7,11 +7,6 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 )
 
-const (
-	contextRules = ".claude/rules/know-context.md"
-	usageRules   = ".claude/rules/know-usage.md"
-)
-
 // Sync is app.WriteRules.
 // REMOVE: call app.WriteRules.
 func Sync(ctx context.Context, m *memory.Memory) error { return app.WriteRules(ctx, m) }

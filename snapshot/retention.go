@@ -1,16 +1,15 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/settings"
 )
 
 // The client deletes its transcripts at this age, so the session cannot be resumed.
@@ -23,16 +22,11 @@ func Expire(ctx context.Context, m *memory.Memory) error {
 	if err != nil {
 		return err
 	}
-	now, setting := time.Now(), cmp.Or(strings.TrimSpace(config.Get("know.retention")), "90")
-	before, valid := parseTime(setting, now)
-	if strings.Trim(setting, "0123456789") == "" {
-		before, valid = parseTime(setting+" days", now)
+	before, err := settings.Retention.Read(config)
+	if err != nil {
+		return fmt.Errorf("nothing expires: %w", err)
 	}
-	if valid = valid && before.Before(now); strings.EqualFold(setting, "never") {
-		before = time.Unix(0, 0)
-	} else if !valid {
-		return fmt.Errorf("know.retention is %q, so nothing expires; give days (90), a length of time (2 weeks) or never", setting)
-	}
+	now := time.Now()
 	for _, seen := range session.Sightings(m.Repo) {
 		// What is still spooled has not reached the private store.
 		state, _ := seen.State(m.Repo)

@@ -3,18 +3,15 @@ package main
 import (
 	"context"
 	"errors"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/hooks"
-	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/plain"
+	apppkg "github.com/git-know/git-know/internal/app"
 )
 
-func (a *app) deinitCommand() *cobra.Command {
+func (a *cli) deinitCommand() *cobra.Command {
 	var purge bool
 	cmd := &cobra.Command{
 		Use:   "deinit",
@@ -34,7 +31,7 @@ func (a *app) deinitCommand() *cobra.Command {
 					return err
 				}
 			}
-			report, err := hooks.Deinit(ctx, repo)
+			report, err := apppkg.Deinit(ctx, repo)
 			if err != nil {
 				return err
 			}
@@ -43,7 +40,8 @@ func (a *app) deinitCommand() *cobra.Command {
 				if err := repo.Purge(ctx); err != nil {
 					return err
 				}
-				report.Changed, done = true, "Undid the set-up and deleted the stored data. What was pushed is still on the remote."
+				report.Changed = true
+				done = "Undid the set-up and deleted the stored data. What was pushed is still on the remote."
 			}
 			return a.report(report, done, "git know is not set up here.")
 		},
@@ -53,17 +51,13 @@ func (a *app) deinitCommand() *cobra.Command {
 }
 
 // confirmPurge reports whether there is anything to delete, and fails unless the user agrees to it.
-func (a *app) confirmPurge(ctx context.Context, repo *gitstore.Repo) (bool, error) {
-	stored, err := repo.Refs(ctx)
+func (a *cli) confirmPurge(ctx context.Context, repo *gitstore.Repo) (bool, error) {
+	stored, warning, err := apppkg.StoredData(ctx, repo)
 	if err != nil {
 		return false, err
 	}
-	if _, err := os.Stat(repo.StateDir()); err == nil {
-		counts, err := countRecords(ctx, repo)
-		if err != nil {
-			a.warn(err.Error())
-		}
-		stored = append(append(counts, stored...), repo.StateDir()+" (private records, sessions, cache and log)")
+	if warning != "" {
+		a.warn(warning)
 	}
 	if len(stored) == 0 {
 		return false, nil
@@ -72,18 +66,4 @@ func (a *app) confirmPurge(ctx context.Context, repo *gitstore.Repo) (bool, erro
 		return false, errors.New("not confirmed; nothing was changed")
 	}
 	return true, nil
-}
-
-func countRecords(ctx context.Context, repo *gitstore.Repo) (counts []string, err error) {
-	ix, err := index.Open(ctx, repo)
-	if err != nil {
-		return nil, err
-	}
-	for _, kind := range gitstore.Kinds() {
-		n, countErr := ix.Count(ctx, index.Query{Kinds: []gitstore.Kind{kind}, Anywhere: true})
-		if err = errors.Join(err, countErr); n > 0 {
-			counts = append(counts, plain.Count(n, string(kind)+" record"))
-		}
-	}
-	return counts, errors.Join(err, ix.Close())
 }

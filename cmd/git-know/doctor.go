@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/doctor"
+	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *app) doctorCommand() *cobra.Command {
+func (a *cli) doctorCommand() *cobra.Command {
 	var options doctor.Options
 	var last bool
 	cmd := &cobra.Command{
@@ -50,25 +50,27 @@ func (a *app) doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) printFindings(findings []doctor.Finding) {
+func (a *cli) printFindings(findings []doctor.Finding) {
 	colours := map[doctor.Status]colour{doctor.OK: green, doctor.Fixed: green, doctor.Note: cyan, doctor.Warning: yellow, doctor.Fault: red}
 	for _, f := range findings {
 		a.paint(colours[f.Status], "%-8s", f.Status)
-		if a.printf("%-9s %s\n", f.Check, f.Detail); f.Advice != "" {
+		a.printf("%-9s %s\n", f.Check, f.Detail)
+		if f.Advice != "" {
 			a.printf("%18s%s\n", "", f.Advice)
 		}
 	}
 }
 
 // printLastInjection says when and to whom on standard error, so that standard output is the text alone.
-func (a *app) printLastInjection(repo *gitstore.Repo) error {
-	last, found := deliver.LastInjection(repo)
+func (a *cli) printLastInjection(repo *gitstore.Repo) error {
+	last, found := faillog.LastInjection(repo)
 	if !found {
 		return errors.New("no hook has told an agent anything here yet; `git know doctor` says whether they run")
 	}
 	return emit(a, last, func() {
 		_, _ = fmt.Fprintln(a.errOut, plain.Line(last.Event+" told "+last.Agent+", "+plain.Ago(last.Time, time.Now())+":"))
-		if a.printf("%s", last.Text); a.screen.terminal && !strings.HasSuffix(last.Text, "\n") {
+		a.printf("%s", last.Text)
+		if a.screen.terminal && !strings.HasSuffix(last.Text, "\n") {
 			a.printf("\n")
 		}
 	})

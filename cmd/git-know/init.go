@@ -4,10 +4,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/hooks"
+	"github.com/git-know/git-know/internal/agent"
+	apppkg "github.com/git-know/git-know/internal/app"
 )
 
-func (a *app) initCommand() *cobra.Command {
+func (a *cli) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIRECTORY]",
 		Short: "Set up the refs and .context.yaml",
@@ -20,7 +21,7 @@ func (a *app) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := hooks.Init(cmd.Context(), repo, actorIn(repo))
+			report, err := apppkg.Init(cmd.Context(), repo)
 			if err != nil {
 				return err
 			}
@@ -32,7 +33,7 @@ func (a *app) initCommand() *cobra.Command {
 }
 
 // report prints the outcome of a change to the set-up.
-func (a *app) report(report hooks.Report, changed, unchanged string) error {
+func (a *cli) report(report agent.Report, changed, unchanged string) error {
 	for _, warning := range report.Warnings {
 		a.warn(warning)
 	}

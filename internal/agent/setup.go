@@ -1,4 +1,66 @@
 package agent
 
+import (
+	"context"
+
+	"github.com/git-know/git-know/gitstore"
+)
+
 // Setup connects a client to git know, and disconnects it.
-type Setup struct{}
+// A program is the path of the git-know that the hooks are to run.
+type Setup struct {
+	// The files that we write in a work tree, from its root. Git is told to ignore them.
+	ContextRules, UsageRules, LocalSettings string
+
+	// Install changes nothing until its plan is applied. For the user's scope, repo may be nil.
+	Install func(ctx context.Context, repo *gitstore.Repo, scope Scope, program string) (Plan, error)
+	// Uninstall undoes Install exactly, given every work tree of the repository.
+	Uninstall func(trees []*gitstore.Repo, scope Scope) (Report, error)
+	// Inspect reads the settings files that apply in a work tree, the one that overrides the others first.
+	Inspect func(ctx context.Context, repo *gitstore.Repo) ([]Installation, error)
+	// OffSwitch names the setting behind Installation.Disabled.
+	OffSwitch string
+
+	// SettingsFiles lists the files that may hold anybody's hooks for a project's directory.
+	SettingsFiles func(project string) []string
+	// HookLines returns the commands of all hooks in the text of such a file.
+	HookLines func(text string) []string
+}
+
+// A Scope says which settings file holds the hooks.
+type Scope string
+
+// The scopes.
+const (
+	Local Scope = "local" // this repository's, for all of its work trees
+	User  Scope = "user"  // the user's, for every repository that has had init
+)
+
+// A Plan is an installation that has been checked, and not yet written.
+type Plan struct {
+	Path     string // of the file that gets the hooks
+	Warnings []string
+	Apply    func() (changed bool, err error)
+}
+
+// A Report says what a change to the set-up did.
+type Report struct {
+	Path     string   `json:"path"` // of the file that it was about
+	Changed  bool     `json:"changed"`
+	Warnings []string `json:"warnings"`
+}
+
+// An Installation is what one settings file says about our hooks.
+type Installation struct {
+	Path     string
+	Scope    Scope    // "" for the project's shared settings, which Install never writes
+	Err      error    // why the file cannot be read; the rest is then empty
+	Programs []string // the programs that our hooks run
+	Gone     string   // one of them that cannot be run
+	Missing  []string // of a file that we installed in, the events whose hook is gone or out of date
+	Disabled *bool    // whether it switches all hooks off, if it says
+	Knowhook bool     // it has knowhook's hooks
+
+	// Repoint makes the hooks that are there run another program. It adds none, and leaves the permissions alone.
+	Repoint func(program string) error
+}

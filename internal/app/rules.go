@@ -6,22 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
 const (
-	contextRules = ".claude/rules/know-context.md"
-	usageRules   = ".claude/rules/know-usage.md"
-
 	// The rule file is in every request, so it is small. The briefing has the rest.
 	maxRuleChars     = 6000
 	maxListChars     = 1000
@@ -31,21 +33,34 @@ const (
 //go:embed usage.md
 var usage []byte
 
-// WriteRules writes the work tree's two rule files. It leaves alone one that git tracks.
+// WriteRules writes the work tree's rule files. It leaves alone one that git tracks.
 func WriteRules(ctx context.Context, m *memory.Memory) error {
+	return writeRules(ctx, m, clients.All())
+}
+
+// RefreshRules is WriteRules for the clients whose rule files are already there.
+func RefreshRules(ctx context.Context, m *memory.Memory) error {
+	hasNone := func(client agent.Client) bool {
+		_, err := os.Stat(m.Repo.Abs(client.Setup.ContextRules))
+		return err != nil
+	}
+	return writeRules(ctx, m, slices.DeleteFunc(clients.All(), hasNone))
+}
+
+func writeRules(ctx context.Context, m *memory.Memory, readers []agent.Client) error {
+	if len(readers) == 0 {
+		return nil
+	}
 	text, err := projectRules(ctx, m)
 	if err != nil {
 		return err
 	}
-	return errors.Join(writeRuleFile(ctx, m.Repo, contextRules, []byte(text)), writeRuleFile(ctx, m.Repo, usageRules, usage))
-}
-
-// RefreshRules is WriteRules for a work tree that already has the rule files.
-func RefreshRules(ctx context.Context, m *memory.Memory) error {
-	if _, err := os.Stat(m.Repo.Abs(contextRules)); err != nil {
-		return nil
+	var failures []error
+	for _, client := range readers {
+		failures = append(failures, writeRuleFile(ctx, m.Repo, client.Setup.ContextRules, []byte(text)))
+		failures = append(failures, writeRuleFile(ctx, m.Repo, client.Setup.UsageRules, usage))
 	}
-	return WriteRules(ctx, m)
+	return errors.Join(failures...)
 }
 
 func writeRuleFile(ctx context.Context, repo *gitstore.Repo, name string, text []byte) error {
@@ -58,13 +73,41 @@ func writeRuleFile(ctx context.Context, repo *gitstore.Repo, name string, text [
 	return safefile.Write(repo.Abs(name), text, safefile.Public)
 }
 
+func ruleFiles(client agent.Client) []string {
+	return []string{client.Setup.ContextRules, client.Setup.UsageRules}
+}
+
+// removeRules deletes the rule files that we wrote, and not knowhook's of the same names.
+func removeRules(ctx context.Context, tree *gitstore.Repo, client agent.Client) error {
+	for _, name := range ruleFiles(client) {
+		text, err := safefile.Read(tree.Abs(name))
+		if err != nil {
+			return err
+		}
+		tracked, err := tree.Tracked(ctx, name)
+		if err != nil {
+			return err
+		}
+		if tracked || !strings.Contains(string(text), "git know") {
+			continue
+		}
+		if err := os.Remove(tree.Abs(name)); err != nil {
+			return err
+		}
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			_ = syscall.Rmdir(tree.Abs(dir)) // succeeds only if it is empty, and is no link
+		}
+	}
+	return nil
+}
+
 // projectRules holds nothing of any one session, since all agents in a work tree read it.
 func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	project, err := m.As(memory.Actor{Origin: gitstore.Person}).Project(ctx)
 	if err != nil {
 		return "", err
 	}
-	decisions, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 40})
+	decisions, err := recall.New(m).List(ctx, recall.Filter{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 40})
 	if err != nil {
 		return "", err
 	}
@@ -84,11 +127,13 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 		}
 	}
 	if task := project.Task; task != nil && task.Owner == "" {
-		section("Current task", maxListChars, []string{attributed(strings.TrimSpace(task.ID+" "+task.Text), task.By) + " (" + task.Status + ")"})
+		line := attributed(strings.TrimSpace(task.ID+" "+task.Text), task.By) + " (" + task.Status + ")"
+		section("Current task", maxListChars, []string{line})
 	}
 	section("Goals", maxListChars, itemLines(project.Goals))
 	section("Tech stack", maxListChars, itemLines(project.Stack))
-	section("Rules", maxRuleChars, memory.Texts(slices.DeleteFunc(project.Rules, func(rule memory.Item) bool { return !rule.Trusted })))
+	trusted := slices.DeleteFunc(project.Rules, func(rule memory.Item) bool { return !rule.Trusted })
+	section("Rules", maxRuleChars, memory.Texts(trusted))
 
 	var lines []string
 	for _, e := range decisions {
@@ -116,7 +161,8 @@ func itemLines(items []memory.Item) (lines []string) {
 }
 
 func attributed(text, by string) string {
-	if text = plain.Clip(plain.Line(text), 200); by != "" {
+	text = plain.Clip(plain.Line(text), 200)
+	if by != "" {
 		return text + " (" + by + ")"
 	}
 	return text

@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/settings"
 	"github.com/git-know/git-know/internal/team"
 )
 
@@ -20,7 +21,7 @@ func (e *exam) checkRemote(ctx context.Context) error {
 			"take it out with `git config --edit`; `git know push` and `pull` need none"
 	}
 	remote, err := e.repo.Remote(e.config)
-	if errors.Is(err, gitstore.ErrNoRemote) && e.config.Get("know.remote") == "" {
+	if errors.Is(err, gitstore.ErrNoRemote) && settings.Remote.Text(e.config) == "" {
 		e.report(Note, "%v", err)
 		return nil
 	} else if err != nil {

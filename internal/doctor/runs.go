@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/settings"
 )
 
 const (
@@ -26,7 +26,7 @@ func (e *exam) checkRuns(context.Context) error {
 		bySource[f.Source] = append(bySource[f.Source], f)
 	}
 	advice := e.short(e.repo.StateDir()) + "/log has them all"
-	runs := deliver.Runs(e.repo)
+	runs := faillog.Runs(e.repo)
 	for _, run := range runs {
 		status, failed := OK, bySource[run.Event]
 		if run.Took > slowRun {
@@ -56,7 +56,7 @@ func (e *exam) checkModel(ctx context.Context) error {
 		e.report(Fault, "%s failed %s: %s", f.Operation, plain.Ago(f.Time, time.Now()), f.Error).Advice = "`git know " + f.Operation + "` tries again"
 	}
 	mode, when := knowledge.Typed, "only when you ask"
-	if e.config.Bool("know.distill") {
+	if settings.Distill.On(e.config) {
 		mode, when = knowledge.Background, "in the background"
 	}
 	base := knowledge.Open(e.memory, mode)

@@ -9,7 +9,9 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/hooks"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/ways"
@@ -24,7 +26,7 @@ func (e *exam) checkProgram(ctx context.Context) error {
 	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major*1000+minor < 2039 {
 		e.report(Fault, "git is version %s", version).Advice = "install git 2.39 or later"
 	}
-	path, ours := hooks.ProgramOnPath()
+	path, ours := app.ProgramOnPath()
 	if path == "" {
 		e.report(Fault, "git-know is not on PATH, so an agent cannot run `git know decide`").Advice = "add its directory to PATH"
 	} else if !ours {
@@ -40,7 +42,8 @@ func (e *exam) checkSetup(ctx context.Context) error {
 		e.report(Fault, "%v", noIdentity)
 	}
 	if !e.repo.Enabled() {
-		e.report(Fault, "this repository is not set up, so hooks do nothing here").Advice = "run `git know init`, or `git know claude install` for the hooks too"
+		e.report(Fault, "this repository is not set up, so hooks do nothing here").Advice =
+			"run `git know init`, or " + installCommand(clients.Default(), agent.Local) + " for the hooks too"
 		return nil
 	}
 	if err := memory.CheckView(e.repo); err != nil {
@@ -57,33 +60,44 @@ func (e *exam) checkHooks(ctx context.Context) error {
 	if value := os.Getenv("KNOW_DISABLE"); value != "" && value != "0" {
 		e.report(Warning, "KNOW_DISABLE is set here, which turns every hook off")
 	}
-	found, err := hooks.Inspect(ctx, e.repo)
-	if err != nil {
-		return err
+	inspections, err := app.Inspect(ctx, e.repo)
+	for _, found := range inspections {
+		e.checkClient(found.Client, found.Files)
 	}
-	if i := slices.IndexFunc(found, func(in hooks.Installation) bool { return in.Disabled != nil }); i >= 0 && *found[i].Disabled {
-		e.report(Fault, "%s sets disableAllHooks", e.short(found[i].Path)).Advice = "take that setting out"
+	return err
+}
+
+func (e *exam) checkClient(client agent.Client, files []agent.Installation) {
+	if i := slices.IndexFunc(files, func(in agent.Installation) bool { return in.Disabled != nil }); i >= 0 && *files[i].Disabled {
+		e.report(Fault, "%s sets %s", e.short(files[i].Path), client.Setup.OffSwitch).Advice = "take that setting out"
 	}
 	var programs []string
 	known := false // there are hooks, or a fault says why not
-	for _, in := range found {
+	for _, in := range files {
 		known = known || len(in.Programs)+len(in.Missing) > 0 || in.Err != nil
-		if e.checkInstallation(in) {
+		if e.checkInstallation(client, in) {
 			programs = append(programs, in.Programs...)
 		}
 	}
-	if slices.Sort(programs); len(slices.Compact(programs)) > 1 {
+	slices.Sort(programs)
+	if len(slices.Compact(programs)) > 1 {
 		e.report(Warning, "the hooks are installed with different lines, so each event is handled more than once").Advice =
-			"keep one scope, or run `git know claude install` again for each"
+			"keep one scope, or run " + installCommand(client, agent.Local) + " again for each"
 	}
 	if !known {
-		e.report(Warning, "no hooks are installed, so Claude Code is not briefed").Advice = "run `git know claude install`"
+		e.report(Warning, "no hooks are installed, so %s is not briefed", client.Title).Advice = "run " + installCommand(client, agent.Local)
 	}
-	return nil
+}
+
+func installCommand(client agent.Client, scope agent.Scope) string {
+	if scope == agent.User {
+		return "`git know " + client.Name + " install --scope user`"
+	}
+	return "`git know " + client.Name + " install`"
 }
 
 // checkInstallation reports whether the file's hooks run.
-func (e *exam) checkInstallation(in hooks.Installation) (runs bool) {
+func (e *exam) checkInstallation(client agent.Client, in agent.Installation) (runs bool) {
 	if in.Err != nil {
 		e.report(Fault, "%v", in.Err)
 		return false
@@ -95,14 +109,14 @@ func (e *exam) checkInstallation(in hooks.Installation) (runs bool) {
 	if len(in.Missing) > 0 {
 		// They are not put back unasked: the user may have taken them out on purpose.
 		e.report(Fault, "%s lacks the current hook for %s", path, strings.Join(in.Missing, ", ")).Advice =
-			"run `git know claude install" + map[hooks.Scope]string{hooks.User: " --scope user"}[in.Scope] + "`"
+			"run " + installCommand(client, in.Scope)
 	}
 	const gone = "the hooks in %s run %s, which is gone or cannot be run"
 	switch {
 	case in.Gone != "" && in.Scope == "": // teammates share the file, and a path on this machine is no use to them
 		e.report(Fault, gone, path, in.Gone).Advice = "correct that file"
 	case in.Gone != "":
-		e.repairable(in.Repoint, gone, path, in.Gone)
+		e.repairable(func() error { return app.Repoint(in) }, gone, path, in.Gone)
 	case len(e.findings) == before && len(in.Programs) > 0:
 		e.report(OK, "all are in %s, and run %s", path, e.short(strings.Join(in.Programs, " and ")))
 	}

@@ -16,17 +16,18 @@ import (
 type form[T any] struct {
 	wants string
 	parse func(string) (T, bool)
+	slip  func(T) bool // if it is not nil, picks out values that work, but that doctor reports
 }
 
 var (
-	text        = form[string]{"a text", func(value string) (string, bool) { return value, true }}
-	onOrOff     = form[bool]{"true or false", parseSwitch}
-	count       = form[int]{"a whole number above 0", parseCount}
-	amount      = form[float64]{"a number", parseAmount}
-	hour        = form[float64]{"an hour from 0 to 24", parseHour}
-	age         = form[time.Time]{"days (90), a length of time (2 weeks) or never", parseAge}
-	address     = form[string]{"an http or https address", parseAddress}
-	calibration = form[Calibration]{"a positive slope and an intercept", parseCalibration}
+	text        = form[string]{wants: "a text", parse: func(value string) (string, bool) { return value, true }}
+	onOrOff     = form[bool]{wants: "true or false", parse: parseSwitch}
+	count       = form[int]{wants: "a whole number above 0", parse: parseCount}
+	amount      = form[float64]{wants: "a number", parse: parseAmount}
+	hour        = form[float64]{wants: "an hour from 0 to 24", parse: parseAmount, slip: func(n float64) bool { return n > 24 }}
+	age         = form[time.Time]{wants: "days (90), a length of time (2 weeks) or never", parse: parseAge}
+	address     = form[string]{wants: "an http or https address", parse: parseAddress}
+	calibration = form[Calibration]{wants: "a positive slope and an intercept", parse: parseCalibration}
 )
 
 func parseSwitch(value string) (on, ok bool) {
@@ -43,11 +44,6 @@ func parseCount(value string) (int, bool) {
 func parseAmount(value string) (float64, bool) {
 	n, err := strconv.ParseFloat(strings.Trim(value, "$ "), 64)
 	return n, err == nil && n >= 0 && n < 1e9
-}
-
-func parseHour(value string) (float64, bool) {
-	n, ok := parseAmount(value)
-	return n, ok && n <= 24
 }
 
 // parseAge returns the moment that is that long ago.

@@ -32,7 +32,15 @@ func (s Setting[T]) Read(config Config) (T, error) {
 		return value, nil
 	}
 	value, _ = s.form.parse(s.Default)
-	return value, &Error{Name: s.Name, Value: typed, Wants: s.form.wants}
+	return value, &Error{s.Name, typed, s.form.wants}
+}
+
+func (s Setting[T]) check(config Config) *Error {
+	value, err := s.Read(config)
+	if err != nil || (s.form.slip != nil && s.form.slip(value)) {
+		return &Error{s.Name, s.Text(config), s.form.wants}
+	}
+	return nil
 }
 
 // A Switch is a setting that is true or false.
@@ -40,8 +48,8 @@ type Switch Setting[bool]
 
 // On reports whether the switch is on. A misspelt value is off, and doctor reports it.
 func (s Switch) On(config Config) bool {
-	on, err := Setting[bool](s).Read(config)
-	return on && err == nil
+	on, _ := parseSwitch(Setting[bool](s).Text(config))
+	return on
 }
 
 // An Error is a value of the wrong form.
@@ -60,16 +68,10 @@ func (e *Error) Advice() string { return "set it with `git config " + e.Name + "
 // A Row is a setting of any type, for checking and for the docs.
 type Row struct {
 	Name, Wants, Default, About string
-	// Check returns an *Error if the value has the wrong form.
-	Check func(Config) error
+	// Check returns nil unless the value has the wrong form.
+	Check func(Config) *Error
 }
 
-func (s Setting[T]) row() Row {
-	check := func(config Config) error {
-		_, err := s.Read(config)
-		return err
-	}
-	return Row{s.Name, s.form.wants, s.Default, s.About, check}
-}
+func (s Setting[T]) row() Row { return Row{s.Name, s.form.wants, s.Default, s.About, s.check} }
 
 func (s Switch) row() Row { return Setting[bool](s).row() }

@@ -10,6 +10,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
+	"github.com/git-know/git-know/internal/settings"
 )
 
 const autoPushLimit = 2 * time.Minute
@@ -23,8 +24,9 @@ func WantPush(repo *gitstore.Repo) error {
 
 // AutoPush pushes if a session has ended since it last tried, and know.autoPush is set. It never asks for anything.
 func AutoPush(ctx context.Context, m *memory.Memory) error {
+	wanted := os.Remove(wantedPath(m.Repo)) == nil
 	config, err := m.Config()
-	if notWanted := os.Remove(wantedPath(m.Repo)); notWanted != nil || !config.Bool("know.autoPush") {
+	if !wanted || !settings.AutoPush.On(config) {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, autoPushLimit)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/plain"
+	gitsettings "github.com/git-know/git-know/internal/settings"
 )
 
 // A link to a large tree must not hold up every hook.
@@ -51,10 +52,11 @@ func (c *Catalog) configure(ctx context.Context) (err error) {
 		return nil
 	}
 	c.config, err = c.Repo.Config(ctx)
-	off := func(key string) bool { return c.config.Get(key) != "" && !c.config.Bool(key) }
-	noWays, noStrategies := off("know.ways"), off("know.think")
+	noWays := !gitsettings.Ways.On(c.config)
+	noStrategies := !gitsettings.Think.On(c.config)
 	for i := range c.All {
-		if w := &c.All[i]; noWays {
+		w := &c.All[i]
+		if noWays {
 			w.Off = "know.ways is false"
 		} else if noStrategies && w.Stages > 0 {
 			w.Off = "know.think is false"

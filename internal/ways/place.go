@@ -4,17 +4,24 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/plain"
 )
+
+// agentWaysDir is where agent-ways keeps its files, in a project and at home. Ways stay there whichever client they are for.
+const agentWaysDir = ".claude"
 
 // A Place is where ways are looked for.
 type Place struct {
 	Repo    *gitstore.Repo // nil outside a repository
 	Project string
 
-	home, userConfig, clientConfig string
+	home, userConfig string
+	clientConfig     string // the names of the clients' files, for the cache's key
 }
 
 // PlaceOf returns the place of someone working in dir. The project is the top
@@ -25,7 +32,7 @@ func PlaceOf(repo *gitstore.Repo, dir string) Place {
 		p.Project = repo.Root()
 		if dir != "" && dir != p.Project {
 			for rel, inside := repo.Rel(dir); inside && rel != "."; rel = filepath.Dir(rel) {
-				if exists(filepath.Join(repo.Abs(rel), ".claude", "ways")) {
+				if exists(filepath.Join(repo.Abs(rel), agentWaysDir, "ways")) {
 					p.Project = repo.Abs(rel)
 					break
 				}
@@ -39,7 +46,7 @@ func PlaceOf(repo *gitstore.Repo, dir string) Place {
 	if dir := os.Getenv("XDG_CONFIG_HOME"); filepath.IsAbs(dir) {
 		p.userConfig = filepath.Join(dir, "agent-ways")
 	}
-	p.clientConfig = cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(p.home, ".claude"))
+	p.clientConfig = strings.Join(p.clientFiles(), "\n")
 	return p
 }
 
@@ -47,31 +54,48 @@ func PlaceOf(repo *gitstore.Repo, dir string) Place {
 func (p Place) Dir(root string) string {
 	switch root {
 	case Project:
-		return filepath.Join(p.Project, ".claude", "ways")
+		return filepath.Join(p.Project, agentWaysDir, "ways")
 	case User:
 		return filepath.Join(p.userConfig, "ways")
 	}
-	return filepath.Join(p.home, ".claude", "hooks", "ways")
+	return filepath.Join(p.home, agentWaysDir, "hooks", "ways")
 }
 
 // settingsFiles lists the configuration of agent-ways, weakest first.
 func (p Place) settingsFiles() []string {
-	return []string{filepath.Join(p.home, ".claude", "ways.json"), filepath.Join(p.userConfig, "config.yaml"), filepath.Join(p.Project, ".claude", "ways.yaml")}
+	return []string{
+		filepath.Join(p.home, agentWaysDir, "ways.json"),
+		filepath.Join(p.userConfig, "config.yaml"),
+		filepath.Join(p.Project, agentWaysDir, "ways.yaml"),
+	}
 }
 
-func (p Place) clientFiles() []string {
-	return []string{filepath.Join(p.clientConfig, "settings.json"),
-		filepath.Join(p.Project, ".claude", "settings.json"), filepath.Join(p.Project, ".claude", "settings.local.json")}
+func (p Place) clientFiles() (files []string) {
+	for _, client := range clients.All() {
+		files = append(files, client.Setup.SettingsFiles(p.Project)...)
+	}
+	return files
 }
 
 // agentWays returns the settings file in which the hooks of agent-ways itself are installed, or "".
 func (p Place) agentWays() string {
-	for _, file := range p.clientFiles() {
-		if hasAgentWays(file) {
-			return file
+	for _, client := range clients.All() {
+		for _, file := range client.Setup.SettingsFiles(p.Project) {
+			text, _ := readText(file) // the client ignores a file that it cannot read, too
+			if slices.ContainsFunc(client.Setup.HookLines(text), runsAgentWays) {
+				return file
+			}
 		}
 	}
 	return ""
+}
+
+// A hook of agent-ways is one of its scripts, or its program.
+var agentWaysHook = plain.Pattern(`hooks[/\\]ways[/\\]|(?:^|[/\\"'])ways(?:\.exe)?["']? +(?:hook|scan|show)\b`)
+
+// runsAgentWays looks for the word first, which spares most hooks compiling the pattern.
+func runsAgentWays(line string) bool {
+	return strings.Contains(line, "ways") && agentWaysHook().MatchString(line)
 }
 
 // isProject reports whether a path that a person wrote names the project.

@@ -1,7 +1,6 @@
 package ways
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -202,31 +201,4 @@ func (s *settings) whyOff(w *Way) string {
 		}
 	}
 	return ""
-}
-
-// A hook of agent-ways is one of its scripts, or its program.
-var agentWaysHook = plain.Pattern(`hooks[/\\]ways[/\\]|(?:^|[/\\"'])ways(?:\.exe)?["']? +(?:hook|scan|show)\b`)
-
-// hasAgentWays reports whether a settings file of Claude Code's runs the hooks of agent-ways.
-func hasAgentWays(file string) bool {
-	var client struct {
-		Hooks map[string][]struct {
-			Hooks []struct {
-				Command string
-				Args    []string
-			}
-		}
-	}
-	text, _ := readText(file)                 // the client ignores a file that it cannot read, too
-	_ = json.Unmarshal([]byte(text), &client) // a part of another shape does not hide the rest
-	for _, groups := range client.Hooks {
-		for _, group := range groups {
-			for _, hook := range group.Hooks {
-				if line := hook.Command + " " + strings.Join(hook.Args, " "); strings.Contains(line, "ways") && agentWaysHook().MatchString(line) {
-					return true
-				}
-			}
-		}
-	}
-	return false
 }

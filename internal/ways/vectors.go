@@ -3,31 +3,24 @@ package ways
 import (
 	"context"
 	"errors"
-	"fmt"
 	"hash/fnv"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/internal/safefile"
+	gitsettings "github.com/git-know/git-know/internal/settings"
 )
 
-const (
-	// The fit that agent-ways publishes for all-MiniLM-L6-v2.
-	defaultSlope, defaultIntercept = 26.7, -7.8
-
-	defaultWaitMS = 700
-	batchSize     = 16
-)
+const batchSize = 16
 
 // A model is the endpoint in know.embeddings, and the vectors that it has given for the ways.
 type model struct {
 	embedder
-	slope, intercept float64
-	wait             time.Duration
+	fit  gitsettings.Calibration
+	wait time.Duration
 
 	file  string // "" where nothing may be written
 	known []aliasVector
@@ -48,21 +41,17 @@ func digest(text string) int64 {
 
 // model returns nil if there is none to ask, or nothing to ask it about.
 func (c *Catalog) model() (*model, error) {
-	address := c.config.Get("know.embeddings")
+	address := gitsettings.Embeddings.Text(c.config)
 	if address == "" || !slices.ContainsFunc(c.All, func(w Way) bool { return w.byMeaning() }) {
 		return nil, nil
 	}
-	e, err := newEmbedder(address, c.config.Get("know.embeddingsModel"))
-	wait, waitErr := c.config.Int("know.embeddingsTimeout", defaultWaitMS)
-	m := &model{embedder: e, slope: defaultSlope, intercept: defaultIntercept, wait: time.Duration(min(wait, 60_000)) * time.Millisecond}
-	if fit := c.config.Get("know.embeddingsCalibration"); fit != "" {
-		if _, scanErr := fmt.Sscan(strings.ReplaceAll(fit, ",", " "), &m.slope, &m.intercept); scanErr != nil || !(m.slope > 0) || !(math.Abs(m.slope)+math.Abs(m.intercept) < 1e6) {
-			err = fmt.Errorf("know.embeddingsCalibration is %q, but must be a positive slope and an intercept, such as \"%g %g\"", fit, defaultSlope, defaultIntercept)
-		}
-	}
-	if err = errors.Join(err, waitErr); err != nil {
+	e, addressErr := newEmbedder(address, gitsettings.EmbeddingsModel.Text(c.config))
+	fit, fitErr := gitsettings.EmbeddingsCalibration.Read(c.config)
+	wait, waitErr := gitsettings.EmbeddingsTimeout.Read(c.config)
+	if err := errors.Join(addressErr, fitErr, waitErr); err != nil {
 		return nil, err
 	}
+	m := &model{embedder: e, fit: fit, wait: time.Duration(min(wait, 60_000)) * time.Millisecond}
 	if c.Repo.Enabled() {
 		m.file = filepath.Join(c.Repo.TreeStateDir(), "cache", "ways.vectors")
 		data, _ := os.ReadFile(m.file) // without it, the endpoint is asked again
@@ -184,7 +173,7 @@ func (c *Catalog) weighVectors(ctx context.Context, r *Reading) error {
 			return fallback(errors.Join(errors.New("the model has changed, so the ways will be embedded again"), m.save()))
 		}
 		for _, sentence := range sentences {
-			weights[i] = max(weights[i], 1/(1+math.Exp(-(m.slope*alias.cosine(sentence)+m.intercept))))
+			weights[i] = max(weights[i], 1/(1+math.Exp(-(m.fit.Slope*alias.cosine(sentence)+m.fit.Intercept))))
 		}
 	}
 	r.vectors = weights

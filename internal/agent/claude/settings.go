@@ -1,10 +1,8 @@
-package hooks
+package claude
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -22,17 +20,6 @@ const (
 	hookTimeout = 15
 	allowList   = "/permissions/allow"
 )
-
-// allowed are the commands that an agent may run unasked: those that record and
-// those that read. Whatever publishes, vouches or deletes is left to the user.
-func allowed() (rules []string) {
-	const commands = "decide,reject,learn,update,snapshot,sync,show,restore,log,diff,search,why,map," +
-		"ways list,ways show,ways match,ways lint,ways stats"
-	for command := range strings.SplitSeq(commands, ",") {
-		rules = append(rules, "Bash(git know "+command+":*)")
-	}
-	return rules
-}
 
 type hookGroup struct {
 	Matcher string        `json:"matcher,omitempty"`
@@ -66,8 +53,8 @@ func openSettings(path, receiptPath string) (*settingsFile, error) {
 		return nil, err
 	}
 	s := &settingsFile{path: path, receiptPath: receiptPath}
-	if s.receipt, s.installed = safefile.Load[receipt](receiptPath); data == nil {
-		s.receipt, s.installed = receipt{}, false
+	if data != nil { // the receipt of a file that is gone says nothing
+		s.receipt, s.installed = safefile.Load[receipt](receiptPath)
 	}
 	s.file, err = jsonedit.Parse(data, s.receipt.Receipt)
 	return s, s.explain(err)
@@ -80,30 +67,25 @@ func (s *settingsFile) explain(err error) error {
 	return fmt.Errorf("%s: %w; mend the file and run this again (nothing was changed)", s.path, err)
 }
 
-// hookLine is the shell command that runs this program's hook.
-func hookLine() (string, error) {
-	program, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	// A package manager's link outlives the versioned directory that it points into.
-	if link, onPath := programOnPath(); onPath {
-		program = link
-	}
+// hookLine is the shell command that runs a program's hook.
+func hookLine(program string) string {
 	program = filepath.ToSlash(program)
 	if !plainPath().MatchString(program) {
 		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
 	}
-	return program + hookSuffix, nil
+	return program + hookSuffix
 }
 
-// programOnPath returns the git-know that `git know` runs, and whether that is this program.
-func programOnPath() (string, bool) {
-	link, lookErr := exec.LookPath("git-know")
-	program, ownErr := os.Executable()
-	linkInfo, linkErr := os.Stat(link)
-	ownInfo, statErr := os.Stat(program)
-	return link, errors.Join(lookErr, ownErr, linkErr, statErr) == nil && os.SameFile(linkInfo, ownInfo)
+// programOf undoes hookLine. A line that the user has rewritten is the shell's to interpret, and is taken to work.
+func programOf(line string) (program string, runs bool) {
+	program = strings.TrimSuffix(line, hookSuffix)
+	if len(program) > 2 && program[0] == '\'' && program[len(program)-1] == '\'' {
+		program = strings.ReplaceAll(program[1:len(program)-1], `'\''`, "'")
+	} else if !plainPath().MatchString(program) {
+		return program, true
+	}
+	_, err := exec.LookPath(program)
+	return program, err == nil
 }
 
 var (
@@ -114,16 +96,28 @@ var (
 )
 
 func (s *settingsFile) isOurs(hook hookCommand) bool {
-	return ourLine().MatchString(hook.Command) || hook.Command != "" && hook.Command == s.receipt.Command
+	return ourLine().MatchString(hook.Command) || (hook.Command != "" && hook.Command == s.receipt.Command)
 }
 
 func (s *settingsFile) groups(event string) (groups []hookGroup) {
 	for _, item := range s.file.Items("/hooks/" + event) {
-		var group hookGroup
-		_ = json.Unmarshal(item, &group) // a group of another shape is not ours, and keeps its place in the list
-		groups = append(groups, group)
+		groups = append(groups, fields[hookGroup](item)) // one of another shape is not ours, and keeps its place
 	}
 	return groups
+}
+
+// An ourHook is one of our hooks as a file has it.
+type ourHook struct{ matcher, line string }
+
+func (s *settingsFile) ourHooks(event string) (found []ourHook) {
+	for _, group := range s.groups(event) {
+		for _, hook := range group.Hooks {
+			if s.isOurs(hook) {
+				found = append(found, ourHook{group.Matcher, hook.Command})
+			}
+		}
+	}
+	return found
 }
 
 func (s *settingsFile) hasHook(matches func(hookCommand) bool) bool {
@@ -161,9 +155,7 @@ func (s *settingsFile) removeHooks(event string, keep func(hookGroup, hookComman
 
 func (s *settingsFile) rules() (rules []string) {
 	for _, item := range s.file.Items(allowList) {
-		var rule string
-		_ = json.Unmarshal(item, &rule) // likewise
-		rules = append(rules, rule)
+		rules = append(rules, fields[string](item))
 	}
 	return rules
 }
@@ -171,19 +163,15 @@ func (s *settingsFile) rules() (rules []string) {
 // add puts in the hooks and permissions that are missing or out of date.
 func (s *settingsFile) add(line string) error {
 	fresh := !s.installed && !s.hasHook(s.isOurs)
-	for _, h := range handlers() {
+	for _, event := range hookedEvents {
 		current := func(group hookGroup, hook hookCommand) bool {
-			return group.Matcher == h.matcher && hook.Command == line
+			return group.Matcher == event.matcher && hook.Command == line
 		}
-		if s.removeHooks(h.event, current) {
+		if s.removeHooks(event.name, current) {
 			continue
 		}
-		group, err := json.Marshal(hookGroup{h.matcher, []hookCommand{{"command", line, hookTimeout}}})
-		if err == nil {
-			err = s.file.Append("/hooks/"+h.event, group)
-		}
-		if err != nil {
-			return s.explain(err)
+		if err := s.addHook(event, line); err != nil {
+			return err
 		}
 	}
 	s.receipt.Command = line
@@ -197,6 +185,32 @@ func (s *settingsFile) add(line string) error {
 		}
 	}
 	return nil
+}
+
+func (s *settingsFile) addHook(event hookedEvent, line string) error {
+	group, _ := json.Marshal(hookGroup{event.matcher, []hookCommand{{"command", line, hookTimeout}}}) // these always encode
+	return s.explain(s.file.Append("/hooks/"+event.name, group))
+}
+
+func (s *settingsFile) repoint(program string) error {
+	line := hookLine(program)
+	for _, event := range hookedEvents {
+		if len(s.ourHooks(event.name)) == 0 {
+			continue
+		}
+		s.removeHooks(event.name, nil)
+		if err := s.addHook(event, line); err != nil {
+			return err
+		}
+	}
+	s.receipt.Command = line
+	if s.installed {
+		if err := s.saveReceipt(); err != nil {
+			return err
+		}
+	}
+	_, err := s.save()
+	return err
 }
 
 // remove takes out what add put in, and reports whether there was anything.
