@@ -81,6 +81,7 @@ bench: build
 
 docs:
 	go test ./cmd/git-know -run TestCommandsPage -update
+	go test ./internal/settings -run TestSettingsPage -update
 
 # Archives in dist/. It publishes nothing. At a tag they carry its version; elsewhere, the commit too.
 dist: share $(GORELEASER)
