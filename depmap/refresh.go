@@ -21,6 +21,7 @@ import (
 
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // A larger file is generated, or data.
@@ -56,16 +57,18 @@ func inParallel(ctx context.Context, n int, work func(i int)) {
 	group.Wait()
 }
 
-// stamps returns each file's size, mode and time, or gone.
+// stamps returns each file's stamp and mode, or gone. One that cannot be trusted yet is "".
 func (c *cache) stamps(ctx context.Context, paths []string) []string {
 	stamps := make([]string, len(paths))
 	inParallel(ctx, len(paths), func(i int) {
-		switch info, err := os.Lstat(c.repo.Abs(paths[i])); {
+		info, err := os.Lstat(c.repo.Abs(paths[i]))
+		switch {
 		case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
 			stamps[i] = gone
-		case err == nil && time.Since(info.ModTime()).Abs() > 50*time.Millisecond:
-			// A file that is any newer could change again within the same tick, so it gets no stamp.
-			stamps[i] = strconv.FormatInt(info.Size(), 36) + " " + strconv.FormatInt(int64(info.Mode()), 36) + " " + strconv.FormatInt(info.ModTime().UnixNano(), 36)
+		case err == nil:
+			if stamp := safefile.StampOf(info); stamp.Settled(time.Now()) {
+				stamps[i] = stamp.String() + " " + stamp.Mode.String()
+			}
 		}
 	})
 	return stamps

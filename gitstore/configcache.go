@@ -45,10 +45,7 @@ func (r *Repo) Config(ctx context.Context) (Config, error) {
 	}
 	s.Digest = r.configDigest(s.Files)
 	// A file that changed while git ran would leave an old answer under a new digest.
-	changing := slices.ContainsFunc(s.Files, func(file string) bool {
-		info, err := os.Stat(file)
-		return err == nil && info.ModTime().After(started.Add(-5*time.Millisecond)) && info.ModTime().Before(time.Now())
-	})
+	changing := slices.ContainsFunc(s.Files, func(file string) bool { return !safefile.Stat(file).Settled(started) })
 	if r.Enabled() && !changing {
 		_ = safefile.Save(cache, s) // without it, git is asked again
 	}

@@ -7,6 +7,8 @@ import (
 	"hash"
 	"os"
 	"path/filepath"
+
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // RefsStamp changes when HEAD moves, and when a branch, ours or a remote's, is
@@ -34,7 +36,8 @@ func (s Stamp) String() string { return s.Stores + s.Refs }
 
 // Stamp starts no process.
 func (r *Repo) Stamp() Stamp {
-	s, private := stamper{sha256.New()}, filepath.Join(r.StateDir(), "private.git")
+	s := stamper{sha256.New()}
+	private := filepath.Join(r.StateDir(), "private.git")
 	for _, dir := range []string{r.commonDir, private} {
 		tip, _ := os.ReadFile(filepath.Join(dir, recordsRef)) // if it is packed, that file's stamp says so
 		fmt.Fprintln(s, string(tip))
@@ -50,11 +53,9 @@ func (r *Repo) Stamp() Stamp {
 type stamper struct{ hash.Hash }
 
 func (s stamper) file(path string) bool {
-	info, err := os.Stat(path)
-	if err == nil {
-		fmt.Fprintln(s, path, info.Size(), info.ModTime().UnixNano())
-	}
-	return err == nil
+	stamp := safefile.Stat(path)
+	fmt.Fprintln(s, path, stamp)
+	return stamp.Exists()
 }
 
 // tree stamps only directories: git moves a ref by renaming a file, which shows in its directory.
