@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-git/go-git/v5/config"
+
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -101,13 +103,24 @@ func (r *Repo) HarmfulRefspecs(ctx context.Context) ([]string, error) {
 	var harmful []string
 	for _, entry := range fields(out) {
 		key, spec, _ := strings.Cut(entry, "\n")
-		local, into, _ := strings.Cut(strings.TrimPrefix(spec, "+"), ":")
-		if strings.HasSuffix(key, ".fetch") {
-			local = into
-		}
-		if start, _, glob := strings.Cut(local, "*"); local == recordsRef || glob && start != "" && strings.HasPrefix(recordsRef, start) {
+		if coversRecords(spec, strings.HasSuffix(key, ".fetch")) {
 			harmful = append(harmful, key+" = "+spec)
 		}
 	}
 	return harmful, err
+}
+
+// coversRecords reports whether our ref is on the local side of a refspec.
+func coversRecords(spec string, fetch bool) bool {
+	if !fetch && !strings.Contains(spec, ":") { // git's short form of SRC:SRC, which go-git lacks
+		spec += ":" + spec
+	}
+	refspec := config.RefSpec(spec)
+	if refspec.Validate() != nil {
+		return false
+	}
+	if fetch {
+		refspec = refspec.Reverse()
+	}
+	return refspec.Match(recordsRef)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
+	configfile "github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/git-know/git-know/internal/safefile"
 )
@@ -23,12 +24,26 @@ type refReader struct {
 
 // inProcess reports whether go-git can read these refs. It misreads reftable and SHA-256.
 func (r refReader) inProcess() bool {
-	config, err := os.ReadFile(filepath.Join(r.dir, "config"))
-	config = bytes.ToLower(config)
-	return err == nil && !bytes.Contains(config, []byte("reftable")) && !bytes.Contains(config, []byte("sha256"))
+	data, err := os.ReadFile(filepath.Join(r.dir, "config"))
+	if err != nil {
+		return false
+	}
+	// Few files have either key, and parsing one with hundreds of branches would cost a hook milliseconds.
+	lower := bytes.ToLower(data)
+	if !bytes.Contains(lower, []byte("refstorage")) && !bytes.Contains(lower, []byte("objectformat")) {
+		return true
+	}
+	var file configfile.Config
+	if err := configfile.NewDecoder(bytes.NewReader(data)).Decode(&file); err != nil {
+		return false
+	}
+	extensions := file.Section("extensions")
+	refStorage := cmp.Or(extensions.Option("refStorage"), "files")
+	objectFormat := cmp.Or(extensions.Option("objectFormat"), "sha1")
+	return refStorage == "files" && objectFormat == "sha1"
 }
 
-// read leaves out go-git's own storage package, whose imports would add a tenth to every hook's time.
+// read returns a loose ref, or else a packed one. It searches packed-refs, which go-git's storage would parse line by line.
 func (r refReader) read(name string) (*plumbing.Reference, error) {
 	if loose, err := os.ReadFile(filepath.Join(r.dir, name)); err == nil {
 		return plumbing.NewReferenceFromStrings(name, strings.TrimSpace(string(loose))), nil
@@ -83,8 +98,8 @@ type Position struct {
 
 // Position reads HEAD.
 func (r *Repo) Position(ctx context.Context) (Position, error) {
-	own, inProcess := refReader{r.gitDir, r.git}, r.refs().inProcess()
-	branch, err := own.target(ctx, "HEAD", inProcess)
+	own := refReader{r.gitDir, r.git}
+	branch, err := own.target(ctx, "HEAD", r.refs().inProcess())
 	if err != nil {
 		return Position{}, err
 	}
