@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 )
 
@@ -18,6 +19,9 @@ type Failer interface {
 	Helper()
 	Fatal(args ...any)
 }
+
+// A test is a Failer that is neither the demo nor the benchmark.
+type test interface{ Cleanup(func()) }
 
 // Program is the Failer of a main function. It panics, so that deferred clean-up runs.
 type Program struct{}
@@ -54,6 +58,10 @@ func Isolate(f Failer, root string) *World {
 		"[user]\n\tname = Dev\n\temail = dev@example.com\n[init]\n\tdefaultBranch = main\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n")
 	w.Env = []string{"HOME=" + w.Home, "PATH=" + w.Bin, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C", "TZ=UTC",
 		"GORACE=atexit_sleep_ms=0"} // or under -race every command would wait a second
+	if _, isTest := f.(test); isTest {
+		// A busy machine must not make a hook give up. A test of a deadline sets this back to 1.
+		w.Env = append(w.Env, "KNOW_PATIENCE=20")
+	}
 	return w
 }
 
@@ -67,16 +75,20 @@ func New(f Failer, root, program string) *World {
 	w.Check(os.MkdirAll(w.Repo, 0o755))
 	w.Git("init", "-q")
 	w.Git("commit", "-q", "--allow-empty", "-m", "Start")
-	if t, isTest := f.(interface{ Cleanup(func()) }); isTest { // or the worker may still be writing as the directory is removed
+	if t, isTest := f.(test); isTest { // or the worker may still be writing as the directory is removed
 		t.Cleanup(w.Settle)
 	}
 	return w
 }
 
+// steering matches the variables that change what git, an agent or git know does.
+var steering = regexp.MustCompile(`^(GIT_|CLAUDE|XDG_|KNOW_)`)
+
 // Adopt gives this process the World's environment and no other, for tests that call packages directly.
 func (w *World) Adopt(setenv func(name, value string)) {
 	for _, entry := range os.Environ() {
-		if name, _, _ := strings.Cut(entry, "="); strings.HasPrefix(name, "GIT_") || strings.HasPrefix(name, "CLAUDE") || strings.HasPrefix(name, "XDG_") {
+		name, _, _ := strings.Cut(entry, "=")
+		if steering.MatchString(name) {
 			setenv(name, "") // so that the test restores it
 			w.Check(os.Unsetenv(name))
 		}
