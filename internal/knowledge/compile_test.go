@@ -15,7 +15,6 @@ import (
 
 func TestAFailureLeavesTheEntryToCompile(t *testing.T) {
 	r := newRig(t)
-	r.Git("config", "know.modelTimeout", "1")
 	r.log("Invoices are paged by key.")
 	status := func(code, times int) func() {
 		return func() {
@@ -28,11 +27,15 @@ func TestAFailureLeavesTheEntryToCompile(t *testing.T) {
 		}
 	}
 	say := func(reply string) func() { return func() { r.model.Say(reply) } }
+	stall := func() {
+		r.Git("config", "know.modelTimeout", "1") // for this case alone, or a busy machine would fail the others
+		r.model.Do(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() })
+	}
 	failures := map[string]func(){
 		"HTTP 401":                status(401, 1),
 		"HTTP 429":                status(429, 2),
 		"HTTP 500":                status(500, 2),
-		"no answer within 1s":     func() { r.model.Do(func(_ http.ResponseWriter, req *http.Request) { <-req.Context().Done() }) },
+		"no answer within 1s":     stall,
 		"not the JSON":            say("I have updated the articles."),
 		`no field "articles"`:     say(`{"edits": []}`),
 		"cannot unmarshal":        say(`{"articles": "none"}`),
@@ -43,6 +46,7 @@ func TestAFailureLeavesTheEntryToCompile(t *testing.T) {
 	for want, script := range failures {
 		script()
 		_, err := r.open(Typed).Compile(t.Context(), CompileOptions{})
+		r.Git("config", "know.modelTimeout", "300")
 		r.holds(fmt.Sprint(err), want, "daily/2026-04-02 is not compiled yet")
 		totals := must(r.open(NoModel).Totals(t.Context()))
 		if totals.Articles != 0 || totals.Uncompiled != 1 || len(totals.Failures) != 1 {

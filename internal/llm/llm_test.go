@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,8 +9,10 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -96,13 +99,33 @@ func TestClaudeRunsWithEveryPrecaution(t *testing.T) {
 	}
 }
 
-func TestTimeoutEndsClaudesChildrenToo(t *testing.T) {
-	model, home := fakeClaude(t, `(sleep 0.6; touch "$HOME/survived") & sleep 60`, 200*time.Millisecond)
+func TestClaudeTimesOut(t *testing.T) {
+	model, _ := fakeClaude(t, "sleep 600", 200*time.Millisecond)
 	reply, err := model.Ask(t.Context(), question)
 	check(t, reply, err, "no answer within 200ms", false)
-	time.Sleep(800 * time.Millisecond)
-	if _, err := os.Stat(home + "/survived"); err == nil {
-		t.Error("a child outlived the timeout")
+}
+
+// The child holds a pipe open, so the pipe tells when it has started and when it has gone.
+func TestGivingUpEndsClaudesChildrenToo(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "pipe")
+	if err := exec.Command("mkfifo", path).Run(); err != nil {
+		t.Fatal(err)
+	}
+	model, _ := fakeClaude(t, "sleep 90 > '"+path+"' & wait", time.Hour)
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	var asking sync.WaitGroup
+	defer asking.Wait()
+	asking.Go(func() { _, _ = model.Ask(ctx, question) })
+	pipe, err := os.Open(path)
+	giveUp()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = pipe.Close() }()
+	_ = pipe.SetReadDeadline(time.Now().Add(time.Minute)) // not every system can, and only a failure needs it
+	if _, err := io.ReadAll(pipe); err != nil {
+		t.Errorf("a child outlived the call: %v", err)
 	}
 }
 
