@@ -85,9 +85,8 @@ func (p Project) withMemory(ctx context.Context, work func(*memory.Memory) error
 	p.warn("catching up", err)
 	p.warn("tracking the remote", team.Track(ctx, m))
 	p.warn("taking in .context.yaml", m.SyncView(ctx))
-	// Each write leaves a small pack, and this program has no worker to join them.
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
-		if store.Fragmented() {
+		if store.Fragmented() { // each write leaves a small pack, and this program has no worker to join them
 			p.warn("joining packs", store.Consolidate(ctx))
 		}
 	}
