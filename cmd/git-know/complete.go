@@ -10,9 +10,10 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/index"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/ways"
 )
 
@@ -95,7 +96,8 @@ func from(listers ...lister) cobra.CompletionFunc {
 		repo, _ := gitstore.Find(ctx, ".")
 		for _, list := range listers {
 			for _, offer := range list(ctx, repo, typed) {
-				if word, _, _ := strings.Cut(offer, "\t"); strings.HasPrefix(word, typed) && word == plain.Line(word) && !slices.Contains(given, word) {
+				word, _, _ := strings.Cut(offer, "\t")
+				if strings.HasPrefix(word, typed) && word == plain.Line(word) && !slices.Contains(given, word) {
 					offers = append(offers, offer)
 				}
 			}
@@ -108,25 +110,25 @@ func described(word, text string) cobra.Completion {
 	return cobra.CompletionWithDesc(word, plain.Clip(plain.Line(text), 70))
 }
 
-// fromIndex reads the index as it is: pressing Tab merges nothing, and takes in no edit.
-func fromIndex(list func(ctx context.Context, ix *index.Index, typed string) []cobra.Completion) lister {
+// fromMemory reads the memory as it is: pressing Tab merges nothing, and takes in no edit.
+func fromMemory(list func(ctx context.Context, m *apppkg.App, typed string) []cobra.Completion) lister {
 	return func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion {
-		if repo == nil || !repo.Enabled() {
+		if repo == nil {
 			return nil
 		}
-		ix, err := index.Open(ctx, repo)
+		m, err := apppkg.Open(ctx, repo)
 		if err != nil {
 			return nil
 		}
-		defer func() { _ = ix.Close() }()
-		return list(ctx, ix, typed)
+		defer func() { _ = m.Close() }()
+		return list(ctx, m, typed)
 	}
 }
 
 // records lists the newest live records of some kinds.
 func records(kinds ...gitstore.Kind) lister {
-	return fromIndex(func(ctx context.Context, ix *index.Index, typed string) (offers []cobra.Completion) {
-		entries, _ := ix.Find(ctx, index.Query{Prefix: typed, Kinds: kinds, Anywhere: true, Limit: 50})
+	return fromMemory(func(ctx context.Context, m *apppkg.App, typed string) (offers []cobra.Completion) {
+		entries, _ := m.Recall.List(ctx, recall.Filter{Prefix: typed, Kinds: kinds, Anywhere: true, Limit: 50})
 		for _, e := range entries {
 			id := e.Short
 			if len(typed) > len(id) {
@@ -138,8 +140,8 @@ func records(kinds ...gitstore.Kind) lister {
 	})
 }
 
-var authors = fromIndex(func(ctx context.Context, ix *index.Index, _ string) []cobra.Completion {
-	addresses, _ := ix.Authors(ctx)
+var authors = fromMemory(func(ctx context.Context, m *apppkg.App, _ string) []cobra.Completion {
+	addresses, _ := m.Index.Authors(ctx)
 	return addresses
 })
 

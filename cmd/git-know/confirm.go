@@ -5,34 +5,26 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/trace"
+	apppkg "github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) confirmCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "confirm ID...",
-		Short: "Vouch for records, here and as the code now is",
-		Long: "Vouch for records. A decision of another branch comes into force here, `code changed since` starts afresh,\n" +
-			"and an agent's or a teammate's rule enters your rule file. Only a person can do this.",
+		Short: "Say that records are right and still hold",
+		Long: "Say that records are right and still hold. A decision of another branch comes into force here.\n" +
+			"A record loses the mark `code changed since`, until its files change again. An agent's or a teammate's rule\n" +
+			"enters your rule file. It is meant for a person, and is refused to an agent that git know recognises.",
 		Example: "  git know confirm D7f3ka",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, ids []string) error {
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, ids []string) error {
 			entries, err := m.Confirm(ctx, ids)
 			if err != nil {
 				return err
 			}
-			if err := trace.Follow(ctx, m); err != nil {
-				a.warn(err.Error())
-			}
-			a.refreshFiles(ctx, m)
-			for i, e := range entries {
-				entries[i] = m.Entry(ctx, e.Record, e.Private)
-			}
 			return emit(a, allToJSON(entries), func() {
 				for _, e := range entries {
-					a.printf("Confirmed %s %s: %s\n", e.Kind, e.Short, plain.Clip(plain.Line(e.Text), 200))
+					a.printDone("Confirmed", e)
 				}
 			})
 		}),

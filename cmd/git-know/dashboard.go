@@ -2,21 +2,19 @@ package main
 
 import (
 	"context"
-	"io"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/tui"
 )
 
 // dashboardOr runs the dashboard at a terminal, and show anywhere else.
-func (a *cli) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra.Command, []string) error {
+func (a *cli) dashboardOr(show runner) runner {
 	return func(cmd *cobra.Command, args []string) error {
-		if a.json || !a.atTerminal() || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
+		if a.json || !isTerminal(a.in) || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
 			return show(cmd, args)
 		}
 		ctx := cmd.Context()
@@ -28,21 +26,18 @@ func (a *cli) dashboardOr(show func(*cobra.Command, []string) error) func(*cobra
 		if err != nil {
 			return err
 		}
-		return tui.Run(ctx, tui.Options{
-			Repo: repo, Colour: a.screen.colours(), Program: program, Root: cmd.Root(),
-			Open: a.openQuietly,
-			Edit: func(context.Context) error { return newCLI(a.in, io.Discard, a.errOut).editCommand().RunE(cmd, nil) },
-		})
+		return tui.Run(ctx, tui.Options{Repo: repo, Colour: a.screen.colours(), Program: program, Root: cmd.Root(), Command: runCaptured})
 	}
 }
 
-// openQuietly is withMemory for the dashboard, which must not be printed over.
-func (a *cli) openQuietly(ctx context.Context, use func(*memory.Memory) error) (string, error) {
-	var warnings strings.Builder
-	cmd := &cobra.Command{}
-	cmd.SetContext(ctx)
-	err := newCLI(a.in, io.Discard, &warnings).withMemory(viewOptional, func(_ context.Context, m *memory.Memory, _ []string) error {
-		return use(m)
-	})(cmd, nil)
-	return strings.TrimSpace(warnings.String()), err
+// runCaptured runs a command line for the dashboard, which must not be printed over.
+func runCaptured(ctx context.Context, args []string, warn func(string)) (string, error) {
+	var output strings.Builder
+	a := newCLI(strings.NewReader(""), &output, &output)
+	a.warn = warn
+	root := a.rootCommand()
+	root.SetArgs(args)
+	err := root.ExecuteContext(ctx)
+	_ = a.out.Flush() // a Builder cannot fail
+	return output.String(), err
 }

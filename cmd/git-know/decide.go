@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
 )
 
 func (a *cli) decideCommand() *cobra.Command {
@@ -36,18 +36,13 @@ func (a *cli) learnCommand() *cobra.Command {
 func (a *cli) findingCommand(f *memory.Finding, name, short, example string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name + " TEXT", Short: short, Example: example, Args: oneText,
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
 			dir, err := os.Getwd()
 			if err != nil {
 				return err
 			}
-			for i, file := range f.Files {
-				if f.Files[i], err = m.Anchor(dir, file); err != nil {
-					return err
-				}
-			}
 			f.Text = args[0]
-			recorded, err := m.Record(ctx, *f)
+			recorded, err := m.Record(ctx, dir, *f)
 			if err != nil {
 				return err
 			}
@@ -70,11 +65,12 @@ func (a *cli) printRecorded(r memory.Recorded) error {
 		result.Twin = r.Twin.ID
 	}
 	return emit(a, result, func() {
-		for _, e := range append([]recordJSON{result.recordJSON}, result.Rejected...) {
-			a.printf("Recorded %s %s: %s\n", e.Kind, e.Short, plain.Clip(plain.Line(e.Text), 200))
+		a.printDone("Recorded", r.Entry)
+		for _, e := range r.Rejected {
+			a.printDone("Recorded", e)
 		}
 		if r.Twin != nil {
-			a.printf("It is much like %s: %s\n", r.Twin.Short, plain.Clip(plain.Line(r.Twin.Text), 200))
+			a.printf("It is much like %s: %s\n", r.Twin.Short, memory.OneLine(r.Twin.Text, "", 200))
 			if r.Entry.Kind == gitstore.Decision {
 				a.printf("Both stand. To have one, record the final wording with --replaces %s --replaces %s.\n", r.Twin.Short, r.Entry.Short)
 			}

@@ -6,8 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/internal/knowledge"
-	"github.com/git-know/git-know/internal/memory"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -19,8 +18,8 @@ func (a *cli) exportCommand() *cobra.Command {
 			"A file that you have changed is left as it is; `git know import DIR` takes in your edits.",
 		Example: "  git know export ~/notes/billing",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
-			result, err := knowledge.Open(m, knowledge.NoModel).Export(ctx, args[0])
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+			result, err := m.Base().Export(ctx, args[0])
 			if err != nil {
 				return err
 			}

@@ -4,14 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/internal/knowledge"
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/adr"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -32,63 +29,54 @@ that you have edited. Its articles and logs are private until you share them.
 --claude makes daily logs of this repository's past Claude Code sessions. It calls no model.`,
 		Example: "  git know import decisions.jsonl\n  git know import docs/adr\n  git know import ~/llm-personal-kb\n  git know import --claude",
 		Args: func(_ *cobra.Command, args []string) error {
-			if transcripts && len(args) == 0 || !transcripts && len(args) == 1 {
+			if (transcripts && len(args) == 0) || (!transcripts && len(args) == 1) {
 				return nil
 			}
 			return errors.New("import needs one file, one directory, or --claude")
 		},
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
-			base := knowledge.Open(m, knowledge.NoModel)
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
 			if transcripts {
-				return a.printImported(base.ImportTranscripts(ctx))
+				return a.printImported(m.ImportSessions(ctx))
 			}
-			if found, err := a.importDecisionRecords(ctx, m, args[0]); found || err != nil {
-				return err
-			}
-			if info, err := os.Stat(args[0]); err == nil && info.IsDir() {
-				return a.printImported(base.Import(ctx, args[0]))
-			}
-			if extension := strings.ToLower(filepath.Ext(args[0])); extension == ".md" || extension == ".markdown" {
-				return fmt.Errorf("name the directory, and not one Markdown file; for decision records, run `git know import %s`", filepath.Dir(args[0]))
-			}
-			return a.importLines(ctx, m, args[0])
+			return a.printImported(m.Import(ctx, args[0], a.in))
 		}),
 	}
 	cmd.Flags().BoolVar(&transcripts, "claude", false, "import this repository's Claude Code transcripts")
 	return cmd
 }
 
-func (a *cli) importLines(ctx context.Context, m *memory.Memory, name string) (err error) {
-	file := a.in
-	if name != "-" {
-		if file, err = os.Open(name); err != nil {
-			return err
-		}
-		defer func() { err = errors.Join(err, file.Close()) }()
-	}
-	count, err := m.Import(ctx, file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", name, err)
-	}
-	return emit(a, count, func() { a.printf("Imported %s; %d already known.\n", plain.Count(count.Added, "record"), count.Known) })
-}
-
-func (a *cli) printImported(result knowledge.Imported, err error) error {
-	if err != nil {
+func (a *cli) printImported(result apppkg.Imported, err error) error {
+	switch {
+	case err != nil:
 		return err
+	case result.ADRs != nil:
+		err = emit(a, result.ADRs, func() { a.printADRs(result.ADRs) })
+	case result.Base != nil:
+		base := result.Base
+		err = emit(a, base, func() {
+			a.printf("Imported %s and %s; %d already known.\n", plain.Count(base.Articles, "article"), countEntries(base.Entries), base.Known)
+		})
+	default:
+		err = emit(a, result.Records, func() {
+			a.printf("Imported %s; %d already known.\n", plain.Count(result.Records.Added, "record"), result.Records.Known)
+		})
 	}
-	for _, skipped := range result.Skipped {
-		a.warn("skipped " + skipped)
+	if err == nil && result.Unreadable > 0 {
+		return fmt.Errorf("%s could not be read; the rest is imported", plain.Count(result.Unreadable, "file"))
 	}
-	return errors.Join(partlyRead(len(result.Skipped)), emit(a, result, func() {
-		a.printf("Imported %s and %s; %d already known.\n", plain.Count(result.Articles, "article"), countEntries(result.Entries), result.Known)
-	}))
+	return err
 }
 
-// partlyRead fails an import that had to leave files out.
-func partlyRead(unreadable int) error {
-	if unreadable == 0 {
-		return nil
+func (a *cli) printADRs(o *adr.Outcome) {
+	a.printf("Imported %s from %s; %d already known.\n", plain.Count(o.Added, "record"), plain.Count(o.Files, "ADR"), o.Known)
+	line := func(format string, n int, noun string) {
+		if n > 0 {
+			a.printf(format, plain.Count(n, noun))
+		}
 	}
-	return fmt.Errorf("%s could not be read; the rest is imported", plain.Count(unreadable, "file"))
+	line("Updated %s.\n", o.Updated, "record")
+	line("Ended %s.\n", o.Ended, "record")
+	line("Left out %s that someone has forgotten or replaced.\n", o.Overruled, "record")
+	line("Not decided yet: %s.\n", o.Undecided, "ADR")
+	line("Deprecated or superseded: %s.\n", o.Obsolete, "ADR")
 }

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/knowledge"
-	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -21,8 +21,8 @@ func (a *cli) knowledgeCommands() []*cobra.Command {
 }
 
 // withBase opens the knowledge base for a command that may call a model, unless noModel is set by then.
-func (a *cli) withBase(noModel *bool, run func(ctx context.Context, base *knowledge.Base, args []string) error) func(*cobra.Command, []string) error {
-	return a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+func (a *cli) withBase(noModel *bool, run func(ctx context.Context, base *knowledge.Base, args []string) error) runner {
+	return a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
 		// The model's process is in a group of its own, which an interrupt does not reach.
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
@@ -30,7 +30,7 @@ func (a *cli) withBase(noModel *bool, run func(ctx context.Context, base *knowle
 		if *noModel {
 			mode = knowledge.NoModel
 		}
-		base := knowledge.Open(m, mode)
+		base := knowledge.Open(m.Memory, mode)
 		base.Progress = func(step string) { fmt.Fprintln(a.errOut, plain.Line(step)+"…") }
 		err := run(ctx, base, args)
 		if err != nil && ctx.Err() != nil {
@@ -54,8 +54,8 @@ func dollars(amount float64) string {
 	return fmt.Sprintf("$%.2f", amount)
 }
 
-func (a *cli) showTotals(ctx context.Context, m *memory.Memory) error {
-	t, err := knowledge.Open(m, knowledge.NoModel).Totals(ctx)
+func (a *cli) showTotals(ctx context.Context, m *apppkg.App) error {
+	t, err := m.Base().Totals(ctx)
 	var lines []string
 	if t.Articles+t.Entries+t.Calls+t.Queries > 0 || t.LastLint != nil {
 		queries, linted := fmt.Sprintf("%d queries", t.Queries), "never"

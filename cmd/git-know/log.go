@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/trace"
 	"github.com/git-know/git-know/snapshot"
 )
@@ -50,16 +50,6 @@ func (l *listing) addTo(a *cli, cmd *cobra.Command, defaultLimit int, defaultKin
 	}
 }
 
-// prepare makes sure that a listing of messages has those of running sessions too.
-func (l *listing) prepare(ctx context.Context, a *cli, m *memory.Memory, words string) error {
-	if slices.Contains(l.kinds, gitstore.Message) {
-		if err := snapshot.CollectAbout(ctx, m, words); err != nil {
-			a.warn("the latest messages may be missing: " + err.Error())
-		}
-	}
-	return a.warnOfSkipped(ctx, m)
-}
-
 func kindNames() string {
 	var names []string
 	for _, kind := range gitstore.Kinds() {
@@ -70,7 +60,7 @@ func kindNames() string {
 
 func (a *cli) logCommand() *cobra.Command {
 	var l listing
-	var q index.Query
+	var filter recall.Filter
 	var format string
 	cmd := &cobra.Command{
 		Use:     "log",
@@ -84,59 +74,51 @@ func (a *cli) logCommand() *cobra.Command {
 			a.json = a.json || format == "json"
 			return cobra.NoArgs(cmd, args)
 		},
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if format == "markdown" && !cmd.Flags().Changed("max-count") {
-				l.limit = 0
-			}
-			return a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
-				if err := l.prepare(ctx, a, m, ""); err != nil {
-					return err
-				}
-				q.Kinds, q.Limit, q.Anywhere = l.kinds, l.limit, q.OfBranch != ""
-				entries, err := m.Index.Find(ctx, q)
-				if err == nil {
-					entries, err = knowledge.Open(m, knowledge.NoModel).Withhold(ctx, entries)
-				}
-				switch {
-				case err != nil:
-					return err
-				case a.json:
-					return emit(a, allToJSON(entries), nil)
-				case format == "markdown":
-					if q.OfBranch != "" && slices.Contains(q.Kinds, gitstore.Task) {
-						entries, err = snapshot.WithTask(ctx, m, entries)
-					}
-					a.printMarkdown(entries)
-					return err
-				}
-				return a.printLog(ctx, m, q, entries)
-			})(cmd, args)
-		},
 	}
+	cmd.RunE = a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		filter.Kinds = l.kinds
+		if format != "markdown" || cmd.Flags().Changed("max-count") {
+			filter.Limit = l.limit
+		}
+		entries, err := m.Log(ctx, filter)
+		switch {
+		case err != nil:
+			return err
+		case a.json:
+			return emit(a, allToJSON(entries), nil)
+		case format == "markdown":
+			if filter.Branch != "" && slices.Contains(filter.Kinds, gitstore.Task) {
+				entries, err = snapshot.WithTask(ctx, m.Memory, entries)
+			}
+			a.printMarkdown(entries)
+			return err
+		}
+		return a.printLog(ctx, m, filter, entries)
+	})
 	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
-	cmd.Flags().StringVar(&q.OfBranch, "branch", "", "only those made on this `branch`, in force here or not")
-	cmd.Flags().BoolVar(&q.Ended, "all", false, "also those of other branches, the replaced and the forgotten")
+	cmd.Flags().StringVar(&filter.Branch, "branch", "", "only those made on this `branch`, in force here or not")
+	cmd.Flags().BoolVar(&filter.Ended, "all", false, "also those of other branches, the replaced and the forgotten")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, or markdown for a pull request's description")
 	return cmd
 }
 
-func (a *cli) printLog(ctx context.Context, m *memory.Memory, q index.Query, entries []index.Entry) error {
-	changed, err := trace.Changed(ctx, m, entries[:min(len(entries), 500)])
+func (a *cli) printLog(ctx context.Context, m *apppkg.App, filter recall.Filter, entries []index.Entry) error {
+	changed, err := trace.Changed(ctx, m.Memory, entries[:min(len(entries), 500)])
 	if err != nil {
 		return err
 	}
 	for _, e := range entries {
-		a.printLine(m, e, plain.Clip(memory.Shown(e), 200), changed[e.ID]...)
+		a.printLine(m, e, changed[e.ID]...)
 	}
-	here, err := m.Index.Count(ctx, q)
+	here, err := m.Recall.Count(ctx, filter)
 	if here > len(entries) {
 		a.printf("%d more; -n 0 prints all\n", here-len(entries))
 	}
-	if q.Anywhere || q.Ended || here > len(entries) || err != nil {
+	if filter.Branch != "" || filter.Ended || here > len(entries) || err != nil {
 		return err
 	}
-	q.Anywhere = true
-	all, err := m.Index.Count(ctx, q)
+	filter.Anywhere = true
+	all, err := m.Recall.Count(ctx, filter)
 	if all > here {
 		a.printf("%d more of other branches; --all prints them\n", all-here)
 	}

@@ -53,7 +53,8 @@ func run(args []string) int {
 	} else if !errors.Is(flushErr, syscall.EPIPE) && !errors.Is(err, flushErr) {
 		err = errors.Join(err, flushErr)
 	}
-	if a.screen.close(); err == nil {
+	a.screen.close()
+	if err == nil {
 		return exitDone
 	}
 	fmt.Fprintln(os.Stderr, "git know:", plain.Text(redact.Text(err.Error())))
@@ -115,7 +116,8 @@ func (a *cli) rootCommand() *cobra.Command {
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
 		for _, cmd := range commands {
-			if cmd.GroupID = title; cmd.Example == "" && cmd.HasSubCommands() {
+			cmd.GroupID = title
+			if cmd.Example == "" && cmd.HasSubCommands() {
 				cmd.Example = cmd.Commands()[0].Example
 			}
 			root.AddCommand(cmd)

@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"maps"
-	"os"
-	"path/filepath"
+	"io"
 	"runtime"
 	"runtime/debug"
 	"slices"
@@ -12,10 +10,10 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/mapview"
 )
 
 type mapOptions struct {
@@ -63,78 +61,81 @@ func (a *cli) runMap(cmd *cobra.Command, args []string, opts mapOptions) error {
 	}
 	if !opts.types {
 		// Parsing makes much garbage and keeps little. The ballast, which is never touched, makes collections rare from the start.
-		debug.SetGCPercent(150)
+		defer debug.SetGCPercent(debug.SetGCPercent(150))
 		defer runtime.KeepAlive(make([]byte, 64<<20))
 	}
-	progress, finish := progressBar()
-	m, err := depmap.Build(cmd.Context(), repo, depmap.Options{Details: len(args) > 0 || opts.format != "text", Types: opts.types, Progress: progress})
-	if finish(); err != nil {
+	bar := &progressBar{out: a.errOut, terminal: isTerminal(a.errOut), next: time.Now().Add(300 * time.Millisecond)}
+	details := len(args) > 0 || opts.format != "text"
+	m, err := depmap.Build(cmd.Context(), repo, depmap.Options{Details: details, Types: opts.types, Progress: bar.draw})
+	bar.clear()
+	if err != nil {
 		return err
 	}
 	for _, notice := range m.Notices {
 		a.warn(notice)
 	}
-	view := mapView{Map: m, edges: m.Edges}
+	view := mapview.Whole(m)
 	if len(args) > 0 {
-		roots, err := filesAt(repo, m, args[0])
+		roots, err := mapview.FilesAt(repo, m, args[0])
 		if err != nil {
 			return err
 		}
-		view = walk(m, roots, opts)
+		view = mapview.Walk(m, roots, opts.reverse, opts.depth)
 	}
 	switch {
 	case opts.format == "dot":
-		a.printDot(view)
+		view.Dot(a.printf)
 	case opts.format == "mermaid":
-		a.printMermaid(view)
+		view.Mermaid(a.printf)
 	case a.json:
-		return emit(a, view.toJSON(), nil)
+		return emit(a, mapToJSON(view), nil)
 	case len(args) > 0:
-		a.printTree(view, opts.reverse)
+		view.Tree(a.printf)
 	default:
-		a.printOverview(m)
+		view.Overview(a.printf)
 	}
 	return nil
 }
 
-// filesAt returns the mapped file at a path, or those below it.
-func filesAt(repo *gitstore.Repo, m *depmap.Map, path string) ([]string, error) {
-	abs, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
-	rel, inside := repo.Rel(abs)
-	files := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Needs)), func(file string) bool {
-		return file != rel && rel != "." && !strings.HasPrefix(file, rel+"/")
-	})
-	switch _, err := os.Lstat(abs); {
-	case !inside:
-		return nil, fmt.Errorf("%s is outside the work tree", path)
-	case len(files) > 0:
-		return files, nil
-	case len(m.NeededBy()[rel]) > 0: // data or a style sheet
-		return []string{rel}, nil
-	case err != nil:
-		return nil, fmt.Errorf("there is no file %s; the path is taken from the current directory", path)
-	}
-	return nil, fmt.Errorf("%s is not in the map, which has source files that are not ignored, vendored, binary or over 1 MiB", path)
+type mapJSON struct {
+	Edges     []depmap.Edge       `json:"edges"`
+	Files     []string            `json:"files"`
+	External  map[string][]string `json:"external"`
+	Languages map[string]int      `json:"languages"`
+	Cycles    []depmap.Cycle      `json:"cycles"`
+	Notices   []string            `json:"notices"`
 }
 
-// progressBar draws on a terminal, once the work has gone on long enough to be noticed.
-func progressBar() (progress func(done, total int), finish func()) {
-	if !term.IsTerminal(int(os.Stderr.Fd())) {
-		return nil, func() {}
-	}
-	const width = 30
-	next, drawn := time.Now().Add(300*time.Millisecond), false
-	return func(done, total int) {
-			if now := time.Now(); now.After(next) || drawn && done == total {
-				next, drawn = now.Add(80*time.Millisecond), true
-				fmt.Fprintf(os.Stderr, "\rMapping [%-*s] %d/%d files", width, strings.Repeat("=", done*width/total), done, total)
-			}
-		}, func() {
-			if drawn {
-				fmt.Fprint(os.Stderr, "\r\x1b[K")
-			}
+func mapToJSON(v mapview.View) mapJSON {
+	result := mapJSON{v.Edges, v.Files(), map[string][]string{}, v.Languages, v.Cycles(), list(v.Notices)}
+	for _, file := range result.Files {
+		if external := v.External[file]; external != nil {
+			result.External[file] = external
 		}
+	}
+	return result
+}
+
+// A progressBar draws on a terminal, once the work has gone on long enough to be noticed.
+type progressBar struct {
+	out      io.Writer
+	terminal bool
+	next     time.Time // when to draw
+	drawn    bool
+}
+
+func (b *progressBar) draw(done, total int) {
+	const width = 30
+	finishing := b.drawn && done == total
+	if b.terminal && (finishing || time.Now().After(b.next)) {
+		b.next = time.Now().Add(80 * time.Millisecond)
+		b.drawn = true
+		_, _ = fmt.Fprintf(b.out, "\rMapping [%-*s] %d/%d files", width, strings.Repeat("=", done*width/total), done, total)
+	}
+}
+
+func (b *progressBar) clear() {
+	if b.drawn {
+		_, _ = fmt.Fprint(b.out, "\r\x1b[K")
+	}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
@@ -15,60 +16,55 @@ import (
 func (a *cli) printMarkdown(entries []index.Entry) {
 	entries = slices.DeleteFunc(slices.Clone(entries), func(e index.Entry) bool { return e.Private || !e.Live() })
 	slices.Reverse(entries)
-	started := false
+	var sections []string
 	section := func(heading string, kind gitstore.Kind, lines func(index.Entry) []string) {
-		var all []string
+		var items []string
 		for _, e := range entries {
 			if e.Kind == kind {
-				all = append(all, lines(e)...)
+				items = append(items, lines(e)...)
 			}
 		}
-		if len(all) > 0 {
-			a.printf("%s### %s\n\n", map[bool]string{true: "\n"}[started], heading)
-			started = true
-		}
-		for _, line := range all {
-			a.printf("- %s\n", line)
+		if len(items) > 0 {
+			sections = append(sections, "### "+heading+"\n\n- "+strings.Join(items, "\n- ")+"\n")
 		}
 	}
-	statement := func(e index.Entry) []string {
-		line := plain.Markdown(e.Text)
-		if e.Reason != "" {
-			line += " — " + plain.Markdown(e.Reason)
+	var latestNote gitstore.ID
+	for _, e := range entries {
+		if e.Kind == gitstore.Snapshot && snapshot.SharedContents(e).Noted {
+			latestNote = e.ID
 		}
-		remarks := []string{"`" + e.Short + "`"}
-		if e.Origin == gitstore.Agent {
-			remarks = append(remarks, "agent")
-		}
-		return []string{line + inBrackets(remarks)}
-	}
-	box := func(done bool, text string) string {
-		return map[bool]string{true: "[x] ", false: "[ ] "}[done] + plain.Markdown(text)
 	}
 	section("Task", gitstore.Task, func(e index.Entry) []string {
 		return []string{plain.Markdown(memory.ProgressOf(e.Record).ID + " " + e.Text)}
 	})
-	section("Decisions", gitstore.Decision, statement)
-	section("Rejected approaches", gitstore.Rejection, statement)
-	section("Lessons", gitstore.Lesson, statement)
+	section("Decisions", gitstore.Decision, statementItem)
+	section("Rejected approaches", gitstore.Rejection, statementItem)
+	section("Lessons", gitstore.Lesson, statementItem)
 	section("Steps", gitstore.Step, func(e index.Entry) []string {
-		return []string{box(memory.ProgressOf(e.Record).Status != contextfile.Active, e.Text)}
-	})
-	var noted index.Entry
-	for _, e := range entries {
-		if e.Kind == gitstore.Snapshot && snapshot.SharedContents(e).Noted {
-			noted = e
+		if memory.ProgressOf(e.Record).Status == contextfile.Active {
+			return []string{"[ ] " + plain.Markdown(e.Text)}
 		}
-	}
-	section("Latest note", gitstore.Snapshot, func(e index.Entry) (lines []string) {
-		if e.ID != noted.ID {
+		return []string{"[x] " + plain.Markdown(e.Text)}
+	})
+	section("Latest note", gitstore.Snapshot, func(e index.Entry) []string {
+		if e.ID != latestNote {
 			return nil
 		}
+		items := []string{plain.Markdown(e.Text)}
 		for _, todo := range snapshot.SharedContents(e).Pending {
-			lines = append(lines, box(false, todo))
+			items = append(items, "[ ] "+plain.Markdown(todo))
 		}
-		return append([]string{plain.Markdown(e.Text)}, lines...)
+		return items
 	})
-	section("Goals", gitstore.Goal, statement)
-	section("Rules", gitstore.Rule, statement)
+	section("Goals", gitstore.Goal, statementItem)
+	section("Rules", gitstore.Rule, statementItem)
+	a.printf("%s", strings.Join(sections, "\n"))
+}
+
+func statementItem(e index.Entry) []string {
+	remarks := []string{"`" + e.Short + "`"}
+	if e.Origin == gitstore.Agent {
+		remarks = append(remarks, "agent")
+	}
+	return []string{memory.OneLine(plain.Markdown(e.Text), plain.Markdown(e.Reason), 0, remarks...)}
 }

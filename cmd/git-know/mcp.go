@@ -21,7 +21,7 @@ func (a *cli) mcpCommands() []*cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.atTerminal() {
+			if isTerminal(a.in) {
 				a.warn("this waits for an MCP client, and Ctrl-D ends it; `git know mcp -h` says how to register it")
 			}
 			return mcp.Serve(cmd.Context(), program, version())

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -50,16 +51,13 @@ func stateOf(e index.Entry) string {
 	return "live"
 }
 
-// withheld blanks what a forgotten record said.
-func withheld(e index.Entry) index.Entry {
-	if e.Forgotten {
-		e.Text, e.Reason, e.Files, e.Detail = "", "", nil, nil
-	}
-	return e
-}
-
 func toJSON(e index.Entry) recordJSON {
-	e = withheld(e)
+	if e.Forgotten { // a plan or a difference may hold one whole
+		e.Text = ""
+		e.Reason = ""
+		e.Files = nil
+		e.Detail = nil
+	}
 	return recordJSON{
 		ID: e.ID, Short: e.Short, Kind: e.Kind, Text: e.Text, Reason: e.Reason, Files: list(e.Files),
 		Author: e.Author.Email, Origin: e.Origin, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
@@ -89,7 +87,7 @@ func shortIDs(ids []gitstore.ID) string {
 }
 
 // remarksOn adds to the memory's remarks those that only a listing of history needs.
-func remarksOn(m *memory.Memory, e index.Entry, changed []string) []string {
+func remarksOn(m *apppkg.App, e index.Entry, changed []string) []string {
 	remarks := m.Remarks(e, changed)
 	if stateOf(e) == "replaced" {
 		remarks = append(remarks, "replaced by "+shortIDs(e.ReplacedBy))
@@ -100,20 +98,23 @@ func remarksOn(m *memory.Memory, e index.Entry, changed []string) []string {
 	return remarks
 }
 
-func inBrackets(remarks []string) string {
-	if len(remarks) == 0 {
-		return ""
-	}
-	return " (" + strings.Join(remarks, "; ") + ")"
+// printLine prints a record on one line. Changed are its anchors whose code has changed.
+func (a *cli) printLine(m *apppkg.App, e index.Entry, changed ...string) {
+	a.printExcerpt(m, e, plain.Clip(memory.Shown(e), 200), changed)
 }
 
-// printLine prints a record on one line, with text in place of its own. Changed are its anchors whose code has changed.
-func (a *cli) printLine(m *memory.Memory, e index.Entry, text string, changed ...string) {
-	if e.Reason != "" && !e.Forgotten {
-		text += " — " + plain.Clip(e.Reason, 200)
+// printExcerpt is printLine with another text in place of the record's.
+func (a *cli) printExcerpt(m *apppkg.App, e index.Entry, text string, changed []string) {
+	if e.Forgotten {
+		e.Reason = ""
 	}
 	a.paint(yellow, "%s", e.Short)
 	a.printf("  %s  ", e.Time.Local().Format("2006-01-02 15:04"))
 	a.paint(cyan, "%-9s", e.Kind)
-	a.printf("  %s\n", plain.Line(text+inBrackets(remarksOn(m, e, changed))))
+	a.printf("  %s\n", memory.OneLine(text, plain.Clip(e.Reason, 200), 0, remarksOn(m, e, changed)...))
+}
+
+// printDone says what was done to a record, as in "Recorded decision D7f3ka: …".
+func (a *cli) printDone(verb string, e index.Entry) {
+	a.printf("%s %s %s: %s\n", verb, e.Kind, e.Short, memory.OneLine(e.Text, "", 200))
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/internal/memory"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -27,8 +27,8 @@ func (a *cli) restoreCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
-			briefing, err := snapshot.Restore(ctx, m, opts)
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+			briefing, err := snapshot.Restore(ctx, m.Memory, opts)
 			if err != nil {
 				return err
 			}

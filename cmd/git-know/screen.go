@@ -14,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-know/git-know/gitstore"
+	apppkg "github.com/git-know/git-know/internal/app"
 )
 
 // pagedCommands only read, and ask nothing.
@@ -37,12 +38,18 @@ type screen struct {
 	toPager    io.WriteCloser
 }
 
+func isTerminal(stream any) bool {
+	file, isFile := stream.(*os.File)
+	return isFile && term.IsTerminal(int(file.Fd()))
+}
+
 func newScreen(out io.Writer) *screen {
-	file, isFile := out.(*os.File)
-	s := &screen{out: out, terminal: isFile && term.IsTerminal(int(file.Fd()))}
+	s := &screen{out: out, terminal: isTerminal(out)}
 	s.colours = sync.OnceValue(func() bool {
-		// color.ui=always is meant for the user's own pipes, and not for an agent's.
-		if !isFile || os.Getenv("NO_COLOR") != "" || !s.terminal && actorIn(nil).Origin == gitstore.Agent {
+		// color.ui=always is meant for the user's own pipes, and not for an agent's or the dashboard's.
+		_, isFile := out.(*os.File)
+		agentsPipe := !s.terminal && apppkg.ActorIn(nil).Origin == gitstore.Agent
+		if !isFile || agentsPipe || os.Getenv("NO_COLOR") != "" {
 			return false
 		}
 		colours, _ := gitstore.Colours(context.Background(), s.terminal) // git has already complained of a bad setting
@@ -79,7 +86,7 @@ func (s *screen) startPager() {
 			return
 		}
 	}
-	pager := shellCommand(context.Background(), line)
+	pager := exec.Command("sh", "-c", line)
 	// Git's defaults: keep colour, and do not page what fits. The user's own values come later, and win.
 	pager.Env = append([]string{"LESS=FRX", "LV=-c"}, os.Environ()...)
 	pager.Stdout, pager.Stderr = s.out, os.Stderr
@@ -96,15 +103,6 @@ func (s *screen) close() {
 		_ = s.toPager.Close()
 		_ = s.pager.Wait() // as in git, its status is not ours
 	}
-}
-
-// shellCommand runs a setting that is, as in git, a shell command.
-func shellCommand(ctx context.Context, line string, args ...string) *exec.Cmd {
-	if len(args) > 0 {
-		args = append([]string{line}, args...)
-		line += ` "$@"`
-	}
-	return exec.CommandContext(ctx, "sh", append([]string{"-c", line}, args...)...)
 }
 
 // A colour is the parameter of an escape code.

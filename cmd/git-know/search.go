@@ -7,37 +7,35 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/knowledge"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/recall"
 )
 
 func (a *cli) searchCommand() *cobra.Command {
 	var l listing
 	cmd := &cobra.Command{
-		Use:     "search WORDS...",
-		Short:   "Find records, articles, daily logs, and what the user said",
-		Long:    "Find the records, articles, log entries and messages of the user's that hold all of the words,\nin any form (cache, cached, caching), best first.",
+		Use:   "search WORDS...",
+		Short: "Find records, articles, daily logs, and what the user said",
+		Long: "Find records, articles, log entries and the user's messages, of any branch, best first. A word matches in any form\n" +
+			"(cache, cached, caching), and words as common as \"the\" do not count. It lists those that hold all of the words or,\n" +
+			"if none does, those that hold more than half of them.",
 		Example: "  git know search refresh token",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
 			words := strings.Join(args, " ")
-			if err := memory.CheckText("search", words); err != nil {
-				return err
-			}
-			if err := l.prepare(ctx, a, m, words); err != nil {
-				return err
-			}
-			entries, err := knowledge.Open(m, knowledge.NoModel).Search(ctx, words, l.kinds, l.limit)
+			entries, err := m.Search(ctx, recall.Question{Text: words, Kinds: l.kinds, Limit: l.limit})
 			if err != nil {
 				return err
 			}
 			return emit(a, allToJSON(entries), func() {
 				for _, e := range entries {
-					text := knowledge.Excerpt(e.Text, words, 300)
+					text := recall.Excerpt(e.Text, words, 300)
 					if e.Kind == gitstore.Article || e.Kind == gitstore.LogEntry {
-						text, e.Reason = e.Key+": "+text, ""
+						text = e.Key + ": " + text
+						e.Reason = ""
 					}
-					a.printLine(m, e, text)
+					a.printExcerpt(m, e, text, nil)
 				}
 				if len(entries) == 0 {
 					a.printf("Nothing matches.\n")

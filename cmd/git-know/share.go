@@ -2,15 +2,10 @@ package main
 
 import (
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/knowledge"
-	"github.com/git-know/git-know/internal/memory"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -28,38 +23,14 @@ func (a *cli) shareCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, ids []string) error {
-			base := knowledge.Open(m, knowledge.NoModel)
-			ids, err := base.IDs(ctx, ids)
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, ids []string) error {
+			entries, err := m.Share(ctx, ids, articles)
 			if err != nil {
 				return err
-			}
-			entries, err := m.ResolveLive(ctx, "share", ids)
-			if err == nil && articles {
-				var all []index.Entry
-				all, err = m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Article}, Private: true})
-				entries = append(entries, slices.DeleteFunc(all, func(e index.Entry) bool {
-					return !e.Private || slices.ContainsFunc(entries, func(named index.Entry) bool { return named.ID == e.ID })
-				})...)
-			}
-			if err != nil {
-				return err
-			}
-			if entries, err = m.Share(ctx, entries); err != nil {
-				return err
-			}
-			named, err := base.PrivatePagesIn(ctx, entries)
-			if err != nil {
-				return err
-			}
-			for _, e := range entries {
-				if pages := named[e.ID]; pages != nil {
-					a.warn(e.Key + " links to or names private pages, whose names the team will see: " + strings.Join(pages, ", "))
-				}
 			}
 			return emit(a, allToJSON(entries), func() {
 				for _, e := range entries {
-					a.printLine(m, e, plain.Clip(e.Text, 200))
+					a.printLine(m, e)
 				}
 				a.printf("%s will go with the next `git know push`.\n", plain.Count(len(entries), "record"))
 			})

@@ -2,31 +2,33 @@ package main
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/contextfile"
-	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/snapshot"
+	"github.com/git-know/git-know/internal/recall"
 )
 
 func (a *cli) showCommand() *cobra.Command {
-	project := a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
-		if err := a.warnOfSkipped(ctx, m); err != nil {
+	project := a.withApp(apppkg.Options{NeedsContextFile: true}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		if err := m.WarnOfSkipped(ctx); err != nil {
 			return err
 		}
 		if err := a.showProject(ctx, m); err != nil || a.json {
 			return err
 		}
-		return errors.Join(a.showLatest(ctx, m), a.showTotals(ctx, m))
+		if err := a.showLatest(ctx, m); err != nil {
+			return err
+		}
+		return a.showTotals(ctx, m)
 	})
-	record := a.withMemory(viewOptional, a.showRecord)
+	record := a.withApp(apppkg.Options{}, a.showRecord)
 	return &cobra.Command{
 		Use:     "show [ID|PAGE]",
 		Short:   "Print the project's context, a record, or a page of the knowledge base",
@@ -54,7 +56,7 @@ type projectJSON struct {
 	Knowledge knowledge.Totals `json:"knowledge"`
 }
 
-func (a *cli) showProject(ctx context.Context, m *memory.Memory) error {
+func (a *cli) showProject(ctx context.Context, m *apppkg.App) error {
 	p, err := m.Project(ctx)
 	if err != nil {
 		return err
@@ -62,7 +64,7 @@ func (a *cli) showProject(ctx context.Context, m *memory.Memory) error {
 	c := p.Content()
 	result := projectJSON{c.Project, nil, c.Goals, c.Stack, c.Rules, memory.Texts(p.Pending), memory.Texts(p.Done), knowledge.Totals{}}
 	if a.json {
-		if result.Knowledge, err = knowledge.Open(m, knowledge.NoModel).Totals(ctx); err != nil {
+		if result.Knowledge, err = m.Base().Totals(ctx); err != nil {
 			return err
 		}
 	}
@@ -86,22 +88,17 @@ func (a *cli) showProject(ctx context.Context, m *memory.Memory) error {
 	})
 }
 
-func (a *cli) showLatest(ctx context.Context, m *memory.Memory) error {
-	latest, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 5})
+func (a *cli) showLatest(ctx context.Context, m *apppkg.App) error {
+	latest, err := m.Recall.List(ctx, recall.Filter{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 5})
 	var lines []string
 	for _, e := range latest {
-		lines = append(lines, "["+e.Short+"] "+itemLine(memory.Item{Text: plain.Clip(e.Text, 200), By: m.Attribution(e.Record)}))
+		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e.Record)))
 	}
 	a.list("Latest decisions", lines)
 	return err
 }
 
-func itemLine(item memory.Item) string {
-	if item.By == "" {
-		return item.Text
-	}
-	return item.Text + " (" + item.By + ")"
-}
+func itemLine(item memory.Item) string { return memory.OneLine(item.Text, "", 0, item.By) }
 
 func itemLines(items []memory.Item) (lines []string) {
 	for _, item := range items {
@@ -125,32 +122,17 @@ func (a *cli) list(heading string, lines []string) {
 	}
 }
 
-func (a *cli) showRecord(ctx context.Context, m *memory.Memory, args []string) error {
-	base := knowledge.Open(m, knowledge.NoModel)
-	e, err := m.Resolve(ctx, args[0])
-	if err != nil {
-		page, pageErr := base.Page(ctx, args[0])
-		if pageErr == nil {
-			return a.showPage(page)
-		} else if strings.ContainsAny(args[0], "/-") || !errors.Is(pageErr, knowledge.ErrNoPage) {
-			return pageErr
-		}
-		return err
-	}
-	shown, err := base.Withhold(ctx, []index.Entry{e})
+func (a *cli) showRecord(ctx context.Context, m *apppkg.App, args []string) error {
+	found, err := m.Find(ctx, args[0])
 	if err != nil {
 		return err
 	}
-	e = shown[0]
-	var contents snapshot.Contents
-	if e.Kind == gitstore.Snapshot && e.Live() {
-		if contents, err = snapshot.ContentsOf(ctx, m, e); err != nil {
-			return err
-		}
+	if found.Page != nil {
+		return a.showPage(*found.Page)
 	}
+	e := found.Record
+	contents := found.Contents
 	return emit(a, toJSON(e), func() {
-		text := memory.Shown(e)
-		e = withheld(e)
 		a.printf("%s %s\n", e.Kind, e.ID)
 		a.field("Key", e.Key)
 		a.field("Author", e.Author.Name+" <"+e.Author.Email+"> ("+string(e.Origin)+")")
@@ -165,7 +147,7 @@ func (a *cli) showRecord(ctx context.Context, m *memory.Memory, args []string) e
 		if stateOf(e) == "replaced" {
 			a.field("Replaced", "by "+shortIDs(e.ReplacedBy))
 		}
-		a.printf("\n%s\n", indented(text))
+		a.printf("\n%s\n", indented(memory.Shown(e)))
 		if e.Reason != "" {
 			a.printf("\nReason:\n%s\n", indented(e.Reason))
 		}

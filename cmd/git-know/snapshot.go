@@ -5,8 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -18,12 +17,12 @@ func (a *cli) snapshotCommand() *cobra.Command {
 		Long:    "Capture the work tree and the last session in it. The hooks do this before a compaction and at a session's end.",
 		Example: `  git know snapshot -m "export works; quoting is still wrong"`,
 		Args:    cobra.NoArgs,
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, _ []string) error {
-			e, err := snapshot.TakeNow(ctx, m, note)
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+			e, err := snapshot.TakeNow(ctx, m.Memory, note)
 			if err != nil {
 				return err
 			}
-			return emit(a, toJSON(e), func() { a.printf("Took snapshot %s: %s\n", e.Short, plain.Clip(plain.Line(e.Text), 200)) })
+			return emit(a, toJSON(e), func() { a.printDone("Took", e) })
 		}),
 	}
 	cmd.Flags().StringVarP(&note, "message", "m", "", "a `note`; it goes in the shareable half, with the session's to-dos")

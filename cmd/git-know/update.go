@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/git-know/git-know/hooks"
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/memory"
 )
@@ -24,11 +24,11 @@ func (a *cli) updateCommand() *cobra.Command {
   git know update --rule "No floats for money" --remove-goal "Ship in May"`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return checkUpdate(cmd.Flags(), &u) },
-		RunE: a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
+		RunE: a.withApp(apppkg.Options{NeedsContextFile: true}, func(ctx context.Context, m *apppkg.App, _ []string) error {
 			if err := m.Update(ctx, u); err != nil {
 				return err
 			}
-			return a.projectChanged(ctx, m)
+			return a.showProject(ctx, m)
 		}),
 	}
 	flags := cmd.Flags()
@@ -75,12 +75,4 @@ func checkUpdate(flags *pflag.FlagSet, u *memory.Update) (err error) {
 		}
 	}
 	return nil
-}
-
-// projectChanged brings the rule files up to date, and shows the result.
-func (a *cli) projectChanged(ctx context.Context, m *memory.Memory) error {
-	if err := hooks.Refresh(ctx, m); err != nil {
-		a.warn(err.Error())
-	}
-	return a.showProject(ctx, m)
 }

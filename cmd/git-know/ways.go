@@ -36,7 +36,7 @@ type loadedWays struct {
 }
 
 // withWays needs no set-up, and no repository: the user's own ways hold everywhere.
-func (a *cli) withWays(run func(ctx context.Context, l loadedWays, args []string) error) func(*cobra.Command, []string) error {
+func (a *cli) withWays(run func(ctx context.Context, l loadedWays, args []string) error) runner {
 	return func(cmd *cobra.Command, args []string) error {
 		repo, err := gitstore.Find(cmd.Context(), ".")
 		if err != nil && !errors.Is(err, gitstore.ErrNoRepository) {

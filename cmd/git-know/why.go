@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 
+	apppkg "github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -26,12 +28,12 @@ func (a *cli) whyCommand() *cobra.Command {
 		Long:    "Print the decisions, dead ends, lessons and task behind a line, a range of lines, a file, a directory or a commit.",
 		Example: "  git know why export/csv.go:42\n  git know why export/csv.go:40-60\n  git know why HEAD~2",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.withMemory(viewOptional, func(ctx context.Context, m *memory.Memory, args []string) error {
+		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
 			dir, err := os.Getwd()
 			if err != nil {
 				return err
 			}
-			reasons, err := trace.Why(ctx, m, dir, args[0])
+			reasons, err := trace.Why(ctx, m.Memory, dir, args[0])
 			if err != nil {
 				return err
 			}
@@ -58,15 +60,16 @@ func (a *cli) whyCommand() *cobra.Command {
 	}
 }
 
-func (a *cli) printReason(m *memory.Memory, e index.Entry, changed []string) {
+func (a *cli) printReason(m *apppkg.App, e index.Entry, changed []string) {
 	a.paint(yellow, "  %s", e.Short)
 	a.printf(" %s: %s\n", e.Kind, plain.Line(e.Text))
 	if e.Reason != "" {
 		a.printf("         %s\n", plain.Line(e.Reason))
 	}
 	remarks := remarksOn(m, e, changed)
-	if by := m.Attribution(e.Record); by != "" {
+	if m.Attribution(e.Record) != "" {
 		remarks = remarks[1:] // the line names the author anyway
 	}
-	a.printf("         %s, %s%s\n", memory.Who(e.Record), e.Time.Local().Format("2006-01-02"), inBrackets(remarks))
+	byline := memory.Who(e.Record) + ", " + e.Time.Local().Format(time.DateOnly)
+	a.printf("         %s\n", memory.OneLine(byline, "", 0, remarks...))
 }

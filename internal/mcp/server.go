@@ -19,6 +19,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 )
@@ -90,8 +91,8 @@ func (s *server) run(ctx context.Context, line commandLine, does access) (string
 	var output reply
 	cmd := exec.CommandContext(ctx, s.program, line...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = repo.Root(), &output, &output, time.Second
-	// These are the variables by which every command knows an agent from a person.
-	cmd.Env = append(os.Environ(), "CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID="+s.sessionFor(repo, does))
+	// Every command knows an agent from a person by the variables of a client's shell.
+	cmd.Env = append(os.Environ(), s.shellEnv(repo, does)...)
 	switch err := cmd.Run(); {
 	case err == nil:
 		return cmp.Or(output.String(), "There is nothing to say yet."), nil
@@ -102,18 +103,25 @@ func (s *server) run(ctx context.Context, line commandLine, does access) (string
 	}
 }
 
-// sessionFor returns the session that a call is made in. Claude Code names its
-// own when it starts the server, but keeps the server when /clear ends that
-// session. Any other caller reads the last session's briefing, and writes in a
-// session of the server's, so that its task does not end another agent's.
-func (s *server) sessionFor(repo *gitstore.Repo, does access) string {
-	if id := os.Getenv("CLAUDE_CODE_SESSION_ID"); id != "" {
-		if state, known := session.NewAgent(id, "").State(repo); known && state.Ended.IsZero() {
-			return id
-		}
+// shellEnv names the session that a call is made in. A client may name its own
+// when it starts the server, but keep the server when /clear ends that session.
+// Any other caller reads the last session's briefing, and writes in a session
+// of the server's, so that its task does not end another agent's.
+func (s *server) shellEnv(repo *gitstore.Repo, does access) []string {
+	client, id, known := clients.InShell(os.Getenv)
+	if !known {
+		client = clients.Default()
 	}
-	if does == writes {
-		return s.session
+	switch {
+	case id != "" && isRunning(repo, id):
+		return client.ShellEnv(id)
+	case does == writes:
+		return client.ShellEnv(s.session)
 	}
-	return ""
+	return client.ShellEnv("")
+}
+
+func isRunning(repo *gitstore.Repo, id string) bool {
+	state, known := session.NewAgent(id, "").State(repo)
+	return known && state.Ended.IsZero()
 }

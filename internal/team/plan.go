@@ -12,8 +12,9 @@ import (
 
 // A Plan says what a push sends, of the shared records that the remote lacks.
 type Plan struct {
-	Send []index.Entry // oldest first
-	Held []Held
+	Remote string
+	Send   []index.Entry // oldest first
+	Held   []Held
 
 	parcel gitstore.Parcel
 	onto   gitstore.Tips
@@ -45,6 +46,18 @@ func (p Plan) Statements() (n int) {
 	return n
 }
 
+// Waiting counts the records that wait for a push of their branch, and names those branches.
+// It leaves out links and snapshots, which nobody is waiting for.
+func (p Plan) Waiting() (records int, branches []string) {
+	for _, held := range p.Held {
+		if held.Why == UnpushedBranch && held.Kind != gitstore.Link && held.Kind != gitstore.Snapshot && held.Live() {
+			branches = append(branches, held.Branch)
+		}
+	}
+	slices.Sort(branches)
+	return len(branches), slices.Compact(branches)
+}
+
 // Unpushed returns what a push would do if the remote still stands as it did at the last fetch. It makes no connection.
 func Unpushed(ctx context.Context, m *memory.Memory) (Plan, error) {
 	remote, err := remoteOf(m)
@@ -55,6 +68,7 @@ func Unpushed(ctx context.Context, m *memory.Memory) (Plan, error) {
 }
 
 func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads map[string]string) (p Plan, err error) {
+	p.Remote = remote.Name
 	if err := trace.FollowAll(ctx, m); err != nil {
 		return p, err
 	}

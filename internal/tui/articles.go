@@ -6,11 +6,10 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/knowledge"
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/app"
 )
 
-func listArticles(ctx context.Context, m *memory.Memory, q query) (listing, error) {
+func listArticles(ctx context.Context, m *app.App, q query) (listing, error) {
 	entries, total, err := findEntries(ctx, m, q, gitstore.Article)
 	l := listing{total: total, empty: "No articles yet. In a shell:\n\n" +
 		"- `git know flush` distils your sessions into daily logs\n- `git know compile` turns those into linked articles\n- `git know import DIR` takes in a knowledge base that you have"}
@@ -27,8 +26,8 @@ func listArticles(ctx context.Context, m *memory.Memory, q query) (listing, erro
 	return l, err
 }
 
-func readArticle(ctx context.Context, m *memory.Memory, s selection) (*page, error) {
-	found, err := knowledge.Open(m, knowledge.NoModel).Page(ctx, s.key)
+func readArticle(ctx context.Context, m *app.App, s selection) (*page, error) {
+	found, err := m.Base().Page(ctx, s.key)
 	if err != nil {
 		return nil, err
 	}

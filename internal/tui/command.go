@@ -4,14 +4,16 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"os/exec"
+	"os"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/spf13/cobra"
 
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/redact"
 )
 
 // A slashCommand is one of the shell's, or help or quit.
@@ -100,9 +102,10 @@ type job struct {
 
 // finished is the end of the first job in the queue.
 type finished struct {
-	output string
-	err    error
-	pulse  pulse
+	output   string
+	warnings warnings
+	err      error
+	pulse    pulse
 }
 
 // run queues a command, so that those entered in quick succession keep their order.
@@ -113,7 +116,8 @@ func (d *dashboard) run(j job) tea.Cmd {
 	case "quit":
 		d.quitting = true
 	default:
-		if d.queue = append(d.queue, j); len(d.queue) == 1 {
+		d.queue = append(d.queue, j)
+		if len(d.queue) == 1 {
 			return d.start(j)
 		}
 	}
@@ -122,14 +126,21 @@ func (d *dashboard) run(j job) tea.Cmd {
 
 func (d *dashboard) start(j job) tea.Cmd {
 	if slices.Equal(j.args, []string{"edit"}) {
-		return tea.Exec(inForeground(func() error { return d.Edit(d.ctx) }), func(err error) tea.Msg {
+		return tea.Exec(inForeground(d.edit), func(err error) tea.Msg {
 			return finished{err: err, pulse: takePulse(d.ctx, d.Repo)}
 		})
 	}
 	return func() tea.Msg {
-		output, err := exec.Command(d.Program, j.args...).CombinedOutput()
-		return finished{strings.TrimSpace(string(output)), err, takePulse(d.ctx, d.Repo)}
+		var f finished
+		f.output, f.err = d.Command(d.ctx, j.args, f.warnings.add)
+		f.pulse = takePulse(d.ctx, d.Repo)
+		return f
 	}
+}
+
+// edit runs while the dashboard has let go of the terminal. The pane that is read afterwards gives any warning.
+func (d *dashboard) edit() error {
+	return app.Use(d.ctx, d.Repo, app.Options{}, func(m *app.App) error { return m.Edit(d.ctx, os.Stdin, os.Stdout, os.Stderr) })
 }
 
 // inForeground is work that uses the standard streams itself.
@@ -142,27 +153,35 @@ func (inForeground) SetStderr(io.Writer) {}
 
 func (d *dashboard) finish(f finished) tea.Cmd {
 	j := d.queue[0]
-	d.queue, d.pulse = d.queue[1:], f.pulse
+	d.queue = d.queue[1:]
+	d.pulse = f.pulse
 	d.refresh()
+	said := strings.TrimSpace(f.warnings.String() + "\n" + f.output)
 	switch {
 	case f.err != nil:
 		// The line comes back to be mended, even if the user was about to leave.
-		problem, _, _ := strings.Cut(strings.TrimPrefix(f.output, "git know: "), "\nSee `git know")
-		if problem, d.quitting = cmp.Or(problem, f.err.Error()), false; d.prompt == nil {
+		d.quitting = false
+		problem := plain.Text(redact.Text(f.err.Error()))
+		if d.prompt == nil {
 			d.openPrompt(j.line, problem)
 		} else {
 			d.prompt.problem = "/" + j.line + ": " + problem
 		}
-	case j.args[0] == "update" && d.current == projectPane && !strings.HasPrefix(f.output, "warning: "): // which shows the same
-		d.output, d.status = nil, good("✓ Updated.")
-	case !strings.Contains(f.output, "\n"):
-		d.output, d.status = nil, good("✓ "+cmp.Or(f.output, "Done."))
+	case j.args[0] == "update" && d.current == projectPane && len(f.warnings) == 0: // the pane shows the same
+		d.succeed("Updated.")
+	case !strings.Contains(said, "\n"):
+		d.succeed(cmp.Or(said, "Done."))
 	default:
 		d.output = &reader{page: &page{title: "/" + j.line}}
-		d.output.page.printed(f.output)
+		d.output.page.printed(said)
 	}
 	if len(d.queue) > 0 {
 		return d.start(d.queue[0])
 	}
 	return nil
+}
+
+func (d *dashboard) succeed(status string) {
+	d.output = nil
+	d.status = good("✓ " + status)
 }

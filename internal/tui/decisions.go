@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/trace"
 )
 
@@ -29,43 +30,24 @@ func signOf(e index.Entry) span {
 }
 
 // findEntries returns the newest records of some kinds that are in force, or the best matches on any branch.
-func findEntries(ctx context.Context, m *memory.Memory, q query, kinds ...gitstore.Kind) (entries []index.Entry, total int, err error) {
+// The total is -1 if it is not known.
+func findEntries(ctx context.Context, m *app.App, q query, kinds ...gitstore.Kind) (entries []index.Entry, total int, err error) {
 	if q.words != "" {
-		entries, err = m.Search(ctx, q.words, kinds, q.limit)
-		if len(entries) == 0 && err == nil {
-			return findAsTyped(ctx, m, q, kinds)
-		} else if len(entries) == q.limit {
+		entries, err = m.Recall.Search(ctx, recall.Question{Text: q.words, Kinds: kinds, Limit: q.limit, Typing: true})
+		if len(entries) == q.limit {
 			return entries, -1, err
 		}
 		return entries, len(entries), err
 	}
-	newest := index.Query{Kinds: kinds, Limit: q.limit}
-	if entries, err = m.Index.Find(ctx, newest); len(entries) < q.limit {
+	newest := recall.Filter{Kinds: kinds, Limit: q.limit}
+	if entries, err = m.Recall.List(ctx, newest); len(entries) < q.limit {
 		return entries, len(entries), err
 	}
-	total, err = m.Index.Count(ctx, newest)
+	total, err = m.Recall.Count(ctx, newest)
 	return entries, total, err
 }
 
-// findAsTyped keeps the list from going blank while the last word is too short for the index to take as a prefix.
-func findAsTyped(ctx context.Context, m *memory.Memory, q query, kinds []gitstore.Kind) ([]index.Entry, int, error) {
-	words := plain.Words(q.words)
-	if len(words) == 0 {
-		return nil, 0, nil
-	}
-	last := len(words) - 1
-	entries, err := m.Index.Find(ctx, index.Query{AllWords: words[:last], Kinds: kinds, Anywhere: true, Limit: firstRows})
-	more := len(entries) == firstRows
-	entries = slices.DeleteFunc(entries, func(e index.Entry) bool {
-		return !slices.ContainsFunc(plain.Words(e.Text+" "+e.Reason), func(word string) bool { return strings.HasPrefix(word, words[last]) })
-	})
-	if more {
-		return entries, -1, err
-	}
-	return entries, len(entries), err
-}
-
-func listFindings(ctx context.Context, m *memory.Memory, q query) (listing, error) {
+func listFindings(ctx context.Context, m *app.App, q query) (listing, error) {
 	entries, total, err := findEntries(ctx, m, q, memory.FindingKinds()...)
 	l := listing{total: total, empty: "No decisions yet. Agents record them as they work, and so can you:\n\n" +
 		"- `/decide Dates are UTC -r servers span time zones`\n- `/reject OFFSET paging -r skips rows during writes`\n- `/learn The test database needs TZ=UTC`"}
@@ -77,21 +59,22 @@ func listFindings(ctx context.Context, m *memory.Memory, q query) (listing, erro
 			who, _, _ := strings.Cut(by, "@")
 			tail.text = plain.Clip(who, 12) + " " + tail.text
 		}
-		l.rows = append(l.rows, row{e.Short, []span{signOf(e), text(plain.Clip(plain.Line(e.Text), 200))}, tail})
+		l.rows = append(l.rows, row{e.Short, []span{signOf(e), text(memory.OneLine(e.Text, "", 200))}, tail})
 	}
 	return l, err
 }
 
-func readFinding(ctx context.Context, m *memory.Memory, s selection) (*page, error) {
-	e, err := m.Resolve(ctx, s.key)
+func readFinding(ctx context.Context, m *app.App, s selection) (*page, error) {
+	e, err := m.Recall.Record(ctx, s.key)
 	if err != nil {
 		return nil, err
 	}
 	p := &page{title: strings.TrimSpace(signOf(e).text) + " " + e.Short}
-	if p.paragraphs(strong(memory.Shown(e))); e.Forgotten {
+	p.paragraphs(strong(memory.Shown(e)))
+	if e.Forgotten {
 		return p, nil
 	}
-	changed, err := trace.Changed(ctx, m, []index.Entry{e})
+	changed, err := trace.Changed(ctx, m.Memory, []index.Entry{e})
 	for reason := range strings.Lines(plain.Text(e.Reason)) {
 		p.add(withIDs(strings.TrimSuffix(reason, "\n"))...)
 	}
@@ -108,8 +91,7 @@ func readFinding(ctx context.Context, m *memory.Memory, s selection) (*page, err
 	p.field("Files", links(e.Files, mapPane)...)
 	p.field("Replaces", links(shortIDs(e.Replaces), decisionsPane)...)
 	p.field("Now see", links(shortIDs(e.ReplacedBy), decisionsPane)...)
-	// A dead end names, in its reason, the decision that it lost to.
-	rejected, findErr := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Rejection}, AnyWords: []string{e.ID.Short()}, Limit: maxItems})
+	rejected, findErr := m.TurnedDownFor(ctx, e.ID)
 	addList(p, "Turned down for it", rejected, func(r index.Entry) (span, []span) {
 		return bullet(linked(r.Short, decisionsPane, r.Short), text(" "+r.Text))
 	})

@@ -7,14 +7,13 @@ import (
 	"slices"
 
 	"github.com/git-know/git-know/depmap"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/trace"
 )
 
 // listFiles puts the most depended-on first.
-func listFiles(ctx context.Context, m *memory.Memory, _ query) (listing, error) {
+func listFiles(ctx context.Context, m *app.App, _ query) (listing, error) {
 	whole, err := depmap.Build(ctx, m.Repo, depmap.Options{})
 	if err != nil {
 		return listing{}, err
@@ -33,7 +32,7 @@ func listFiles(ctx context.Context, m *memory.Memory, _ query) (listing, error) 
 	return l, nil
 }
 
-func readFile(ctx context.Context, m *memory.Memory, s selection) (*page, error) {
+func readFile(ctx context.Context, m *app.App, s selection) (*page, error) {
 	around, err := depmap.Around(ctx, m.Repo, []string{s.key}, nil)
 	if err != nil {
 		return nil, err
@@ -57,11 +56,7 @@ func readFile(ctx context.Context, m *memory.Memory, s selection) (*page, error)
 	case !around.Whole:
 		p.add(dim("  and more; /map " + s.key + " --reverse lists them all"))
 	}
-	anchors, err := trace.Anchors(ctx, m, []string{s.key})
-	if err != nil {
-		return nil, err
-	}
-	findings, err := m.Index.Find(ctx, index.Query{Files: anchors, Kinds: memory.FindingKinds(), Limit: maxItems})
+	findings, err := m.Recall.AboutFiles(ctx, []string{s.key})
 	addList(p, "Recorded about it", findings, func(e index.Entry) (span, []span) {
 		return signOf(e), []span{linked(e.Short, decisionsPane, e.Short), text(" " + m.Line(e, nil))}
 	})

@@ -9,8 +9,8 @@ import (
 
 func (d *dashboard) help() *page {
 	p := &page{title: "Help"}
-	if d.warnings != "" {
-		p.paragraphs(warning(d.warnings))
+	if len(d.warnings) > 0 {
+		p.paragraphs(warning(d.warnings.String()))
 	}
 	p.section("Keys")
 	for _, key := range [][2]string{

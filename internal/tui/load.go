@@ -7,7 +7,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 )
 
@@ -33,11 +34,18 @@ func (l *loader) due(same bool) bool { return !l.pending && (!same || time.Now()
 
 func (l *loader) end() { *l = loader{rest: time.Now().Add(restFactor * time.Since(l.began))} }
 
+// warnings are the problems that did not stop some work.
+type warnings []string
+
+func (w *warnings) add(message string) { *w = append(*w, "warning: "+plain.Line(message)) }
+
+func (w warnings) String() string { return strings.Join(w, "\n") }
+
 type listLoaded struct {
 	pane     *pane
 	query    query
 	listing  listing
-	warnings string
+	warnings warnings
 	err      error
 }
 
@@ -45,7 +53,7 @@ type pageLoaded struct {
 	pane      *pane
 	selection selection
 	page      *page // nil if it was given up
-	warnings  string
+	warnings  warnings
 }
 
 // overdue says that patience has run out for the page that was asked for then.
@@ -86,7 +94,7 @@ func (d *dashboard) loadList(p *pane) tea.Cmd {
 	p.listJob = loader{pending: true, began: time.Now()}
 	return func() tea.Msg {
 		loaded := listLoaded{pane: p, query: want}
-		loaded.warnings, loaded.err = d.Open(d.ctx, func(m *memory.Memory) (err error) {
+		loaded.err = app.Use(d.ctx, d.Repo, app.Options{Warn: loaded.warnings.add}, func(m *app.App) (err error) {
 			loaded.listing, err = p.list(d.ctx, m, want)
 			return err
 		})
@@ -109,8 +117,7 @@ func (d *dashboard) loadPage(p *pane) tea.Cmd {
 	return tea.Batch(tea.Tick(patience, func(time.Time) tea.Msg { return overdue{p, began} }), func() tea.Msg {
 		defer cancel()
 		loaded := pageLoaded{pane: p, selection: want}
-		var err error
-		loaded.warnings, err = d.Open(d.ctx, func(m *memory.Memory) (err error) {
+		err := app.Use(d.ctx, d.Repo, app.Options{Warn: loaded.warnings.add}, func(m *app.App) (err error) {
 			loaded.page, err = p.read(ctx, m, want)
 			return err
 		})

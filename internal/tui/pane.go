@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/app"
 )
 
 type paneID int
@@ -64,8 +64,8 @@ type selection struct {
 // A pane is one tab: a page, and usually a list to choose it from.
 type pane struct {
 	name     string
-	list     func(context.Context, *memory.Memory, query) (listing, error)
-	read     func(context.Context, *memory.Memory, selection) (*page, error)
+	list     func(context.Context, *app.App, query) (listing, error)
+	read     func(context.Context, *app.App, selection) (*page, error)
 	listsAll bool // its list ignores the query, and is filtered here
 	compares bool
 

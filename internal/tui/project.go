@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/snapshot"
 )
 
-func readProject(ctx context.Context, m *memory.Memory, _ selection) (*page, error) {
+func readProject(ctx context.Context, m *app.App, _ selection) (*page, error) {
 	project, err := m.Project(ctx)
 	if err != nil {
 		return nil, err
@@ -67,12 +68,12 @@ func addTask(p *page, project memory.Project) {
 	}
 }
 
-func readLatest(ctx context.Context, m *memory.Memory) (*page, error) {
-	latest, err := m.Index.Find(ctx, index.Query{Kinds: append(memory.FindingKinds(), gitstore.Snapshot), Limit: 25})
+func readLatest(ctx context.Context, m *app.App) (*page, error) {
+	latest, err := m.Recall.List(ctx, recall.Filter{Kinds: append(memory.FindingKinds(), gitstore.Snapshot), Limit: 25})
 	p := &page{}
 	p.section("Latest")
 	for _, e := range latest {
-		p.item(signOf(e), text(plain.Clip(plain.Line(e.Text), 160)), remark(append(m.Remarks(e, nil), ago(e.Time))...))
+		p.item(signOf(e), text(memory.OneLine(e.Text, "", 160)), remark(append(m.Remarks(e, nil), ago(e.Time))...))
 	}
 	if len(latest) == 0 {
 		p.markdown("Nothing yet. Record a decision with `/decide TEXT -r REASON`.")
@@ -80,8 +81,8 @@ func readLatest(ctx context.Context, m *memory.Memory) (*page, error) {
 	return p, err
 }
 
-func readBriefing(ctx context.Context, m *memory.Memory, _ selection) (*page, error) {
-	briefing, err := snapshot.Restore(ctx, m, snapshot.RestoreOptions{})
+func readBriefing(ctx context.Context, m *app.App, _ selection) (*page, error) {
+	briefing, err := snapshot.Restore(ctx, m.Memory, snapshot.RestoreOptions{})
 	p := &page{title: fmt.Sprintf("After a compaction: %s tokens, %s characters", thousands(briefing.Tokens), thousands(plain.Len(briefing.Text)))}
 	if briefing.LeftOut > 0 {
 		p.title += ", " + thousands(briefing.LeftOut) + " left out"

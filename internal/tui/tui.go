@@ -2,8 +2,8 @@
 //
 // Each pane is a list and a page, made by two functions of the memory. They run
 // in the background whenever what is wanted differs from what was last asked
-// for, so a key never waits for git. A slash command runs the shell's command
-// in a process of its own, and shows what that printed.
+// for, so a key never waits for git. A slash command runs the shell's command,
+// and shows what that printed.
 package tui
 
 import (
@@ -16,19 +16,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/memory"
 )
 
 // Options connect the dashboard to the rest of the program.
 type Options struct {
 	Repo    *gitstore.Repo
 	Colour  bool
-	Program string         // the path of git-know
+	Program string         // the path of git-know, which completes a command as it does for a shell
 	Root    *cobra.Command // its commands, for their usage and flags
-	// Open calls use with the memory as a command would find it now. It may be called from several goroutines.
-	Open func(ctx context.Context, use func(*memory.Memory) error) (warnings string, err error)
-	// Edit runs the edit command, while the dashboard has let go of the terminal.
-	Edit func(ctx context.Context) error
+	// Command runs a command line, and returns what it printed.
+	Command func(ctx context.Context, args []string, warn func(string)) (output string, err error)
 }
 
 // Run shows the dashboard on the standard streams until the user quits.
@@ -55,7 +52,7 @@ type dashboard struct {
 
 	pulse      pulse
 	generation int // counts the changes to the repository; 0 until it has been looked at
-	warnings   string
+	warnings   warnings
 
 	panes   []*pane
 	current paneID

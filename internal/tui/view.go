@@ -265,8 +265,8 @@ func (d *dashboard) footer() (string, *tea.Cursor) {
 		return input(" Find: ", d.search)
 	case len(d.queue) > 0:
 		status = dim("Running /" + d.queue[0].line + "…")
-	case status.text == "" && d.warnings != "" && d.output == nil:
-		return apart(" "+d.theme.draw(warning(d.warnings)), d.theme.draw(strong("  ?"), dim(" more ")), d.width), nil
+	case status.text == "" && len(d.warnings) > 0 && d.output == nil:
+		return apart(" "+d.theme.draw(warning(d.warnings.String())), d.theme.draw(strong("  ?"), dim(" more ")), d.width), nil
 	}
 	if status.text != "" {
 		return fit(" "+d.theme.draw(status), d.width), nil

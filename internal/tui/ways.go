@@ -7,19 +7,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/ways"
 )
 
-func loadWays(ctx context.Context, m *memory.Memory) (*ways.Catalog, []ways.Event, error) {
+func loadWays(ctx context.Context, m *app.App) (*ways.Catalog, []ways.Event, error) {
 	catalog, _, err := ways.Load(ctx, ways.PlaceOf(m.Repo, m.Repo.Root()))
 	events, logErr := ways.History(m.Repo, "")
 	return catalog, events, errors.Join(err, logErr)
 }
 
 // listWays puts first those that fired last.
-func listWays(ctx context.Context, m *memory.Memory, _ query) (listing, error) {
+func listWays(ctx context.Context, m *app.App, _ query) (listing, error) {
 	catalog, events, err := loadWays(ctx, m)
 	if err != nil {
 		return listing{}, err
@@ -43,7 +43,7 @@ func listWays(ctx context.Context, m *memory.Memory, _ query) (listing, error) {
 	return l, nil
 }
 
-func readWay(ctx context.Context, m *memory.Memory, s selection) (*page, error) {
+func readWay(ctx context.Context, m *app.App, s selection) (*page, error) {
 	catalog, events, err := loadWays(ctx, m)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,75 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/knowledge"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/recall"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// Log returns the records that a filter selects, newest first.
+func (a *App) Log(ctx context.Context, f recall.Filter) ([]index.Entry, error) {
+	if err := a.prepareListing(ctx, f.Kinds, ""); err != nil {
+		return nil, err
+	}
+	return a.Recall.List(ctx, f)
+}
+
+// Search returns the records that answer a question, best first.
+func (a *App) Search(ctx context.Context, q recall.Question) ([]index.Entry, error) {
+	if err := memory.CheckText("search", q.Text); err != nil {
+		return nil, err
+	}
+	if err := a.prepareListing(ctx, q.Kinds, q.Text); err != nil {
+		return nil, err
+	}
+	return a.Recall.Search(ctx, q)
+}
+
+// prepareListing makes sure that a listing of messages has those of running sessions too.
+func (a *App) prepareListing(ctx context.Context, kinds []gitstore.Kind, words string) error {
+	if slices.Contains(kinds, gitstore.Message) {
+		if err := snapshot.CollectAbout(ctx, a.Memory, words); err != nil {
+			a.warn("the latest messages may be missing: " + err.Error())
+		}
+	}
+	return a.WarnOfSkipped(ctx)
+}
+
+// WarnOfSkipped mentions the stored records that this version cannot show.
+func (a *App) WarnOfSkipped(ctx context.Context) error {
+	notice, err := a.SkippedNotice(ctx)
+	a.warn(notice)
+	return err
+}
+
+// Found is a record, or else a page of the knowledge base.
+type Found struct {
+	Record   index.Entry
+	Contents snapshot.Contents // of a snapshot
+	Page     *knowledge.Page
+}
+
+// Find returns the record whose id starts with name, or else the page at that path.
+func (a *App) Find(ctx context.Context, name string) (found Found, err error) {
+	found.Record, err = a.Recall.Record(ctx, name)
+	if err == nil {
+		if found.Record.Kind == gitstore.Snapshot && found.Record.Live() {
+			found.Contents, err = snapshot.ContentsOf(ctx, a.Memory, found.Record)
+		}
+		return found, err
+	}
+	page, pageErr := a.Base().Page(ctx, name)
+	looksLikeID := !strings.ContainsAny(name, "/-")
+	if looksLikeID && errors.Is(pageErr, knowledge.ErrNoPage) {
+		return found, err
+	}
+	return Found{Page: &page}, pageErr
+}
