@@ -2,14 +2,12 @@ package snapshot
 
 import (
 	"context"
-	"path"
 	"slices"
-	"strings"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/trace"
 )
 
@@ -52,7 +50,7 @@ func (w *writer) degrees(ctx context.Context) (degrees []degree) {
 	if neighbours := w.neighbours(); len(neighbours) > 0 {
 		degrees = append(degrees, degree{index.Query{Kinds: kinds, Files: neighbours, Limit: 12}, rankNeighbour, 20})
 	}
-	if words := w.keywords(); len(words) > 0 {
+	if words := recall.WordsOfWork(w.task, workFiles(w.activity, w.status)); len(words) > 0 {
 		degrees = append(degrees, degree{index.Query{Kinds: kinds, AnyWords: words, Limit: 12}, rankRelated, 20})
 	}
 	return append(degrees, w.recentFindings()...)
@@ -69,7 +67,7 @@ func (w *writer) findings(ctx context.Context) {
 	ranks := map[gitstore.ID]int{}
 	var listed []index.Entry
 	for _, d := range w.degrees(ctx) {
-		found, err := w.memory.Index.Find(ctx, d.query)
+		found, err := recall.New(w.memory).Find(ctx, d.query)
 		w.note(err)
 		for _, e := range inTurn(found, d.query.Files) {
 			if _, known := ranks[e.ID]; !known {
@@ -98,20 +96,6 @@ func inTurn(entries []index.Entry, anchors []string) []index.Entry {
 	}
 	slices.SortStableFunc(entries, func(a, b index.Entry) int { return turns[a.ID] - turns[b.ID] })
 	return entries
-}
-
-func (w *writer) keywords() []string {
-	var names []string
-	for _, file := range workFiles(w.activity, w.status) {
-		names = append(names, strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	}
-	pick := func(text string, limit int) []string {
-		words := slices.DeleteFunc(plain.Keywords(text), func(word string) bool {
-			return len(word) < 3 || slices.Contains([]string{"test", "main", "index", "add", "fix", "make", "implement"}, word)
-		})
-		return words[:min(len(words), limit)]
-	}
-	return append(pick(w.task, 12), pick(strings.Join(names, " "), 12)...)
 }
 
 func (w *writer) finding(e index.Entry, rank int, changed []string) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // Most of what a user says is spent as soon as it is answered or done, and
@@ -66,9 +67,9 @@ func lasting(said session.Said) int {
 	if said.How == session.Answer {
 		return standing - 1
 	}
-	text, pasted := prose(said.Text)
+	written, pasted := text.Prose(plain.Text(said.Text))
 	best, total, statements, isChore, isMusing := 0, 0, 0, false, false
-	for _, s := range sentences(quotation().ReplaceAllString(text, "it")) {
+	for _, s := range sentences(quotation().ReplaceAllString(written, "it")) {
 		weight := s.weight()
 		best, total = max(best, weight), total+weight
 		if isChore, isMusing = isChore || s.has(chores), isMusing || s.has(musings); !s.question {
@@ -81,13 +82,13 @@ func lasting(said session.Said) int {
 	// Several mild cues make a message likelier to last, but never an order.
 	weight := min(best+min(total-best, 2)/2, standing-1)
 	switch picks := session.Picks(said.Text) != ""; {
-	case picks && said.Option != "", picks && saysSomething(text) && !strings.HasPrefix(text, "1. "):
+	case picks && said.Option != "", picks && saysSomething(written) && !strings.HasPrefix(written, "1. "):
 		weight = max(weight+1, worthQuoting)
-	case !saysSomething(text) && said.About == "":
+	case !saysSomething(written) && said.About == "":
 		return 0
 	case said.How == session.Feedback && statements >= 3 && !isChore:
 		weight = max(weight+1, worthQuoting)
-	case statements >= 5 && !looksEnglish(text):
+	case statements >= 5 && !looksEnglish(written):
 		weight = worthQuoting
 	}
 	if pasted {
@@ -100,37 +101,37 @@ func lasting(said session.Said) int {
 
 // saysSomething tells "B, and log the count" from "ok, let's do this" and
 // "skip 5 and 7", which mean nothing once the list that they refer to is gone.
-func saysSomething(text string) bool {
-	filler := strings.Fields("ok okay yeah yep sure go going first next rest one ones all skip try fine good option")
-	return slices.ContainsFunc(plain.Keywords(text), func(word string) bool {
-		return plain.Len(word) > 1 && !slices.Contains(filler, word) && strings.ContainsFunc(word, unicode.IsLetter)
+func saysSomething(written string) bool {
+	const filler text.List = "ok okay yeah yep sure go going first next rest one ones all skip try fine good option"
+	return slices.ContainsFunc(text.Keywords(written, filler), func(word string) bool {
+		return plain.Len(word) > 1 && strings.ContainsFunc(word, unicode.IsLetter)
 	})
 }
 
 // lifts reports whether a message may take back an order: it allows something, and shares a subject with it.
-func lifts(message string, order plain.Terms) bool {
+func lifts(message string, order text.Terms) bool {
 	const allowing = "you can|you may|go ahead|feel free|lifted|no longer|any more|anymore|its ok|its okay|its fine|is ok|is allowed|" +
 		"scratch that|forget what|forget that|ignore what|changed my mind|take that back|never mind"
-	return len(message) <= maxItem && order.Shared(plain.TermsOf(message)) > 0 &&
+	return len(message) <= maxItem && order.Shared(text.TermsOf(message)) > 0 &&
 		slices.ContainsFunc(sentences(message), func(s sentence) bool { return !s.question && s.has(allowing) })
 }
 
 // isRequest tells the opening request from a greeting or a bare pasted log.
 func isRequest(message string) bool {
-	text, _ := prose(message)
-	words := plain.Words(text)
-	small := strings.Fields("hi hello hey there claude good morning afternoon thanks ok okay yes no go on continue please ping")
-	return len(words) > 0 && (len(words) > 4 || slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(small, word) }))
+	written, _ := text.Prose(plain.Text(message))
+	words := text.Words(written)
+	const small text.List = "hi hello hey there claude good morning afternoon thanks ok okay yes no go on continue please ping"
+	return len(words) > 4 || slices.ContainsFunc(words, func(word string) bool { return !small.Has(word) })
 }
 
-func looksEnglish(text string) bool {
-	words, common := plain.Words(text), 0
+func looksEnglish(written string) bool {
+	words, common := text.Words(written), 0
 	for _, word := range words {
-		if len(word) > 1 && plain.IsCommon(word) {
+		if len(word) > 1 && text.Common.Has(word) {
 			common++
 		}
 	}
-	return common > 0 && common*12 >= len(words) || !strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) && len(words) < 9
+	return common > 0 && common*12 >= len(words) || !strings.ContainsFunc(written, func(r rune) bool { return r > unicode.MaxASCII && unicode.IsLetter(r) }) && len(words) < 9
 }
 
 // A sentence is held as its lower-case words between spaces, with ^ before each clause.
@@ -141,22 +142,22 @@ type sentence struct {
 }
 
 // openers come before an imperative and change nothing.
-var openers = strings.Fields("please pls and but also just so ok okay oh yes yeah yep no now then btw hmm actually")
+const openers text.List = "please pls and but also just so ok okay oh yes yeah yep no now then btw hmm actually"
 
-func newSentence(text string) sentence {
-	s := sentence{text: text, question: strings.Contains(text[max(0, len(text)-3):], "?") || strings.HasSuffix(text, "？")}
-	lower := strings.NewReplacer("'", "", "’", "", " - ", ",", " — ", ",").Replace(strings.ToLower(text))
+func newSentence(said string) sentence {
+	s := sentence{text: said, question: strings.Contains(said[max(0, len(said)-3):], "?") || strings.HasSuffix(said, "？")}
+	lower := strings.NewReplacer("'", "", "’", "", " - ", ",", " — ", ",").Replace(strings.ToLower(said))
 	var key strings.Builder
 	for clause := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(",;:(]", r) }) {
 		opening := true
-		for _, word := range plain.Words(clause) {
+		for _, word := range text.Words(clause) {
 			if opening {
 				key.WriteString(" ^")
 			} else {
 				key.WriteString(" ")
 			}
 			key.WriteString(word)
-			opening = slices.Contains(openers, word) && (opening || word == "please" || word == "but" || word == "and")
+			opening = openers.Has(word) && (opening || word == "please" || word == "but" || word == "and")
 			s.words += 1 + plain.Len(word)/12 // a script without spaces has long runs
 		}
 	}
@@ -205,19 +206,11 @@ func (s sentence) weight() int {
 	return best
 }
 
-func sentences(text string) (all []sentence) {
-	const maxSentences = 200
-	start := 0
-	for i := 0; i <= len(text) && len(all) < maxSentences; i++ {
-		if i == len(text) || text[i] == '\n' || i > 0 && text[i] == ' ' && strings.ContainsRune(".!?", rune(text[i-1])) {
-			if strings.HasPrefix(text[i:], " or ") { // "Can we do this? or is it risky?" is one question
-				continue
-			}
-			if part := strings.TrimSpace(text[start:i]); part != "" {
-				all = append(all, newSentence(part))
-			}
-			start = i
-		}
+func sentences(written string) (all []sentence) {
+	const most = 200
+	split := text.Sentences(written)
+	for _, said := range split[:min(len(split), most)] {
+		all = append(all, newSentence(said))
 	}
 	return all
 }

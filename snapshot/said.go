@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // inForce returns the indexes of the user's messages that were neither
@@ -57,9 +58,9 @@ func (w *writer) userSaid() {
 		if i == opening && !w.hasTask && w.activity.Assignment == "" && hasOpening || keptBy(summary, words) {
 			continue
 		}
-		text := occasionOf(said) + `"` + words + `"`
-		if !slices.ContainsFunc(quotes, func(later quote) bool { return later.text == text }) {
-			quotes = append(quotes, quote{i, weight, text})
+		line := occasionOf(said) + `"` + words + `"`
+		if !slices.ContainsFunc(quotes, func(later quote) bool { return later.text == line }) {
+			quotes = append(quotes, quote{i, weight, line})
 		}
 	}
 	// Among equals, the oldest order comes first, as no summary has it any more;
@@ -70,7 +71,7 @@ func (w *writer) userSaid() {
 		}
 		return cmp.Compare(b.weight, a.weight)
 	})
-	var earlier []plain.Terms
+	var earlier []text.Terms
 	lifted := map[int]bool{}
 	for n, q := range quotes {
 		rank := rankSaid + 10*q.weight - 12*n
@@ -78,8 +79,8 @@ func (w *writer) userSaid() {
 			rank = rankOrder - 20*n
 		}
 		// Variations on one sentence must not crowd out a different one.
-		terms := plain.TermsOf(q.text)
-		if slices.ContainsFunc(earlier, func(other plain.Terms) bool { return terms.Likeness(other) >= 0.7 }) {
+		terms := text.TermsOf(q.text)
+		if slices.ContainsFunc(earlier, func(other text.Terms) bool { return terms.Likeness(other) >= 0.7 }) {
 			rank = min(rank, rankRelated)
 		} else if len(earlier) < 50 {
 			earlier = append(earlier, terms)
@@ -111,8 +112,8 @@ func occasionOf(said session.Said) string {
 }
 
 // triples returns each run of three words in a text.
-func triples(text string) map[string]bool {
-	words, set := plain.Words(text), map[string]bool{}
+func triples(s string) map[string]bool {
+	words, set := text.Words(s), map[string]bool{}
 	for i := 0; i+3 <= len(words); i++ {
 		set[strings.Join(words[i:i+3], " ")] = true
 	}
@@ -121,14 +122,13 @@ func triples(text string) map[string]bool {
 
 // keptBy reports whether a summary quotes nearly all of a text. One that is too
 // short to tell is taken as lost.
-func keptBy(summary map[string]bool, text string) bool {
-	wanted, found := triples(text), 0
+func keptBy(summary map[string]bool, quote string) bool {
+	const qualifiers text.List = "never always not t no only unless"
+	wanted, found := triples(quote), 0
 	for triple := range wanted {
 		if summary[triple] {
 			found++
-		} else if slices.ContainsFunc(strings.Fields(triple), func(word string) bool {
-			return slices.Contains([]string{"never", "always", "not", "t", "no", "only", "unless"}, word)
-		}) {
+		} else if slices.ContainsFunc(strings.Fields(triple), qualifiers.Has) {
 			return false // the same words without this one may say the opposite
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // The most characters of one text in a briefing. `git know show` has the rest.
@@ -133,7 +134,7 @@ func (w *writer) plan() string {
 		}
 	}
 	for _, file := range slices.Backward(w.activity.Files) {
-		words := plain.Words(file.Path)
+		words := text.Words(file.Path)
 		if path.Ext(file.Path) == ".md" && file.How != session.Deleted && (slices.Contains(words, "plan") || slices.Contains(words, "plans")) {
 			return "plan in " + file.Path
 		}

@@ -39,7 +39,7 @@ func (ix *Index) Remove(ctx context.Context, records []gitstore.Record, restart 
 		}
 		for _, r := range records {
 			if r.Kind == gitstore.Message {
-				l.also("INSERT INTO words (words, rowid, body, kind) SELECT 'delete', n, ?, kind FROM records WHERE id = ? AND NOT shared", searchable(r), string(r.ID))
+				l.also("INSERT INTO words (words, rowid, body, kind) SELECT 'delete', n, ?, kind FROM records WHERE id = ? AND NOT shared", l.searchable(r), string(r.ID))
 			}
 			l.also("DELETE FROM records WHERE id = ? AND NOT shared", string(r.ID))
 			l.also("UPDATE records SET private = 0 WHERE id = ?", string(r.ID))

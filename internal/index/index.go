@@ -12,9 +12,9 @@ import (
 	"github.com/git-know/git-know/internal/cachedb"
 )
 
-// fileName changes with the schema and with the records that can be read, so
-// that two installed versions never share a cache.
-const fileName = "index-8.db"
+// fileName changes with the schema, the stems and the records that can be read,
+// so that two installed versions never share a cache.
+const fileName = "index-9.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -33,7 +33,7 @@ CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n))
 CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
 CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='porter unicode61');
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='unicode61');
 CREATE TABLE IF NOT EXISTS skipped (path TEXT PRIMARY KEY, reason TEXT);
 
 CREATE TABLE IF NOT EXISTS links (n INTEGER PRIMARY KEY, hash TEXT, how TEXT, noted INTEGER, branch TEXT, tip TEXT);
@@ -75,7 +75,7 @@ func Open(ctx context.Context, repo *gitstore.Repo) (*Index, error) {
 		return nil, err
 	}
 	ix := &Index{repo: repo, tree: tree, found: new(sync.Map)}
-	_, err = cachedb.Open(ctx, filepath.Join(repo.StateDir(), "cache", fileName), schema, func(db *cachedb.DB) (err error) {
+	_, err = cachedb.Open(ctx, ix.Path(), schema, func(db *cachedb.DB) (err error) {
 		ix.db = db
 		if ix.tips, ix.merged, err = readTips(ctx, db); err != nil {
 			return err
@@ -93,6 +93,9 @@ func Empty(ctx context.Context) (*Index, error) {
 	db, err := cachedb.Open(ctx, "", schema, func(*cachedb.DB) error { return nil })
 	return &Index{db: db, found: new(sync.Map)}, err
 }
+
+// Path returns the index's file.
+func (ix *Index) Path() string { return filepath.Join(ix.repo.StateDir(), "cache", fileName) }
 
 // Close releases the index.
 func (ix *Index) Close() error { return ix.db.Close() }

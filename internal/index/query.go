@@ -30,29 +30,28 @@ func (e Entry) Live() bool { return e.Text != "" && len(e.ReplacedBy) == 0 }
 // A Query selects the records that meet all of its conditions. The zero Query
 // selects every live record that is in force.
 type Query struct {
-	IDs        []gitstore.ID // nil for any; empty for none
-	Prefix     string        // of the id
-	Kinds      []gitstore.Kind
-	Session    string
-	Branch     string
-	OfBranch   string   // Branch, and also what was made on it under an earlier name
-	Author     string   // an e-mail address
-	Keys       []string // with one of these keys; nil for any
-	Files      []string // anchored at one of these; nil for any
-	Under      string   // anchored at this path, or inside it
-	After      time.Time
-	Before     time.Time
-	Blank      bool     // only those that forget another; it needs Ended
-	Private    bool     // only those in the private store, which no fetch can add to
-	AllWords   []string // these two order the result by relevance, not newest first
-	AnyWords   []string
-	Unfinished bool // the last of AllWords is only the start of a word
-	Replaced   bool // only the replaced and the forgotten; it needs Ended
-	Bound      bool // only those that belong to a branch
-	Native     bool // not imported
-	Anywhere   bool // also those that are not in force here
-	Ended      bool // the same, and the replaced, the forgotten and the blank
-	Limit      int
+	IDs      []gitstore.ID // nil for any; empty for none
+	Prefix   string        // of the id
+	Kinds    []gitstore.Kind
+	Session  string
+	Branch   string
+	OfBranch string   // Branch, and also what was made on it under an earlier name
+	Author   string   // an e-mail address
+	Keys     []string // with one of these keys; nil for any
+	Files    []string // anchored at one of these; nil for any
+	Under    string   // anchored at this path, or inside it
+	After    time.Time
+	Before   time.Time
+	Blank    bool     // only those that forget another; it needs Ended
+	Private  bool     // only those in the private store, which no fetch can add to
+	AllWords []string // these two order the result by relevance, not newest first
+	AnyWords []string
+	Replaced bool // only the replaced and the forgotten; it needs Ended
+	Bound    bool // only those that belong to a branch
+	Native   bool // not imported
+	Anywhere bool // also those that are not in force here
+	Ended    bool // the same, and the replaced, the forgotten and the blank
+	Limit    int
 }
 
 // Without returns a view of the index in which these records were never written.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // CatchUp reads what the stores have gained. With nothing new it starts no process.
@@ -90,7 +91,7 @@ func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 	defer ix.found.Clear()
 	var l loader
 	err := ix.db.Update(ctx, func(tx *cachedb.Tx) (err error) {
-		l = loader{Tx: tx}
+		l = loader{Tx: tx, stems: text.Stemmer{}}
 		if l.tips, ix.merged, err = readTips(ctx, tx); err != nil {
 			return err
 		}
@@ -109,8 +110,9 @@ func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 // A loader fills the index inside one transaction.
 type loader struct {
 	*cachedb.Tx
-	tips Tips
-	err  error // the first that also met
+	tips  Tips
+	stems text.Stemmer
+	err   error // the first that also met
 }
 
 // also runs a statement, unless an earlier one has failed.
@@ -174,7 +176,7 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	case r.Kind == gitstore.Link:
 		l.insertLink(n, LinkOf(r))
 	default:
-		l.also("INSERT INTO words (rowid, body, kind) VALUES (?, ?, ?)", n, searchable(r), string(r.Kind))
+		l.also("INSERT INTO words (rowid, body, kind) VALUES (?, ?, ?)", n, l.searchable(r), string(r.Kind))
 	}
 	return l.err
 }
@@ -186,6 +188,8 @@ func anchorsOf(r gitstore.Record) []string {
 	return r.Files
 }
 
-func searchable(r gitstore.Record) string {
-	return r.Text + "\n" + r.Reason + "\n" + strings.Join(anchorsOf(r), "\n")
+// searchable returns the stems of a record's words, which is all that the full-text table is given.
+func (l *loader) searchable(r gitstore.Record) string {
+	words := text.Words(r.Text + "\n" + r.Reason + "\n" + strings.Join(anchorsOf(r), "\n"))
+	return strings.Join(l.stems.Stems(words), " ")
 }

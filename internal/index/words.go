@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/text"
 )
 
 const (
@@ -17,44 +17,51 @@ const (
 	commonWord = 400
 )
 
-// commonAmong returns the words of a query that are too common to rank by.
+// stemsOf returns the form in which the full-text table holds words.
+func stemsOf(words []string) []string {
+	stems := make([]string, len(words))
+	for i, word := range words {
+		stems[i] = stemOf(word)
+	}
+	return stems
+}
+
+// stemOf has only letters, digits and spaces, so it is safe between quotes.
+func stemOf(word string) string { return strings.Join(text.Stemmer{}.Stems(text.Words(word)), " ") }
+
+// commonAmong returns the stems of a query that are too common to rank by.
 func (ix *Index) commonAmong(ctx context.Context, q Query) ([]string, error) {
 	if len(q.AllWords)+len(q.AnyWords) == 0 || q.Limit == 0 {
 		return nil, nil
 	}
 	return cachedb.Column[string](ctx, ix.db, `SELECT w.value FROM json_each(?1) w WHERE (SELECT max(n) FROM records) > ?2
-		AND EXISTS (SELECT 1 FROM words WHERE words MATCH 'body: "' || replace(w.value, '"', '""') || '"' LIMIT 1 OFFSET ?3)`,
-		cachedb.List(slices.Concat(q.AllWords, q.AnyWords)), smallStore, commonWord)
+		AND EXISTS (SELECT 1 FROM words WHERE words MATCH 'body: "' || w.value || '"' LIMIT 1 OFFSET ?3)`,
+		cachedb.List(stemsOf(slices.Concat(q.AllWords, q.AnyWords))), smallStore, commonWord)
 }
 
 // matchWords reports whether the matches can be ranked. If not, the latest to arrive must do.
 func (s *statement) matchWords(q Query, common []string) (ranked bool) {
-	quote := func(word string) string { return `"` + strings.ReplaceAll(word, `"`, `""`) + `"` }
-	isCommon := func(word string) bool { return slices.Contains(common, word) }
-	var all, some []string
-	for i, word := range q.AllWords {
-		// The tokenizer cannot find the words of a script that has no spaces.
-		if strings.ContainsFunc(word, func(r rune) bool {
-			return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-		}) {
+	const shortestPrefix = 4
+	isCommon := func(stem string) bool { return slices.Contains(common, stem) }
+	var all []string
+	for _, word := range q.AllWords {
+		switch stem := stemOf(word); {
+		case text.IsUnspaced(word):
 			s.where("instr(CAST(r.file AS TEXT), " + s.arg(word) + ")")
-		} else if (len(word) >= 4 && !isCommon(word)) || (q.Unfinished && i == len(q.AllWords)-1) {
-			all = append(all, quote(word)+"*")
-		} else {
-			all = append(all, quote(word))
+		case len(word) >= shortestPrefix && !isCommon(stem):
+			all = append(all, `"`+stem+`"*`)
+		default:
+			all = append(all, `"`+stem+`"`)
 		}
 	}
-	anyWords := q.AnyWords
-	if rare := slices.DeleteFunc(slices.Clone(anyWords), isCommon); len(rare) > 0 {
-		anyWords = rare
-	}
-	for _, word := range anyWords {
-		some = append(some, quote(word))
+	some := stemsOf(q.AnyWords)
+	if rare := slices.DeleteFunc(slices.Clone(some), isCommon); len(rare) > 0 {
+		some = rare
 	}
 	if len(some) > 0 {
-		all = append(all, "("+strings.Join(some, " OR ")+")")
+		all = append(all, `("`+strings.Join(some, `" OR "`)+`")`)
 	}
-	ranked = !slices.ContainsFunc(slices.Concat(q.AllWords, anyWords), isCommon)
+	ranked = !slices.ContainsFunc(slices.Concat(stemsOf(q.AllWords), some), isCommon)
 	if len(all) > 0 {
 		match := "body: (" + strings.Join(all, " AND ") + ")"
 		if !ranked {
@@ -80,18 +87,18 @@ func ofKinds(kinds []gitstore.Kind) string {
 
 // Mentions returns, for each word, the ids of up to limit records of a few kinds
 // that have it. It costs little even for a common word.
-func (ix *Index) Mentions(ctx context.Context, words []string, kinds []gitstore.Kind, limit int) (map[string][]gitstore.ID, error) {
+func (ix *Index) Mentions(ctx context.Context, words []string, kinds []gitstore.Kind, limit int) ([][]gitstore.ID, error) {
 	if len(words) == 0 {
 		return nil, nil
 	}
-	rows, err := cachedb.Select(ctx, ix.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} }, `
-		SELECT w.value, (SELECT ifnull(group_concat(id, ' '), '') FROM (SELECT r.id FROM words CROSS JOIN records r ON r.n = words.rowid
+	rows, err := cachedb.Column[string](ctx, ix.db, `
+		SELECT (SELECT ifnull(group_concat(id, ' '), '') FROM (SELECT r.id FROM words CROSS JOIN records r ON r.n = words.rowid
 			WHERE words MATCH 'body: "' || w.value || '"' || ?2`+cachedb.Limit(limit)+`))
-		FROM json_each(?1) w`, cachedb.List(words), ofKinds(kinds))
-	mentions := map[string][]gitstore.ID{}
-	for _, row := range rows {
-		for id := range strings.FieldsSeq(row[1]) {
-			mentions[row[0]] = append(mentions[row[0]], gitstore.ID(id))
+		FROM json_each(?1) w`, cachedb.List(stemsOf(words)), ofKinds(kinds))
+	mentions := make([][]gitstore.ID, len(rows))
+	for i, ids := range rows {
+		for id := range strings.FieldsSeq(ids) {
+			mentions[i] = append(mentions[i], gitstore.ID(id))
 		}
 	}
 	return mentions, err

@@ -15,17 +15,15 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/safefile"
+	"github.com/git-know/git-know/internal/settings"
 )
 
 // A Mode says whether a model may be called.
@@ -44,13 +42,14 @@ type Base struct {
 	Progress func(step string)
 
 	m        *memory.Memory
+	recall   *recall.Recall
 	mode     Mode
 	unbilled []receipt // calls that no record holds yet
 	spent    float64   // dollars
 }
 
 // Open returns the knowledge base in a memory. It reads nothing yet.
-func Open(m *memory.Memory, mode Mode) *Base { return &Base{m: m, mode: mode} }
+func Open(m *memory.Memory, mode Mode) *Base { return &Base{m: m, recall: recall.New(m), mode: mode} }
 
 func (b *Base) progress(format string, args ...any) {
 	if b.Progress != nil {
@@ -133,10 +132,10 @@ func CatchUp(ctx context.Context, m *memory.Memory, now time.Time) error {
 		return unlessOutOfTime(err)
 	}
 	config, err := m.Config()
-	if err != nil || !config.Bool("know.distill") {
+	if err != nil || !settings.Distill.On(config) {
 		return err
 	}
-	hour, err := number(config, "know.compileAfter", 18)
+	hour, err := settings.CompileAfter.Read(config)
 	if err != nil {
 		return b.noteOutcome(opCompile, err)
 	}
@@ -157,45 +156,13 @@ func unlessOutOfTime(err error) error {
 	return err
 }
 
-// number reads a setting that may be zero or a fraction.
-func number(config gitstore.Config, key string, fallback float64) (float64, error) {
-	value := config.Get(key)
-	if value == "" {
-		return fallback, nil
-	}
-	n, err := strconv.ParseFloat(strings.Trim(value, "$ "), 64)
-	if err != nil || !(n >= 0 && n < 1e9) {
-		return fallback, fmt.Errorf("%s is %q, but must be a number; set it with `git config %[1]s %[3]g`", key, value, fallback)
-	}
-	return n, nil
-}
-
-// search returns the live records that best match the most telling words of a text.
-func (b *Base) search(ctx context.Context, text string, limit int, kinds ...gitstore.Kind) ([]index.Entry, error) {
-	const maxWords = 32
-	counts := map[string]int{}
-	for _, word := range plain.Words(text) {
-		counts[word]++
-	}
-	words := slices.DeleteFunc(plain.Keywords(text), func(word string) bool { return len(word) < 2 || len(word) > 60 })
-	slices.SortStableFunc(words, func(a, b string) int { return counts[b] - counts[a] })
-	if len(words) == 0 {
-		return nil, nil
-	}
-	found, err := b.m.Index.Find(ctx, index.Query{AnyWords: words[:min(maxWords, len(words))], Kinds: kinds, Limit: limit})
-	if len(found) == 0 && len(words) <= 3 && err == nil { // this finds prefixes, and scripts that have no spaces
-		return b.m.Index.Find(ctx, index.Query{AllWords: words, Kinds: kinds, Limit: limit})
-	}
-	return found, err
-}
-
 // byIDs returns those of the records that are here, whether or not they are live.
 func (b *Base) byIDs(ctx context.Context, ids []gitstore.ID) (map[gitstore.ID]index.Entry, error) {
 	byID := map[gitstore.ID]index.Entry{}
 	if len(ids) == 0 {
 		return byID, nil
 	}
-	found, err := b.m.Index.Find(ctx, index.Query{IDs: ids, Ended: true})
+	found, err := b.recall.List(ctx, recall.Filter{IDs: ids, Ended: true})
 	for _, e := range found {
 		byID[e.ID] = e
 	}
@@ -219,4 +186,4 @@ func distinct[T comparable](items []T) []T {
 func first[T any](items []T, n int) []T { return items[:min(n, len(items))] }
 
 // oneLine makes a model's or a stranger's text a line of limited length.
-func oneLine(text string, limit int) string { return plain.Clip(plain.Line(text), limit) }
+func oneLine(text string, limit int) string { return memory.OneLine(text, "", limit) }

@@ -99,16 +99,18 @@ func (b *Base) sources(ctx context.Context, h history) ([]index.Entry, error) {
 		}
 	}
 	ids := slices.DeleteFunc(append(entries, findings...), func(id gitstore.ID) bool { return h.compiled[id].After(lastOrder) })
-	found, err := b.m.Index.Find(ctx, index.Query{IDs: distinct(ids)})
-	if err != nil {
-		return nil, err
-	}
+	found, err := b.recall.Find(ctx, index.Query{IDs: distinct(ids)})
 	slices.Reverse(found)
-	return b.Withhold(ctx, slices.DeleteFunc(found, func(e index.Entry) bool {
+	return slices.DeleteFunc(found, func(e index.Entry) bool {
 		done := h.compiled[e.ID]
-		return e.Kind == gitstore.LogEntry && !validLog(e.Key) || e.Kind != gitstore.LogEntry && !b.compilable(e) ||
-			done.After(h.again[everyLog]) && done.After(h.again[logOf(e)])
-	}))
+		if done.After(h.again[everyLog]) && done.After(h.again[logOf(e)]) {
+			return true
+		}
+		if e.Kind == gitstore.LogEntry {
+			return !validLog(e.Key)
+		}
+		return !b.compilable(e)
+	}), err
 }
 
 // plan returns the sources to compile, and the order to record first, if they are to be compiled afresh.
@@ -269,7 +271,7 @@ func (b *Base) compile(ctx context.Context, model *llm.Model, batch Batch, resul
 // compilePrompt returns the material for a batch, and the revisions that it shows in full.
 func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry) (string, map[gitstore.ID]bool, error) {
 	matches, err := b.nearest(ctx, sources)
-	newest, newestErr := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: maxShown + maxRows})
+	newest, newestErr := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: maxShown + maxRows})
 	if err := errors.Join(err, newestErr); err != nil {
 		return "", nil, err
 	}
@@ -308,9 +310,9 @@ func (b *Base) nearest(ctx context.Context, sources []index.Entry) ([]index.Entr
 	var found []index.Entry
 	var matches [][]index.Entry
 	for _, source := range sources {
-		best, err := b.search(ctx, source.Text+"\n"+source.Reason, max(2*wanted/len(sources), maxShown), gitstore.Article)
+		best, err := b.recall.Nearest(ctx, source.Text+"\n"+source.Reason, max(2*wanted/len(sources), maxShown), gitstore.Article)
 		for _, old := range first(source.Replaces, 3) {
-			resting, restingErr := b.m.Index.Find(ctx, index.Query{AllWords: []string{old.Short()}, Kinds: kind(gitstore.Article), Limit: maxShown})
+			resting, restingErr := b.recall.Find(ctx, index.Query{AllWords: []string{old.Short()}, Kinds: kind(gitstore.Article), Limit: maxShown})
 			found, err = append(found, resting...), errors.Join(err, restingErr)
 		}
 		if matches = append(matches, best); err != nil {

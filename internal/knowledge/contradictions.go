@@ -13,6 +13,8 @@ import (
 	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
+	"github.com/git-know/git-know/internal/text"
 )
 
 const (
@@ -103,7 +105,7 @@ func (b *Base) checkContradictions(ctx context.Context, r *Report, articles []Ar
 
 func (b *Base) compareNew(ctx context.Context, model *llm.Model, r *Report, articles []Article, s *shelf) error {
 	receipts, err := b.receipts(ctx, index.Query{Keys: []string{opCompare}})
-	subjects, decisionsErr := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Decision)})
+	subjects, decisionsErr := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.Decision)})
 	if err := errors.Join(err, decisionsErr); err != nil {
 		return err
 	}
@@ -154,7 +156,7 @@ func mayCompare(e index.Entry) bool {
 // neighbours returns the articles that a subject links to, and what search finds nearest to it.
 func (b *Base) neighbours(ctx context.Context, subject index.Entry, byPath map[string]Article, s *shelf) ([]index.Entry, error) {
 	var near []index.Entry
-	name, text := itemOf(subject)
+	name, claims := itemOf(subject)
 	if a, ok := articleOf(subject); ok {
 		for _, link := range a.links() {
 			if to, found := byPath[s.resolve(link)]; found && to.Path != a.Path && len(near) < maxNeighbours/2 {
@@ -162,15 +164,15 @@ func (b *Base) neighbours(ctx context.Context, subject index.Entry, byPath map[s
 			}
 		}
 	}
-	terms := plain.TermsOf(text)
+	terms := text.TermsOf(claims)
 	for _, k := range []gitstore.Kind{gitstore.Decision, gitstore.Article} {
-		found, err := b.search(ctx, text, maxNeighbours/2+1, k)
+		found, err := b.recall.Nearest(ctx, claims, maxNeighbours/2+1, k)
 		if err != nil {
 			return nil, err
 		}
 		for _, e := range found {
 			otherName, other := itemOf(e)
-			if otherName != name && mayCompare(e) && terms.Shared(plain.TermsOf(other)) >= min(2, (len(terms)+2)/3) &&
+			if otherName != name && mayCompare(e) && recall.SameSubject(terms, other) &&
 				!slices.ContainsFunc(near, func(n index.Entry) bool { return n.ID == e.ID }) {
 				near = append(near, e)
 			}

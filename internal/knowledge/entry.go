@@ -2,7 +2,6 @@ package knowledge
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 )
 
 // An entry's key is the path of its log, such as daily/2026-04-01. The first
@@ -26,61 +26,14 @@ func validLog(key string) bool {
 	return ok && validPath("x/"+name)
 }
 
-type entryDetail struct {
-	// Quotes are the records that lines of the entry repeat. Each such line
-	// starts with the record's id, so that it can be withheld with it.
-	Quotes []gitstore.ID `json:"quotes,omitempty"`
-	Model  string        `json:"model,omitempty"` // that distilled it
-}
+// REMOVE: these three. flush.go, material.go and import.go ask recall.
+type entryDetail = recall.EntryDetail
 
-func entryDetailOf(e index.Entry) (detail entryDetail) {
-	_ = json.Unmarshal(e.Detail, &detail) // it then quotes nothing
-	return detail
-}
+func quote(id gitstore.ID, words string) string { return recall.Quote(id, words) }
 
-func quote(id gitstore.ID, text string) string { return "[" + id.Short() + "] " + text }
-
-const replacedMark = " (since replaced)"
-
-// Withhold returns records as they may be shown: an entry loses each line that
-// quotes a record which has been forgotten since.
+// Withhold is [recall.Recall.WithholdQuotes].
 func (b *Base) Withhold(ctx context.Context, entries []index.Entry) ([]index.Entry, error) {
-	var quoted []gitstore.ID
-	for _, e := range entries {
-		if e.Kind == gitstore.LogEntry {
-			quoted = append(quoted, entryDetailOf(e).Quotes...)
-		}
-	}
-	if len(quoted) == 0 {
-		return entries, nil
-	}
-	live, err := b.m.Index.FindIDs(ctx, index.Query{IDs: quoted, Anywhere: true})
-	if err != nil {
-		return nil, err
-	}
-	isLive := setOf(live)
-	ended, err := b.byIDs(ctx, slices.DeleteFunc(quoted, func(id gitstore.ID) bool { return isLive[id] }))
-	if err != nil || len(ended) == 0 {
-		return entries, err
-	}
-	entries = slices.Clone(entries)
-	for i, e := range entries {
-		if e.Kind != gitstore.LogEntry {
-			continue
-		}
-		lines := strings.Split(e.Text, "\n")
-		for _, id := range entryDetailOf(e).Quotes {
-			source, found := ended[id]
-			at := slices.IndexFunc(lines, func(line string) bool { return found && strings.HasPrefix(line, "- "+quote(id, "")) })
-			if at >= 0 && source.Forgotten {
-				lines = slices.Delete(lines, at, at+1)
-			} else if at >= 0 && !strings.HasSuffix(lines[at], replacedMark) {
-				lines[at] += replacedMark
-			}
-		}
-		entries[i].Text = strings.Join(lines, "\n")
-	}
-	return entries, nil
+	return b.recall.WithholdQuotes(ctx, entries)
 }
 
 func setOf[T comparable](items []T) map[T]bool {
@@ -94,12 +47,9 @@ func setOf[T comparable](items []T) map[T]bool {
 // entries returns the entries that q selects, as they may be shown, oldest first.
 func (b *Base) entries(ctx context.Context, q index.Query) ([]index.Entry, error) {
 	q.Kinds = kind(gitstore.LogEntry)
-	found, err := b.m.Index.Find(ctx, q)
-	if err != nil {
-		return nil, err
-	}
+	found, err := b.recall.Find(ctx, q)
 	slices.Reverse(found)
-	return b.Withhold(ctx, slices.DeleteFunc(found, func(e index.Entry) bool { return !validLog(e.Key) }))
+	return slices.DeleteFunc(found, func(e index.Entry) bool { return !validLog(e.Key) }), err
 }
 
 // renderLog writes the entries of one log as its file.
@@ -154,8 +104,8 @@ func (w *writeUp) addFinding(r gitstore.Record) {
 		text += " (inferred)"
 	}
 	if r.Kind == gitstore.Lesson {
-		w.lessons = append(w.lessons, quote(r.ID, text))
+		w.lessons = append(w.lessons, recall.Quote(r.ID, text))
 	} else {
-		w.decisions = append(w.decisions, quote(r.ID, text))
+		w.decisions = append(w.decisions, recall.Quote(r.ID, text))
 	}
 }

@@ -10,12 +10,14 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
+	"github.com/git-know/git-know/internal/settings"
+	"github.com/git-know/git-know/internal/text"
 )
 
 const (
-	defaultHintTokens = 400
-	maxHintRows       = 10
-	maxHintLines      = 5
+	maxHintRows  = 10
+	maxHintLines = 5
 )
 
 // A Hint is something to tell an agent. Keys name what it holds, so that it is told once.
@@ -27,7 +29,7 @@ type Hint struct {
 // hintBudget is know.knowledgeBudget in characters.
 func (b *Base) hintBudget() (int, error) {
 	config, err := b.m.Config()
-	tokens, tokensErr := number(config, "know.knowledgeBudget", defaultHintTokens)
+	tokens, tokensErr := settings.KnowledgeBudget.Read(config)
 	return int(min(tokens, 2000) * 4), errors.Join(err, tokensErr)
 }
 
@@ -36,7 +38,7 @@ func (b *Base) articlesAbout(ctx context.Context, text string, limit int) ([]Art
 	if some, err := b.m.Index.CountUpTo(ctx, index.Query{Kinds: kind(gitstore.Article), Ended: true}, 1); some == 0 {
 		return nil, err
 	}
-	found, err := b.search(ctx, text, limit, gitstore.Article)
+	found, err := b.recall.Nearest(ctx, text, limit, gitstore.Article)
 	return gather(found), err
 }
 
@@ -85,13 +87,13 @@ func (b *Base) ForTask(ctx context.Context, task string, withLog bool, told func
 }
 
 func (b *Base) articlesFor(ctx context.Context, task string) ([]Article, error) {
-	wanted := plain.TermsOf(task)
+	wanted := text.TermsOf(task)
 	if len(wanted) == 0 {
 		return b.articles(ctx, index.Query{Limit: maxHintRows})
 	}
 	found, err := b.articlesAbout(ctx, task, maxHintRows)
 	return slices.DeleteFunc(found, func(a Article) bool {
-		return matching(wanted, a.Entry.Reason) == 0 && matching(wanted, plain.Clip(a.body, 8000)) < min(len(wanted), max(2, len(wanted)/3))
+		return !recall.ArticleBearsOn(wanted, a.Entry.Reason, a.body)
 	}), err
 }
 
@@ -103,48 +105,53 @@ var entryLabel = plain.Pattern(`^\*\*[^*]+:\*\* ?`)
 // and findings, since the briefing knows which of those are in force.
 func (b *Base) logLinesFor(ctx context.Context, task string) (lines []logLine, err error) {
 	const recent = 12
-	entries, err := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.LogEntry), Private: true, Limit: recent})
-	wanted := plain.TermsOf(task)
+	entries, err := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.LogEntry), Private: true, Limit: recent})
+	wanted := text.TermsOf(task)
 	for i, e := range entries {
 		// With no task to go by, only the last entry counts, and only if someone has picked out what matters in it.
-		captured := e.Session != "" && entryDetailOf(e).Model == ""
-		if len(wanted) == 0 && (captured || i > 0) || captured && e.Session == b.m.Actor.Session {
+		captured := e.Session != "" && recall.DetailOf(e).Model == ""
+		if len(wanted) == 0 && (captured || i > 0) {
+			continue
+		}
+		if captured && e.Session == b.m.Actor.Session {
 			continue
 		}
 		_, body, _ := strings.Cut(e.Text, "\n")
-		for _, text := range paragraphs(body) {
-			if quotesRecord().MatchString(text) || strings.HasPrefix(text, "User: ") || strings.HasPrefix(text, filesLabel) ||
-				captured && !strings.HasPrefix(text, "Agent: ") {
-				continue
-			}
-			if text = entryLabel().ReplaceAllString(text, ""); text != "" && matching(wanted, text) >= min(2, len(wanted)) {
-				if lines = append(lines, logLine{dayOf(e.Time), Excerpt(text, task, 240)}); len(lines) == maxHintLines {
-					return lines, err
-				}
+		for _, part := range paragraphs(body) {
+			line := entryLabel().ReplaceAllString(part, "")
+			if len(lines) < maxHintLines && line != "" && isAccount(part, captured) && recall.LineBearsOn(wanted, line) {
+				lines = append(lines, logLine{dayOf(e.Time), recall.Excerpt(line, task, 240)})
 			}
 		}
 	}
 	return lines, err
 }
 
+// isAccount reports whether a paragraph of an entry is an agent's own account of its work.
+func isAccount(part string, captured bool) bool {
+	if captured {
+		return strings.HasPrefix(part, "Agent: ")
+	}
+	return !quotesRecord().MatchString(part) && !strings.HasPrefix(part, "User: ") && !strings.HasPrefix(part, filesLabel)
+}
+
 var quotesRecord = plain.Pattern(`^\[[A-Z]\w{5}\] `)
 
-// ForPrompt points at the article that a prompt is clearly about: it has all the
-// words of the article's title or of an alias, or most of a long title's.
+// ForPrompt points at the article that a prompt is clearly about, by its title or an alias.
 func (b *Base) ForPrompt(ctx context.Context, prompt string, told func(key string) bool) (Hint, error) {
 	if room, _ := b.hintBudget(); room == 0 { // ForTask reports a bad setting, once
 		return Hint{}, nil
 	}
 	prompt = plain.Clip(prompt, 1000) // the rest is something pasted
 	found, err := b.articlesAbout(ctx, prompt, 6)
-	said, best, bestScore := plain.TermsOf(prompt), Article{}, 0
+	said := text.TermsOf(prompt)
+	var best Article
+	bestScore := 0
 	for _, a := range found {
 		for _, name := range a.names() {
-			terms := plain.TermsOf(strings.TrimPrefix(name, "Q: "))
-			shared := terms.Shared(said)
-			// One word is a subject only in a short prompt.
-			if (shared == len(terms) && (shared > 1 || len(said) <= 4) || shared >= 3 && 3*shared >= 2*len(terms)) && shared > bestScore {
-				best, bestScore = a, shared
+			if score := recall.TitleNamed(said, strings.TrimPrefix(name, "Q: ")); score > bestScore {
+				best = a
+				bestScore = score
 			}
 		}
 	}

@@ -14,7 +14,9 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/llm"
+	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/settings"
 )
 
 // Each task has its instructions in NAME.md, and the schema of its answer in NAME.json.
@@ -32,15 +34,17 @@ var errOutOfTime = errors.New("too little time is left for another call")
 // model returns the model that this mode may call, or nil.
 func (b *Base) model() (*llm.Model, error) {
 	config, err := b.m.Config()
-	setting := strings.TrimSpace(config.Get("know.model"))
-	if err != nil || b.mode == NoModel || b.mode == Background && !config.Bool("know.distill") || strings.EqualFold(setting, "none") {
+	setting := settings.Model.Text(config)
+	mayCall := b.mode == Typed || (b.mode == Background && settings.Distill.On(config))
+	if err != nil || !mayCall || strings.EqualFold(setting, "none") {
 		return nil, err
 	}
-	seconds, err := config.Int("know.modelTimeout", 300)
+	seconds, err := settings.ModelTimeout.Read(config)
 	if err != nil {
 		return nil, err
 	}
-	name, timeout := config.Get("know.modelName"), time.Duration(seconds)*time.Second
+	name := settings.ModelName.Text(config)
+	timeout := time.Duration(seconds) * time.Second
 	if setting != "" && !strings.EqualFold(setting, "claude") {
 		model, err := llm.Endpoint(setting, name, os.Getenv(llm.KeyVariable), timeout)
 		if err != nil {
@@ -119,8 +123,8 @@ func instructions(task string) (system string, schema json.RawMessage, err error
 // allowance returns the dollars that are left today, or an error if a cap has been reached.
 func (b *Base) allowance(ctx context.Context) (float64, error) {
 	config, err := b.m.Config()
-	maxCalls, callsErr := number(config, "know.maxCalls", 100)
-	maxDollars, dollarsErr := number(config, "know.maxDollars", 2)
+	maxCalls, callsErr := settings.MaxCalls.Read(config)
+	maxDollars, dollarsErr := settings.MaxDollars.Read(config)
 	today, todayErr := b.receipts(ctx, index.Query{Keys: []string{opCall}, After: midnight(time.Now())})
 	_, authorErr := b.m.Author() // without one, the answer could not be stored
 	if err := errors.Join(err, callsErr, dollarsErr, todayErr, authorErr); err != nil {
@@ -181,12 +185,5 @@ func (t *texts) UnmarshalJSON(data []byte) error {
 
 // describe puts a decision, a rejection or a lesson in one line.
 func describe(r gitstore.Record) string {
-	text := plain.Line(r.Text)
-	if r.Reason != "" {
-		text += " — " + plain.Line(r.Reason)
-	}
-	if len(r.Files) > 0 {
-		text += " (" + plain.Line(plain.List(r.Files, 5)) + ")"
-	}
-	return text
+	return memory.OneLine(r.Text, r.Reason, 0, plain.List(r.Files, 5))
 }

@@ -12,13 +12,15 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/settings"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // privatePages are the pages of which nothing has been shared: by path, the phrases that would give each away.
 type privatePages map[string][]string
 
 // phrase makes a text comparable by whole words, whatever its case and punctuation.
-func phrase(text string) string { return " " + strings.Join(plain.Words(text), " ") + " " }
+func phrase(s string) string { return " " + strings.Join(text.Words(s), " ") + " " }
 
 func (p privatePages) add(a Article) {
 	p[a.Path] = []string{phrase(a.Path), phrase(a.Title)}
@@ -94,7 +96,7 @@ type sharing struct {
 
 func (b *Base) sharing(ctx context.Context) (s sharing, err error) {
 	config, err := b.m.Config()
-	if s.automatic = config.Bool("know.shareArticles"); s.automatic && err == nil {
+	if s.automatic = settings.ShareArticles.On(config); s.automatic && err == nil {
 		s.private, err = b.privatePages(ctx)
 	}
 	return s, err

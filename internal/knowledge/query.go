@@ -15,7 +15,9 @@ import (
 	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/redact"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // What a question is answered from.
@@ -87,10 +89,9 @@ type modelAnswer struct {
 // answer fills in a model's answer. It calls none, and returns nil, if there is nothing to read.
 func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*modelAnswer, error) {
 	articles, err := b.pick(ctx, model, answer.Question)
-	findings, findingsErr := b.search(ctx, answer.Question, 10, memory.FindingKinds()...)
-	entries, entriesErr := b.search(ctx, answer.Question, 3, gitstore.LogEntry)
-	entries, withholdErr := b.Withhold(ctx, entries)
-	if err := errors.Join(err, findingsErr, entriesErr, withholdErr); err != nil {
+	findings, findingsErr := b.recall.Nearest(ctx, answer.Question, 10, memory.FindingKinds()...)
+	entries, entriesErr := b.recall.Nearest(ctx, answer.Question, 3, gitstore.LogEntry)
+	if err := errors.Join(err, findingsErr, entriesErr); err != nil {
 		return nil, err
 	}
 	var material prompt
@@ -104,9 +105,9 @@ func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*m
 	}
 	for _, source := range append(findings, entries...) {
 		if source.Kind == gitstore.LogEntry && validLog(source.Key) {
-			source.Text = Excerpt(source.Text, answer.Question, 4000)
+			source.Text = recall.Excerpt(source.Text, answer.Question, 4000)
 			given.sources[source.Short], given.sources[source.Key] = source.Key, source.Key
-			for _, id := range entryDetailOf(source).Quotes {
+			for _, id := range recall.DetailOf(source).Quotes {
 				given.sources[id.Short()] = cmp.Or(given.sources[id.Short()], source.Key)
 			}
 		} else if source.Kind == gitstore.LogEntry || source.Private && !source.Inferred {
@@ -134,8 +135,8 @@ func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*m
 
 // pick chooses the articles to read. The model does, from the index, unless there are so few that it can read them all.
 func (b *Base) pick(ctx context.Context, model *llm.Model, question string) ([]Article, error) {
-	best, err := b.search(ctx, question, maxCatalogue*2/3, gitstore.Article)
-	newest, newestErr := b.m.Index.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: maxCatalogue})
+	best, err := b.recall.Nearest(ctx, question, maxCatalogue*2/3, gitstore.Article)
+	newest, newestErr := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: maxCatalogue})
 	catalogue := first(gather(slices.Concat(best, newest)), maxCatalogue)
 	if err := errors.Join(err, newestErr); err != nil || len(catalogue) <= maxConsulted {
 		return catalogue, err
@@ -162,7 +163,7 @@ func (b *Base) pick(ctx context.Context, model *llm.Model, question string) ([]A
 func (b *Base) file(ctx context.Context, d *memory.Draft, answer Answer, reply *modelAnswer) (string, error) {
 	portable := func(text string, limit int) string { return oneLine(redact.Text(b.m.Repo.Portable(text)), limit) }
 	question := portable(answer.Question, memory.MaxText)
-	where := path.Join(answers, cmp.Or(slugOf(strings.Join(first(plain.Keywords(question), 8), " ")), "question"))
+	where := path.Join(answers, cmp.Or(slugOf(strings.Join(first(text.Keywords(question), 8), " ")), "question"))
 	var replaces []index.Entry
 	for n, stem := 2, where; ; n++ {
 		found, err := b.articlesAt(ctx, where)
@@ -172,7 +173,7 @@ func (b *Base) file(ctx context.Context, d *memory.Draft, answer Answer, reply *
 		if len(found) == 0 {
 			break
 		}
-		if slices.Equal(plain.Words(found[0].front.text("question")), plain.Words(question)) {
+		if slices.Equal(text.Words(found[0].front.text("question")), text.Words(question)) {
 			replaces = found[0].revisions()
 			break
 		}

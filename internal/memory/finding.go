@@ -11,6 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
 )
 
 const maxAnchors = 100
@@ -134,14 +135,14 @@ func (m *Memory) replaceable(ctx context.Context, f Finding) ([]index.Entry, err
 }
 
 func (m *Memory) twin(ctx context.Context, f Finding, replaced []index.Entry) (*index.Entry, error) {
-	words := plain.Keywords(f.Text)
+	words := text.Keywords(f.Text)
 	if len(words) == 0 {
 		return nil, nil
 	}
 	candidates, err := m.Index.Find(ctx, index.Query{AnyWords: words[:min(12, len(words))], Kinds: []gitstore.Kind{f.Kind}, Limit: 5})
-	terms := plain.TermsOf(f.Text)
+	terms := text.TermsOf(f.Text)
 	for _, e := range candidates {
-		if terms.Likeness(plain.TermsOf(e.Text)) >= 0.6 && !slices.ContainsFunc(replaced, func(old index.Entry) bool { return old.ID == e.ID }) {
+		if terms.Likeness(text.TermsOf(e.Text)) >= 0.6 && !slices.ContainsFunc(replaced, func(old index.Entry) bool { return old.ID == e.ID }) {
 			return &e, nil
 		}
 	}

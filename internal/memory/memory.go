@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -128,7 +127,7 @@ func (m *Memory) Resolve(ctx context.Context, prefix string) (index.Entry, error
 	}
 	var candidates strings.Builder
 	for _, e := range found[:min(shown, len(found))] {
-		fmt.Fprintf(&candidates, "\n  %s %s: %s", e.Short, e.Kind, plain.Clip(plain.Line(Shown(e)), 70))
+		fmt.Fprintf(&candidates, "\n  %s %s: %s", e.Short, e.Kind, OneLine(Shown(e), "", 70))
 	}
 	return index.Entry{}, fmt.Errorf("the id %q is ambiguous; give more of it. Among those that match:%s", prefix, &candidates)
 }
@@ -144,26 +143,10 @@ func Shown(e index.Entry) string {
 	return e.Text
 }
 
-// Search returns the live records of these kinds that hold all of the words,
-// best first, whether or not they are in force here. If none does, it returns those that hold most of them. Words as
-// common as "the" do not count.
-func (m *Memory) Search(ctx context.Context, text string, kinds []gitstore.Kind, limit int) ([]index.Entry, error) {
-	words := plain.Keywords(text)
-	if len(words) == 0 {
-		words = plain.Words(text)
-	}
-	if len(words) == 0 {
-		return nil, nil
-	}
-	found, err := m.Index.Find(ctx, index.Query{AllWords: words, Kinds: kinds, Anywhere: true, Limit: limit})
-	if len(found) > 0 || len(words) < 3 || err != nil {
-		return found, err
-	}
-	found, err = m.Index.Find(ctx, index.Query{AnyWords: words, Kinds: kinds, Anywhere: true, Limit: limit})
-	wanted := plain.TermsOf(text)
-	return slices.DeleteFunc(found, func(e index.Entry) bool {
-		return 2*wanted.Shared(plain.TermsOf(e.Text+" "+e.Reason)) <= len(wanted)
-	}), err
+// Search is recall's Search.
+// REMOVE: the dashboard asks recall.
+func (m *Memory) Search(ctx context.Context, words string, kinds []gitstore.Kind, limit int) ([]index.Entry, error) {
+	return m.Index.Find(ctx, index.Query{AllWords: plain.Words(words), Kinds: kinds, Anywhere: true, Limit: limit})
 }
 
 // SkippedNotice describes the stored files that this version cannot use, and

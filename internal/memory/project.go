@@ -11,6 +11,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/settings"
 )
 
 func projectKinds() []gitstore.Kind {
@@ -121,7 +122,8 @@ func (m *Memory) storedProject(ctx context.Context) (Project, error) {
 		}
 	}
 	item := func(e index.Entry) Item {
-		trusted := e.Confirmed || e.Origin == gitstore.Person && (m.Mine(e.Record) && !e.Fetched || config.Bool("know.trustTeam"))
+		isOwn := m.Mine(e.Record) && !e.Fetched
+		trusted := e.Confirmed || (e.Origin == gitstore.Person && (isOwn || settings.TrustTeam.On(config)))
 		return Item{Text: e.Text, By: strings.Join(m.Remarks(index.Entry{Record: e.Record, Fetched: e.Fetched, Confirmed: e.Confirmed}, nil), "; "), Trusted: trusted}
 	}
 	list := func(kind gitstore.Kind) (items []Item) {

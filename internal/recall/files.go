@@ -22,7 +22,7 @@ func (r *Recall) AboutFiles(ctx context.Context, files []string) ([]index.Entry,
 	if err != nil {
 		return nil, fmt.Errorf("following renames: %w", err)
 	}
-	entries, err := r.find(ctx, index.Query{Files: anchors, Kinds: memory.FindingKinds(), Limit: most})
+	entries, err := r.Find(ctx, index.Query{Files: anchors, Kinds: memory.FindingKinds(), Limit: most})
 	slices.SortStableFunc(entries, func(a, b index.Entry) int { return depth(b, anchors) - depth(a, anchors) })
 	return entries, err
 }

@@ -61,7 +61,7 @@ func (r *Recall) byRareWords(ctx context.Context, words []string, known func(git
 	}
 	rarestFirst := func(a, b gitstore.ID) int { return cmp.Or(cmp.Compare(rarity[b], rarity[a]), cmp.Compare(a, b)) }
 	ids := slices.SortedFunc(maps.Keys(rarity), rarestFirst)
-	found, err := r.find(ctx, index.Query{IDs: first(ids, maxCandidates)})
+	found, err := r.Find(ctx, index.Query{IDs: first(ids, maxCandidates)})
 	slices.SortFunc(found, func(a, b index.Entry) int { return rarestFirst(a.ID, b.ID) })
 	return found, err
 }

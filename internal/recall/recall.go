@@ -43,7 +43,7 @@ func (f Filter) query() index.Query {
 
 // List returns the records that a filter selects, newest first.
 func (r *Recall) List(ctx context.Context, f Filter) ([]index.Entry, error) {
-	return r.find(ctx, f.query())
+	return r.Find(ctx, f.query())
 }
 
 // Count returns how many records a filter selects, whatever its limit.
@@ -69,8 +69,8 @@ func (r *Recall) Record(ctx context.Context, prefix string) (index.Entry, error)
 	return shown[0], nil
 }
 
-// find is this package's one way to read records, so that none escapes withhold.
-func (r *Recall) find(ctx context.Context, q index.Query) ([]index.Entry, error) {
+// Find is List for a package that needs all of the index's conditions. The doors do not.
+func (r *Recall) Find(ctx context.Context, q index.Query) ([]index.Entry, error) {
 	found, err := r.m.Index.Find(ctx, q)
 	if err != nil {
 		return nil, fmt.Errorf("reading the index: %w", err)

@@ -30,48 +30,49 @@ func DetailOf(e index.Entry) (detail EntryDetail) {
 // Quote returns the item with which a daily log repeats a record.
 func Quote(id gitstore.ID, words string) string { return "[" + id.Short() + "] " + words }
 
-// ReplacedMark ends a line that quotes a record which has been replaced.
-const ReplacedMark = " (since replaced)"
+// replacedMark ends a line that quotes a record which has been replaced.
+const replacedMark = " (since replaced)"
 
-// withhold changes records into what may be shown. A forgotten one loses all
-// that it said, and a daily log's entry each line that quotes a forgotten one.
+// withhold changes records into what may be shown. A forgotten one loses all that it said.
 func (r *Recall) withhold(ctx context.Context, entries []index.Entry) ([]index.Entry, error) {
-	var quoted []gitstore.ID
 	for i := range entries {
-		e := &entries[i]
-		if e.Forgotten {
+		if e := &entries[i]; e.Forgotten {
 			e.Text = ""
 			e.Reason = ""
 			e.Files = nil
 			e.Detail = nil
 		}
-		quoted = append(quoted, DetailOf(*e).Quotes...)
 	}
-	ended, err := r.endedAmong(ctx, quoted)
+	return r.WithholdQuotes(ctx, entries)
+}
+
+// WithholdQuotes returns the entries of daily logs without each line that quotes
+// a forgotten record. It is for an import, which compares a file with both forms.
+func (r *Recall) WithholdQuotes(ctx context.Context, entries []index.Entry) ([]index.Entry, error) {
+	var quoted []gitstore.ID
+	for _, e := range entries {
+		quoted = append(quoted, DetailOf(e).Quotes...)
+	}
+	if len(quoted) == 0 {
+		return entries, nil
+	}
+	ended, err := r.m.Index.Find(ctx, index.Query{IDs: quoted, Replaced: true, Ended: true})
 	if err != nil {
 		return nil, fmt.Errorf("looking for forgotten quotes: %w", err)
 	}
+	forgotten := map[gitstore.ID]bool{}
+	for _, e := range ended {
+		forgotten[e.ID] = e.Forgotten
+	}
+	entries = slices.Clone(entries)
 	for i, e := range entries {
 		for _, id := range DetailOf(e).Quotes {
-			if source, hasEnded := ended[id]; hasEnded {
-				entries[i].Text = amendQuote(entries[i].Text, id, source.Forgotten)
+			if isForgotten, hasEnded := forgotten[id]; hasEnded {
+				entries[i].Text = amendQuote(entries[i].Text, id, isForgotten)
 			}
 		}
 	}
 	return entries, nil
-}
-
-// endedAmong returns the records that were replaced or forgotten. It reads only those, as most are live.
-func (r *Recall) endedAmong(ctx context.Context, ids []gitstore.ID) (map[gitstore.ID]index.Entry, error) {
-	if len(ids) == 0 {
-		return nil, nil
-	}
-	found, err := r.m.Index.Find(ctx, index.Query{IDs: ids, Replaced: true, Ended: true})
-	ended := map[gitstore.ID]index.Entry{}
-	for _, e := range found {
-		ended[e.ID] = e
-	}
-	return ended, err
 }
 
 // amendQuote drops the line of an entry that quotes a record, or else marks it as replaced.
@@ -82,8 +83,8 @@ func amendQuote(entry string, id gitstore.ID, drop bool) string {
 	case at < 0:
 	case drop:
 		lines = slices.Delete(lines, at, at+1)
-	case !strings.HasSuffix(lines[at], ReplacedMark):
-		lines[at] += ReplacedMark
+	case !strings.HasSuffix(lines[at], replacedMark):
+		lines[at] += replacedMark
 	}
 	return strings.Join(lines, "\n")
 }

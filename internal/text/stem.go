@@ -1,18 +1,22 @@
 package text
 
 import (
+	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
+	"golang.org/x/text/unicode/norm"
 )
 
 // Stem returns what the forms of a lower-case English word have in common, in
-// British and American spelling alike. The index and the ways' cache store
-// stems, so their files' names must change with it.
+// British and American spelling alike. The index stores stems, so the name
+// of its file must change whenever they do.
 func Stem(word string) string {
-	env := snowballstem.NewEnv(withIze(american().Replace(word)))
+	env := snowballstem.NewEnv(withIze(american().Replace(withoutAccents(word))))
 	english.Stem(env)
 	return env.Current()
 }
@@ -30,6 +34,23 @@ func (s Stemmer) Stems(words []string) []string {
 		stems[i] = s[word]
 	}
 	return stems
+}
+
+// Terms returns the stems of the words that say what a text is about, in order and with their repeats.
+func (s Stemmer) Terms(text string) []string {
+	const tooLong = 40 // bytes: a hash or a key
+	return s.Stems(slices.DeleteFunc(Words(text), func(word string) bool {
+		return IsSlight(word) || len(word) >= tooLong || Common.Has(word)
+	}))
+}
+
+func withoutAccents(word string) string {
+	return strings.Map(func(r rune) rune {
+		if r > unicode.MaxASCII && unicode.Is(unicode.Latin, r) {
+			r, _ = utf8.DecodeRuneInString(norm.NFD.String(string(r)))
+		}
+		return r
+	}, norm.NFC.String(word))
 }
 
 // american respells the parts of words that are listed. A rule for -our or -re

@@ -7,6 +7,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // A candidate is a commit that may be a copy of a linked one.
@@ -165,7 +166,7 @@ func (c candidate) isPull(source *index.Source) bool {
 // repeatsSubject reports whether the candidate's message has one of the patch's subjects, or its branch's name for a title.
 func (c candidate) repeatsSubject(patch *index.Patch, source *index.Source) bool {
 	title := subjectOf(c.Revision)
-	if source != nil && slices.Equal(plain.Words(title), plain.Words(source.Branch)) {
+	if source != nil && slices.Equal(text.Words(title), text.Words(source.Branch)) {
 		return true
 	}
 	for line := range strings.Lines(title + "\n" + c.Body) {

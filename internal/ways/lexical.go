@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/git-know/git-know/internal/text"
 )
 
 // How much a term says for a way. A sentence that scores evenOdds has a
@@ -54,7 +56,7 @@ func lines(text string) iter.Seq[string] {
 }
 
 // rarities returns the worth of each common term. That of any other is 1.
-func rarities(stems stemmer) map[string]float64 {
+func rarities(stems text.Stemmer) map[string]float64 {
 	tiers := map[string]float64{"[filler]": fillerWorth, "[everyday]": 0.35, "[general]": 0.6}
 	worth, tier := map[string]float64{}, 0.0
 	for line := range lines(commonText) {
@@ -62,7 +64,7 @@ func rarities(stems stemmer) map[string]float64 {
 			tier = next
 			continue
 		}
-		for _, term := range stems.terms(line) {
+		for _, term := range stems.Terms(line) {
 			worth[term] = tier
 		}
 	}
@@ -70,16 +72,16 @@ func rarities(stems stemmer) map[string]float64 {
 }
 
 // neighbours returns, for each term, the terms that point to it.
-func neighbours(stems stemmer) map[string][]string {
+func neighbours(stems text.Stemmer) map[string][]string {
 	near := map[string][]string{}
 	for line := range lines(relatedText) {
 		heads, rest, _ := strings.Cut(line, ":")
 		var pointers []string
 		for phrase := range strings.FieldsSeq(heads + " " + rest) {
-			pointers = append(pointers, strings.Join(stems.terms(phrase), " "))
+			pointers = append(pointers, strings.Join(stems.Terms(phrase), " "))
 		}
 		for phrase := range strings.FieldsSeq(heads) {
-			head := strings.Join(stems.terms(phrase), " ")
+			head := strings.Join(stems.Terms(phrase), " ")
 			near[head] = append(near[head], pointers...)
 		}
 	}
@@ -108,10 +110,10 @@ func count(terms []string) map[string]float64 {
 }
 
 // strengths returns how strongly each term belongs to a way.
-func (e *entry) strengths(stems stemmer, near map[string][]string) map[string]float64 {
-	described, listed := stems.terms(e.Description+" "+e.translation), stems.terms(e.Vocabulary)
+func (e *entry) strengths(stems text.Stemmer, near map[string][]string) map[string]float64 {
+	described, listed := stems.Terms(e.Description+" "+e.translation), stems.Terms(e.Vocabulary)
 	alias, phrases := count(slices.Concat(described, listed)), count(slices.Concat(pairs(described), pairs(listed)))
-	for _, term := range stems.terms(path.Base(e.ID)) {
+	for _, term := range stems.Terms(path.Base(e.ID)) {
 		alias[term] += 2
 	}
 	dilution := min(1, math.Pow(usualAlias/float64(len(alias)), 0.35))
@@ -133,7 +135,7 @@ func (e *entry) strengths(stems stemmer, near map[string][]string) map[string]fl
 		strength[phrase] = max(strength[phrase], dilution*pairWeight)
 	}
 	if !e.IsCheck {
-		body := stems.terms(e.body)
+		body := stems.Terms(e.body)
 		half := 3 * max(0.5, float64(len(body))/usualBody) // the uses at which a word earns half of the weight
 		for term, n := range count(body) {
 			strength[term] += bodyWeight * n / (n + half) * max(0.3, 1-strength[term])
@@ -162,7 +164,7 @@ func (p posting) share(all []posting, entries []entry) float64 {
 }
 
 func buildIndex(entries []entry) index {
-	stems := stemmer{}
+	stems := text.Stemmer{}
 	worth, near := rarities(stems), neighbours(stems)
 	postings, claims := map[string][]posting{}, map[string]float64{}
 	for i := range entries {
@@ -205,7 +207,11 @@ type postingList string
 
 func (list postingList) all() iter.Seq2[int, float64] {
 	return func(yield func(way int, weight float64) bool) {
-		for ; len(list) >= 3 && yield(int(list[0]-byteBase)*radix+int(list[1]-byteBase), byteWeight(list[2])); list = list[3:] {
+		for rest := list; len(rest) >= 3; rest = rest[3:] {
+			way := int(rest[0]-byteBase)*radix + int(rest[1]-byteBase)
+			if !yield(way, byteWeight(rest[2])) {
+				return
+			}
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
 )
 
 const (
@@ -36,15 +37,15 @@ func (c *Catalog) Read(ctx context.Context, prompt string) (*Reading, error) {
 	return r, c.weighVectors(ctx, r)
 }
 
-func (c *Catalog) read(text string) *Reading {
-	text = plain.Text(ends(text))
-	r := &Reading{raw: newSubject(text), masked: newSubject(mask(text))}
+func (c *Catalog) read(prompt string) *Reading {
+	prompt = plain.Text(ends(prompt))
+	r := &Reading{raw: newSubject(prompt), masked: newSubject(mask(prompt))}
 	if c.index == "" {
 		return r
 	}
-	stems := stemmer{}
+	stems := text.Stemmer{}
 	for _, sentence := range sentences(r.masked.text) {
-		terms := stems.terms(sentence)
+		terms := stems.Terms(sentence)
 		// "ok, go on" is about nothing, whatever a model finds in it.
 		if slices.ContainsFunc(terms, func(term string) bool { worth, _ := c.index.find(term); return worth > fillerWorth }) {
 			r.sentences, r.terms, r.scores = append(r.sentences, sentence), append(r.terms, terms), append(r.scores, c.index.score(terms, c.All))
@@ -113,20 +114,20 @@ func (c *Catalog) keyword(way int, r *Reading) (Match, bool) {
 }
 
 // worthOfHits returns the worth of the best keyword that the person wrote, and that is not the middle of a word.
-func (c *Catalog) worthOfHits(p Pattern, r *Reading, text string, places [][]int) (best float64) {
+func (c *Catalog) worthOfHits(p Pattern, r *Reading, prompt string, places [][]int) (best float64) {
 	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 	for _, at := range places {
-		before, _ := utf8.DecodeLastRuneInString(text[:at[0]])
-		if first, _ := utf8.DecodeRuneInString(text[at[0]:]); inWord(before) && inWord(first) {
+		before, _ := utf8.DecodeLastRuneInString(prompt[:at[0]])
+		if first, _ := utf8.DecodeRuneInString(prompt[at[0]:]); inWord(before) && inWord(first) {
 			continue
 		}
-		hit := strings.TrimSpace(text[at[0]:at[1]])
-		if strings.HasSuffix(text[:at[1]], hit) { // a pattern often names just the start of a word
-			hit += text[at[1] : len(text)-len(strings.TrimLeftFunc(text[at[1]:], inWord))]
+		hit := strings.TrimSpace(prompt[at[0]:at[1]])
+		if strings.HasSuffix(prompt[:at[1]], hit) { // a pattern often names just the start of a word
+			hit += prompt[at[1] : len(prompt)-len(strings.TrimLeftFunc(prompt[at[1]:], inWord))]
 		}
-		named := slices.DeleteFunc(plain.Keywords(hit), func(word string) bool { return !p.names(word) })
+		named := slices.DeleteFunc(text.Keywords(hit), func(word string) bool { return !p.names(word) })
 		total := 0.0
-		for _, term := range (stemmer{}).terms(strings.Join(named, " ")) {
+		for _, term := range (text.Stemmer{}).Terms(strings.Join(named, " ")) {
 			if slices.ContainsFunc(r.terms, func(written []string) bool { return slices.Contains(written, term) }) {
 				worth, _ := c.index.find(term)
 				total += worth
@@ -231,9 +232,9 @@ func (c *Catalog) crowdOut(matches []Match) []Match {
 func (c *Catalog) explain(way int, r *Reading) string {
 	var reasons, words []string
 	if score, sentence := r.score(way); score > 0 {
-		stems := stemmer{}
-		for _, word := range plain.Keywords(r.sentences[sentence]) {
-			if terms := stems.terms(word); len(terms) > 0 && c.index.weight(terms[0], way) >= score/8 {
+		stems := text.Stemmer{}
+		for _, word := range text.Keywords(r.sentences[sentence]) {
+			if terms := stems.Terms(word); len(terms) > 0 && c.index.weight(terms[0], way) >= score/8 {
 				words = append(words, word)
 			}
 		}
