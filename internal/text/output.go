@@ -20,7 +20,11 @@ func isOutput(line string) bool {
 	} else if isLaidOut(line) || startsLikeOutput(line, fields[0]) || isLabel(fields[0]) || isStackFrame(fields) {
 		return true
 	}
-	return hasLogPrefix(fields) || (!isMostlyWords(fields) && !isAddressed(line))
+	return hasLogPrefix(fields) || (hasFewLetters(line) && !isAddressed(line))
+}
+
+func mayBeOutput(line string) bool {
+	return isOutput(line) || (hasFewWords(line) && !isAddressed(line))
 }
 
 func isBullet(word string) bool { return List("- * • . )").Has(strings.TrimLeft(word, "0123456789")) }
@@ -80,15 +84,31 @@ func isTime(field string) bool {
 	return strings.Contains(shape, "0:00:00") || strings.Contains(shape, "0000-00-00") || strings.Contains(shape, "0000/00/00")
 }
 
-func isMostlyWords(fields []string) bool {
+func hasFewLetters(line string) bool {
+	const tooShortToTell = 20
+	line = strings.TrimSpace(line)
+	letters := 0
+	for _, r := range line {
+		if unicode.IsLetter(r) || unicode.IsMark(r) || r == ' ' {
+			letters++
+		}
+	}
+	return len(line) > tooShortToTell && 10*letters < 6*utf8.RuneCountInString(line)
+}
+
+func hasFewWords(line string) bool {
 	isSymbol := func(r rune) bool { return r < utf8.RuneSelf && !unicode.IsLetter(r) && r != '-' && r != '\'' }
+	fields := strings.Fields(line)
+	if isBullet(fields[0]) {
+		fields = fields[1:]
+	}
 	words := 0
 	for _, field := range fields {
 		if word := strings.Trim(field, "`\"'.,!?:;()*"); word != "" && !strings.ContainsFunc(word, isSymbol) {
 			words++
 		}
 	}
-	return 2*words >= len(fields)
+	return 2*words < len(fields)
 }
 
 // isAddressed reports whether a line starts as people start when they ask for something.

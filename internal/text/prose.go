@@ -78,7 +78,7 @@ func Typed(message string) string {
 	isShort := strings.Count(message, "\n") <= 1
 	for paragraph := range strings.SplitSeq(message, "\n\n") {
 		lines := strings.Split(strings.Trim(paragraph, "\n"), "\n")
-		written := slices.DeleteFunc(slices.Clone(lines), isOutput)
+		written := slices.DeleteFunc(slices.Clone(lines), mayBeOutput)
 		isLog := len(lines) > 1 && 4*len(written) <= 3*len(lines)
 		for _, line := range written {
 			// Some lines of a log read like prose, so there only the edges may be the person's.

@@ -10,9 +10,14 @@ import (
 	"golang.org/x/tools/txtar"
 )
 
-func TestThreeWaysAreEnough(t *testing.T) {
+func TestThreeWaysAreEnough(t *testing.T) { checkRouting(t, "testdata/three.txtar") }
+
+func TestTenWaysAreToldApart(t *testing.T) { checkRouting(t, "testdata/ten.txtar") }
+
+// checkRouting reads an archive of labelled prompts and then ways. Each prompt must fire just its own, best first.
+func checkRouting(t *testing.T, file string) {
 	s := newSite(t)
-	archive, err := txtar.ParseFile("testdata/three.txtar")
+	archive, err := txtar.ParseFile(file)
 	s.Check(err)
 	for _, file := range archive.Files[1:] {
 		s.Write(".claude/"+file.Name, string(file.Data))
