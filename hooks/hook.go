@@ -1,136 +1,189 @@
-// Package hooks connects git know to Claude Code: an agent's events in, context
-// out. It also installs and uninstalls the hooks, and writes the rule files.
 package hooks
 
 import (
-	"bytes"
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
-	"runtime/debug"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/deliver"
-	"github.com/git-know/git-know/internal/faillog"
+	"github.com/git-know/git-know/internal/guide"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/internal/ways"
-	"github.com/git-know/git-know/internal/worker"
+	"github.com/git-know/git-know/snapshot"
 )
 
-const (
-	// A handler that has run out of time gets this much more to hand over what it has.
-	grace         = 150 * time.Millisecond
-	inputDeadline = 5 * time.Second
-)
+// A hook is one event, in the repository and for the agent that it concerns. Its methods are the steps that handlers share.
+type hook struct {
+	agent.Event
+	client agent.Client
+	repo   *gitstore.Repo
+	who    session.Agent
 
-// Run handles the one event on stdin. It cannot fail: whatever goes wrong goes
-// to the repository's log. It may leave work running, so the process should
-// exit when it returns.
-func Run(stdin io.Reader, stdout io.Writer) {
-	ctx, began := context.Background(), time.Now()
-	if value := os.Getenv("KNOW_DISABLE"); value != "" && value != "0" {
-		return
-	}
-	event, readErr := guard(ctx, inputDeadline, func(context.Context) (payload, error) { return readPayload(stdin) })
-	handler, known := handlerFor(event.Name)
-	if readErr == nil && !known {
-		return
-	}
-	repo, _ := guard(ctx, inputDeadline, func(ctx context.Context) (*gitstore.Repo, error) { return findRepo(ctx, event.Cwd), nil })
-	if repo == nil {
-		return
-	}
-	if readErr != nil {
-		faillog.Write(repo, "hook", readErr)
-		return
-	}
-	c := newCall(repo, event)
-	d, err := guard(ctx, handler.deadline, func(ctx context.Context) (*deliver.Delivery, error) { return handler.handle(ctx, c) })
-	text := ""
-	if d != nil {
-		var macroErr error
-		if text, macroErr = guard(ctx, ways.ScriptTimeout, d.Finish); text != "" {
-			err = errors.Join(err, respond(stdout, event.Name, text, d.Refuses()))
-		}
-		err = errors.Join(err, macroErr)
-	}
-	if c.wantsWorker.Load() || errors.Is(err, context.DeadlineExceeded) {
-		err = errors.Join(err, worker.Wake(repo))
-	}
-	run := deliver.Run{Event: event.Name, Time: began, Took: time.Since(began)}
-	faillog.Write(repo, event.Name, errors.Join(err, deliver.Note(repo, deliver.Injection{Run: run, Agent: c.agent.String(), Text: text})))
+	journal  *session.Journal // from lock on
+	delivery *deliver.Delivery
+	guide    *guide.Guide   // from consult on
+	memory   *memory.Memory // from open on, until the process ends
+
+	*outcome
 }
 
-// guard runs work with a deadline that holds even if work ignores it, and turns a panic into an error.
-func guard[T any](ctx context.Context, limit time.Duration, work func(context.Context) (T, error)) (T, error) {
-	ctx, cancel := context.WithTimeout(ctx, limit)
+// An outcome is what Run reads even while a handler that ran out of time is still at work.
+type outcome struct {
+	wantsWorker atomic.Bool
+
+	mutex    sync.Mutex
+	lastStep string
+	failed   error
+}
+
+func newHook(client agent.Client, e agent.Event, repo *gitstore.Repo) *hook {
+	return &hook{
+		Event: e, client: client, repo: repo,
+		who:      session.NewAgent(cmp.Or(e.Session, "unknown"), e.Sub),
+		delivery: deliver.New(client.Room(e)),
+		outcome:  &outcome{lastStep: "reading the event"},
+	}
+}
+
+// check notes how a step ended, and reports whether it worked.
+func (o *outcome) check(step string, err error) bool {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.lastStep = step
+	if err != nil {
+		o.failed = errors.Join(o.failed, fmt.Errorf("%w (while %s)", err, step))
+	}
+	return err == nil
+}
+
+// abandon notes that a handler panicked or hung, and how far it had got.
+func (o *outcome) abandon(err error) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.failed = errors.Join(o.failed, fmt.Errorf("after %s: %w", o.lastStep, err))
+}
+
+func (o *outcome) failures() error {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	return o.failed
+}
+
+// halfOf leaves the steps after a slow one as much time as that one gets.
+func halfOf(ctx context.Context) (context.Context, context.CancelFunc) {
+	deadline, _ := ctx.Deadline()
+	return context.WithTimeout(ctx, time.Until(deadline)/2)
+}
+
+// lock opens the agent's journal and ledger. It does without the lock if that
+// cannot be had in time: a spool takes appends safely in any case.
+func (h *hook) lock(ctx context.Context) {
+	patience, cancel := halfOf(ctx)
 	defer cancel()
-	type outcome struct {
-		value T
-		err   error
+	journal, err := session.Open(patience, h.repo, h.who)
+	if !h.check("locking the journal", err) {
+		journal = session.Peek(h.repo, h.who)
 	}
-	done := make(chan outcome, 1)
-	go func() {
-		var out outcome
-		defer func() {
-			if cause := recover(); cause != nil {
-				out.err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-			}
-			done <- out
-		}()
-		out.value, out.err = work(ctx)
-	}()
-	select {
-	case out := <-done:
-		return out.value, out.err
-	case <-time.After(limit + grace):
-		var nothing T
-		return nothing, fmt.Errorf("gave up after %s: %w", limit, context.DeadlineExceeded)
+	journal.HeardFrom(h.client, h.Event)
+	h.journal = journal
+	h.delivery.Load(journal.LedgerPath())
+}
+
+// record notes that the agent is at work, and what it did.
+func (h *hook) record(events ...session.Event) {
+	h.check("recording the event", h.journal.Report(events...))
+}
+
+// save writes the ledger and the journal, and releases the lock.
+func (h *hook) save() {
+	h.check("saving the ledger", h.delivery.Save(h.journal.LedgerPath()))
+	h.check("saving the journal", h.journal.Close())
+}
+
+// ofMainAgent returns the same event for the session's main agent, whose ledger holds the dispatches.
+func (h *hook) ofMainAgent() *hook {
+	e := h.Event
+	e.Sub = ""
+	e.Window = 0
+	main := newHook(h.client, e, h.repo)
+	main.outcome = h.outcome
+	return main
+}
+
+// open opens the memory unless that has been done, and reports whether it can be used.
+func (h *hook) open(ctx context.Context) bool {
+	if h.memory == nil {
+		var err error
+		h.memory, err = memory.Open(ctx, h.repo, snapshot.ActorOf(h.repo, h.who))
+		h.check("opening the memory", err)
+	}
+	return h.memory != nil
+}
+
+// catchUp takes in what a fetch has brought, and follows the code. It reports
+// whether there was time for that, since until then what is in force is not known.
+func (h *hook) catchUp(ctx context.Context) bool {
+	const maxMerge = 2000 // more could outlast the deadline, and is left to the worker
+	merged, err := team.CatchUp(ctx, h.memory, maxMerge)
+	if errors.Is(err, gitstore.ErrTooMany) || ctx.Err() != nil {
+		h.wantsWorker.Store(true)
+	}
+	if notice := merged.Notice(); notice != "" {
+		err = errors.Join(err, errors.New(notice))
+	}
+	h.check("catching up", err)
+	return ctx.Err() == nil
+}
+
+// loadWays returns a catalog that can be used even if some of it could not be read.
+func (h *hook) loadWays(ctx context.Context) *ways.Catalog {
+	catalog, err := ways.Open(ctx, ways.PlaceOf(h.repo, h.Project))
+	h.check("loading the ways", err)
+	return catalog
+}
+
+// weigh measures a text against the ways, which may ask a model.
+func (h *hook) weigh(ctx context.Context, catalog *ways.Catalog, text string) *ways.Reading {
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	reading, err := catalog.Read(patience, text)
+	h.check("weighing a text against the ways", err)
+	return reading
+}
+
+// consult makes a catalog the source of the reply's ways.
+func (h *hook) consult(catalog *ways.Catalog) { h.guide = guide.New(catalog, h.journal, h.delivery) }
+
+// meanwhile begins some work, and returns a function that waits for its result.
+func meanwhile[T any](work func() T) func() T {
+	wait := background.Start(func() (T, error) { return work(), nil })
+	return func() T {
+		result, _ := wait() // the work notes its own failures
+		return result
 	}
 }
 
-// findRepo returns the repository that an event belongs to, or nil if that one
-// is not set up. The agent's directory says which work tree, but an agent that
-// has wandered out of the project still works for it.
-func findRepo(ctx context.Context, cwd string) *gitstore.Repo {
-	enabled := func(dir string) *gitstore.Repo {
-		if repo, err := gitstore.Find(ctx, dir); err == nil && repo.Enabled() {
-			return repo
-		}
-		return nil
-	}
-	here := enabled(cwd) // "" is the process's own directory
-	if dir := os.Getenv("CLAUDE_PROJECT_DIR"); dir != "" && dir != cwd {
-		if project := enabled(dir); project != nil && (here == nil || here.StateDir() != project.StateDir()) {
-			return project
-		}
-	}
-	return here
+// present returns the agent's work as it is now, for a snapshot or a briefing.
+func (h *hook) present(status func() (gitstore.Status, error)) snapshot.Scene {
+	return snapshot.Scene{Memory: h.memory, Journal: h.journal, Status: status, MapBehind: func() { h.wantsWorker.Store(true) }}
 }
 
-// respond prints context for the model, or the reason for turning a call back.
-// It prints JSON, unless the escapes would take that over the limit.
-func respond(stdout io.Writer, event, text string, refuse bool) error {
-	type output struct {
-		Event    string `json:"hookEventName"`
-		Context  string `json:"additionalContext,omitempty"`
-		Decision string `json:"permissionDecision,omitempty"`
-		Reason   string `json:"permissionDecisionReason,omitempty"`
+// takeSnapshot takes one if anything has changed, and has the worker write the daily log.
+func (h *hook) takeSnapshot(ctx context.Context, status func() (gitstore.Status, error), trigger snapshot.Trigger) {
+	if h.open(ctx) {
+		h.check("reading .context.yaml", h.memory.SyncView(ctx))
+		h.check("taking the snapshot", h.present(status).Take(ctx, trigger))
 	}
-	out := output{Event: event, Context: text}
-	if refuse {
-		out = output{Event: event, Decision: "deny", Reason: text}
+	if h.journal.State.Worked && h.who.Sub == "" {
+		h.wantsWorker.Store(true)
 	}
-	var reply bytes.Buffer
-	encoder := json.NewEncoder(&reply)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(map[string]output{"hookSpecificOutput": out}); err != nil || deliver.Length(reply.String()) >= deliver.Limit {
-		_, err = io.WriteString(stdout, text)
-		return err
-	}
-	_, err := reply.WriteTo(stdout)
-	return err
 }

@@ -79,7 +79,7 @@ func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry,
 		defer func() { err = errors.Join(err, s.Journal.Close()) }()
 		if m.Actor.Session != "" {
 			// No hook has reported the command that is running now, and it may have changed files first.
-			if err := s.Journal.Report("", session.Event{Time: time.Now(), Ran: &session.Command{Line: "git know snapshot"}}); err != nil {
+			if err := s.Journal.Report(session.Event{Time: time.Now(), Ran: &session.Command{Line: "git know snapshot"}}); err != nil {
 				return index.Entry{}, err
 			}
 		}

@@ -13,9 +13,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/safefile"
-	"github.com/git-know/git-know/internal/session"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"git-know": main}) }
@@ -100,7 +100,10 @@ func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
 
 // addReply puts a reply in the agent's transcript, at which its context has some tokens.
 func addReply(ts *testscript.TestScript, e scratch.Event, tokens string) {
-	path := session.TranscriptOf(e.Transcript, session.NewAgent(e.Session, e.AgentID))
+	path := e.Transcript
+	if e.AgentID != "" {
+		path = clients.Default().Transcripts.OfSubagent(path, e.AgentID)
+	}
 	ts.Check(os.MkdirAll(filepath.Dir(path), 0o755))
 	ts.Check(safefile.Append(path, []byte(`{"type":"assistant","message":{"model":"claude-haiku-4-5","usage":{"input_tokens":`+tokens+"}}}\n")))
 }

@@ -7,10 +7,11 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/dev/scratch"
+	"github.com/git-know/git-know/internal/faillog"
 )
 
 // withWays returns a session in a repository with ways, given as name, front matter, body.
@@ -53,8 +54,8 @@ func TestWaysAreWholeAndWithinTheLimit(t *testing.T) {
 	s.Know("ways", "trust")
 	for _, want := range [][]string{{"A" + big + "A", "Small.\n\"\"\"", "# Endless\n", "`git know ways show d`"}, {"B" + big + "B"}} {
 		out := s.Output(s.HookCommand(beforeBash("go")))
-		if deliver.Length(out) >= deliver.Limit || !json.Valid([]byte(out)) || strings.Count(out, "😀") != 1500 {
-			t.Errorf("got %d characters: %.200s", deliver.Length(out), out)
+		if len(utf16.Encode([]rune(out))) >= 10000 || !json.Valid([]byte(out)) || strings.Count(out, "😀") != 1500 {
+			t.Errorf("got %d characters: %.200s", len(utf16.Encode([]rune(out))), out)
 		}
 		for _, part := range want {
 			if !strings.Contains(scratch.Context(out), part) {
@@ -84,17 +85,17 @@ func TestTheHookKeepsItsRunsAndItsLastText(t *testing.T) {
 	s.Adopt(t.Setenv)
 	repo, err := gitstore.Find(t.Context(), s.Repo)
 	s.Check(err)
-	if _, found := deliver.LastInjection(repo); found || deliver.Runs(repo) != nil {
+	if _, found := faillog.LastInjection(repo); found || faillog.Runs(repo) != nil {
 		t.Error("no hook has run yet")
 	}
 	began := time.Now()
 	told := s.Hook(beforeBash("git commit"))
 	s.Prompt("Hello.")
 	s.Prompt("Hello again.")
-	if last, found := deliver.LastInjection(repo); !found || told == "" || last.Text != told || last.Event != "PreToolUse" || last.Agent != "a" {
+	if last, found := faillog.LastInjection(repo); !found || told == "" || last.Text != told || last.Event != "PreToolUse" || last.Agent != "a" {
 		t.Errorf("got %+v, want %q", last, told)
 	}
-	runs := deliver.Runs(repo)
+	runs := faillog.Runs(repo)
 	if len(runs) != 2 || runs[0].Event != "UserPromptSubmit" || runs[1].Time.Before(began) || runs[0].Took <= 0 || runs[0].Took > time.Since(began) {
 		t.Errorf("got %+v", runs)
 	}

@@ -71,7 +71,7 @@ type Entry struct {
 
 	Message *Message
 	Reply   string // what the agent said
-	Call    *Call  // one that ran
+	Call    *Call  // one that ran or, at the end and with replies, one that has no result yet
 }
 
 // A Message is something in the user's turn, without what the client wrapped it in.

@@ -15,14 +15,15 @@ import (
 	"github.com/git-know/git-know/snapshot"
 )
 
-var agent = session.Agent{Session: "s"}
+var mainAgent = session.Agent{Session: "s"}
 
 // exchange is a prompt and its reply, as the hooks and the transcript give them.
 func (r *rig) exchange(prompt, reply string) {
 	r.t.Helper()
 	transcript := r.Root + "/s.jsonl"
-	j := must(session.Open(r.t.Context(), r.repo, agent))
-	r.Check(j.Report(transcript, session.Prompted(prompt, time.Now())...))
+	j := must(session.Open(r.t.Context(), r.repo, mainAgent))
+	j.State.Transcript.Path = transcript
+	r.Check(j.Report(session.Prompted(prompt, time.Now())))
 	r.Check(j.Close())
 	r.Check(safefile.Append(transcript, fmt.Appendf(nil, `{"type":"assistant","timestamp":%q,"message":{"content":%q}}`+"\n", time.Now().Format(time.RFC3339Nano), reply)))
 }

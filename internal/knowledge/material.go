@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -250,7 +251,7 @@ func (b *Base) addActivity(ctx context.Context, p *piece, agent string, done cur
 // replies returns the agent's side of the conversation, which only the transcript has.
 func (b *Base) replies(ctx context.Context, name string, offset int64) (events []event, err error) {
 	state, _ := session.Agent{Session: name}.State(b.m.Repo)
-	turns, err := session.Conversation(ctx, state.Transcript.Path, offset)
+	turns, err := session.Conversation(ctx, clients.Named(state.Client), state.Transcript.Path, offset)
 	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable { // the records have the rest
 		return nil, nil
 	}

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
@@ -25,7 +23,11 @@ func (b *Base) ImportTranscripts(ctx context.Context) (Imported, error) {
 	if err != nil {
 		return result, err
 	}
-	paths, err := transcriptsOf(trees)
+	var roots []string
+	for _, tree := range trees {
+		roots = append(roots, tree.Root())
+	}
+	paths, err := clients.Default().Transcripts.Find(roots)
 	if err != nil {
 		return result, err
 	}
@@ -36,13 +38,13 @@ func (b *Base) ImportTranscripts(ctx context.Context) (Imported, error) {
 			return err
 		}
 		// A fork repeats its parent's lines. Those belong to whichever was read first, now or before.
-		isNew := func(path string) int {
+		isNew := func(path agent.Transcript) int {
 			if name := sessionOf(path); hooked[name].IsZero() && flushed[name].IsZero() {
 				return 1
 			}
 			return 0
 		}
-		slices.SortStableFunc(paths, func(a, b string) int { return isNew(a) - isNew(b) })
+		slices.SortStableFunc(paths, func(a, b agent.Transcript) int { return isNew(a) - isNew(b) })
 		importer := transcriptImporter{b: b, trees: trees, seen: map[string]bool{}, result: &result}
 		for _, path := range paths {
 			state, _ := session.Agent{Session: sessionOf(path)}.State(b.m.Repo)
@@ -55,48 +57,7 @@ func (b *Base) ImportTranscripts(ctx context.Context) (Imported, error) {
 	return result, err
 }
 
-func sessionOf(transcript string) string {
-	return session.NewAgent(strings.TrimSuffix(filepath.Base(transcript), ".jsonl"), "").Session
-}
-
-// transcriptsOf returns the transcripts that may be of these work trees, oldest
-// first. The client names a folder after the directory that it was started in.
-func transcriptsOf(trees []*gitstore.Repo) ([]string, error) {
-	home, _ := os.UserHomeDir() // without one, the error below names the folder
-	projects := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects")
-	folders, err := os.ReadDir(projects)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read Claude Code's transcripts: %w; if they are elsewhere, set CLAUDE_CONFIG_DIR", err)
-	}
-	mangled := func(name string) string {
-		const longest = 200 // past it, the client ends the name with a hash
-		name = strings.Map(func(r rune) rune {
-			if 'a' <= r|0x20 && r|0x20 <= 'z' || '0' <= r && r <= '9' {
-				return r
-			}
-			return '-'
-		}, name)
-		return name[:min(len(name), longest)]
-	}
-	var paths []string
-	modified := map[string]time.Time{}
-	for _, folder := range folders {
-		if !slices.ContainsFunc(trees, func(tree *gitstore.Repo) bool {
-			return strings.HasPrefix(mangled(folder.Name())+"-", mangled(tree.Root())+"-")
-		}) {
-			continue
-		}
-		files, _ := os.ReadDir(filepath.Join(projects, folder.Name())) // it may be no folder
-		for _, file := range files {
-			if info, err := file.Info(); err == nil && info.Mode().IsRegular() && strings.HasSuffix(file.Name(), ".jsonl") {
-				path := filepath.Join(projects, folder.Name(), file.Name())
-				paths, modified[path] = append(paths, path), info.ModTime()
-			}
-		}
-	}
-	slices.SortStableFunc(paths, func(a, b string) int { return modified[a].Compare(modified[b]) })
-	return paths, nil
-}
+func sessionOf(t agent.Transcript) string { return session.NewAgent(t.Session, "").Session }
 
 type transcriptImporter struct {
 	b      *Base
@@ -129,8 +90,8 @@ func (t transcriptImporter) ours(ctx context.Context, turns []session.Turn) bool
 }
 
 // read imports what is new in one transcript. A session that the hooks have heard from is left to flush.
-func (t transcriptImporter) read(ctx context.Context, path string, hooked bool) error {
-	turns, err := session.Conversation(ctx, path, 0)
+func (t transcriptImporter) read(ctx context.Context, path agent.Transcript, hooked bool) error {
+	turns, err := session.Conversation(ctx, clients.Default(), path.Path, 0)
 	if err != nil {
 		t.result.Skipped = append(t.result.Skipped, err.Error())
 		return ctx.Err()
@@ -143,8 +104,8 @@ func (t transcriptImporter) read(ctx context.Context, path string, hooked bool) 
 	if err != nil {
 		return err
 	}
-	if info, err := os.Stat(path); err == nil && turns[0].Time.IsZero() {
-		turns[0].Time = info.ModTime()
+	if turns[0].Time.IsZero() {
+		turns[0].Time = path.Modified
 	}
 	for _, turn := range inOrder(turns) {
 		if !hooked && turn.End > done.transcript && !t.seen[turn.Line] {

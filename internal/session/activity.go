@@ -115,7 +115,7 @@ func (a *Activity) todo(change Todo) {
 	case i >= 0 && change.Status == "deleted":
 		a.Todos = slices.Delete(a.Todos, i, i+1)
 	case i >= 0:
-		a.Todos[i] = Todo{change.ID, cmp.Or(change.Text, a.Todos[i].Text), cmp.Or(change.Status, a.Todos[i].Status)}
+		a.Todos[i] = Todo{ID: change.ID, Text: cmp.Or(change.Text, a.Todos[i].Text), Status: cmp.Or(change.Status, a.Todos[i].Status)}
 	case change.Text != "":
 		a.Todos = append(a.Todos, change)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-// PreCompact can fire with no compaction after it, so its trace must expire.
+// A compaction that was announced may never come, so its trace must expire.
 const longestCompaction = 10 * time.Minute
 
 func isRecent(path string) bool {
@@ -24,9 +24,10 @@ func (j *Journal) BeginCompaction() error {
 	return errors.Join(safefile.Remove(j.file(summaryExt)), os.WriteFile(j.file(compactingExt), nil, safefile.Private))
 }
 
-// KeepSummary hands the summariser's reply to the agent that is waiting for it.
-// The client does not say who that is, so with two waiting, neither gets it.
-func KeepSummary(repo *gitstore.Repo, session, reply string) error {
+// KeepSummary hands a summary to the agent that is waiting for it. The client
+// does not say who that is, so with two waiting, neither gets it. One that is
+// certainly a summary goes to the main agent if none is waiting.
+func KeepSummary(repo *gitstore.Repo, session, summary string, certain bool) error {
 	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
 	var waiting []Agent
 	for _, entry := range entries {
@@ -35,12 +36,7 @@ func KeepSummary(repo *gitstore.Repo, session, reply string) error {
 			waiting = append(waiting, agent)
 		}
 	}
-	// The model is given only what is inside the tags.
-	_, summary, tagged := strings.Cut(reply, "<summary>")
-	if summary, _, _ = strings.Cut(summary, "</summary>"); !tagged {
-		summary = reply
-	}
-	if len(waiting) == 0 && tagged { // PreCompact never fired
+	if len(waiting) == 0 && certain {
 		waiting = []Agent{{Session: session}}
 	}
 	if len(waiting) != 1 {

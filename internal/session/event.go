@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 )
@@ -84,19 +85,13 @@ type Pull struct {
 }
 
 // A Todo is an item of the agent's own list.
-type Todo struct {
-	ID     string `json:"id,omitempty"`
-	Text   string `json:"text,omitempty"`
-	Status string `json:"status,omitempty"` // pending, in_progress, completed or deleted
-}
-
-// Done reports whether the item is finished.
-func (t Todo) Done() bool { return t.Status == "completed" }
+type Todo = agent.Todo
 
 // Limits on what is kept, in characters.
 const (
-	maxMessage = 32000
-	maxLine    = 300
+	maxMessage    = 32000
+	maxAssignment = 2000
+	maxLine       = 300
 )
 
 // keep shortens a text for storing. It redacts first, because a secret that

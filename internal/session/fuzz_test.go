@@ -15,17 +15,17 @@ func FuzzTranscript(f *testing.F) {
 	f.Add(`{"type":"attachment","attachment":{"type":"queued_command","prompt":"and the tests"}}` + "\n{\"type\":")
 	f.Add(`{"type":"user","message":{"content":[{"type":"text","text":7},null]},"toolUseResult":"x"}` + "\n")
 	f.Fuzz(func(t *testing.T, transcript string) {
-		agent := newFixture(t)
-		agent.Check(os.WriteFile(agent.transcript, []byte(transcript), 0o600))
-		agent.journal.Usage()
-		first := agent.fold(Activity{})
+		session := newFixture(t)
+		session.Check(os.WriteFile(session.transcript, []byte(transcript), 0o600))
+		session.journal.Usage()
+		first := session.fold(Activity{})
 		for _, said := range first.Said {
 			if redact.Text(said.Text) != said.Text {
 				t.Errorf("%q was kept with a secret", said.Text)
 			}
 		}
 		once, _ := json.Marshal(first)
-		if twice, _ := json.Marshal(agent.fold(Activity{})); string(once) != string(twice) {
+		if twice, _ := json.Marshal(session.fold(Activity{})); string(once) != string(twice) {
 			t.Errorf("a second read changed\n%s\nto\n%s", once, twice)
 		}
 	})

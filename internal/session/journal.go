@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/redact"
 	"github.com/git-know/git-know/internal/safefile"
 )
@@ -26,11 +27,12 @@ type State struct {
 
 	TookUp Agent `json:"took_up,omitzero"` // the ended session whose briefing it asked for
 
-	Transcript Cursor `json:"transcript"`
-	Look       Look   `json:"look,omitzero"`
-	Briefed    Mark   `json:"briefed,omitzero"`
-	Owed       bool   `json:"owed,omitempty"`  // it has ended, and its last snapshot is still to be taken
-	Saved      string `json:"saved,omitempty"` // a digest of what its last snapshot, or its start, saw
+	Client     string       `json:"client,omitempty"`
+	Transcript agent.Cursor `json:"transcript"`
+	Look       Look         `json:"look,omitzero"`
+	Briefed    Mark         `json:"briefed,omitzero"`
+	Owed       bool         `json:"owed,omitempty"`  // it has ended, and its last snapshot is still to be taken
+	Saved      string       `json:"saved,omitempty"` // a digest of what its last snapshot, or its start, saw
 }
 
 // Hooked is the first tool call that a hook reported. Those before it are known only from the transcript.
@@ -58,15 +60,15 @@ type Journal struct {
 }
 
 // Open locks an agent's journal, and starts one if it is new.
-func Open(ctx context.Context, repo *gitstore.Repo, agent Agent) (*Journal, error) {
+func Open(ctx context.Context, repo *gitstore.Repo, who Agent) (*Journal, error) {
 	if err := os.MkdirAll(dir(repo), 0o700); err != nil {
 		return nil, err
 	}
-	unlock, err := safefile.Lock(ctx, agent.file(repo, lockExt))
+	unlock, err := safefile.Lock(ctx, who.file(repo, lockExt))
 	if err != nil {
 		return nil, err
 	}
-	j := Peek(repo, agent)
+	j := Peek(repo, who)
 	j.unlock = unlock
 	if j.State.Started.IsZero() {
 		at, err := repo.Position(ctx)
@@ -80,9 +82,9 @@ func Open(ctx context.Context, repo *gitstore.Repo, agent Agent) (*Journal, erro
 }
 
 // Peek returns a journal without its lock. Its state is not saved, and its spool is not trimmed.
-func Peek(repo *gitstore.Repo, agent Agent) *Journal {
-	state, _ := agent.State(repo)
-	return &Journal{Agent: agent, State: state, stored: state, repo: repo}
+func Peek(repo *gitstore.Repo, who Agent) *Journal {
+	state, _ := who.State(repo)
+	return &Journal{Agent: who, State: state, stored: state, repo: repo}
 }
 
 // Close saves the state and releases the lock.
@@ -104,12 +106,25 @@ func (j *Journal) file(ext string) string { return j.Agent.file(j.repo, ext) }
 // LedgerPath is the file that says what the agent has been told.
 func (j *Journal) LedgerPath() string { return j.file(ledgerExt) }
 
-// Report notes that a hook has just heard from the agent, and spools what it heard.
-func (j *Journal) Report(transcript string, events ...Event) error {
-	j.State.Tree, j.State.Ended = j.repo.Root(), time.Time{}
-	if transcript != "" && transcript != j.State.Transcript.Path {
-		j.State.Transcript = Cursor{Path: transcript}
+// HeardFrom notes what every event says of the agent: its client, its transcript and its window.
+func (j *Journal) HeardFrom(client agent.Client, e agent.Event) {
+	j.State.Client = client.Name
+	if e.Window > 0 {
+		j.State.Window = e.Window
 	}
+	path := e.Transcript
+	if path != "" && j.Agent.Sub != "" {
+		path = client.Transcripts.OfSubagent(path, j.Agent.Sub)
+	}
+	if path != "" && path != j.State.Transcript.Path {
+		j.State.Transcript = agent.Cursor{Path: path}
+	}
+}
+
+// Report notes that the agent is at work here, and spools what it did.
+func (j *Journal) Report(events ...Event) error {
+	j.State.Tree = j.repo.Root()
+	j.State.Ended = time.Time{}
 	for _, e := range events {
 		if j.State.Hooked.Time.IsZero() && (e.Said == nil || e.Said.How != Prompt) {
 			j.State.Hooked = Hooked{e.Time.Add(-e.Took), e.call}

@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/safefile"
 )
@@ -28,13 +30,14 @@ func newFixture(t *testing.T) fixture {
 	w.Check(err)
 	t.Cleanup(func() { w.Check(j.Close()) })
 	f := fixture{w, t, j, w.Root + "/s.jsonl"}
-	w.Check(j.Report(f.transcript))
+	j.HeardFrom(clients.Default(), agent.Event{Transcript: f.transcript})
+	w.Check(j.Report())
 	return f
 }
 
 func (f fixture) grow(text string) { f.Check(safefile.Append(f.transcript, []byte(text))) }
 
-func (f fixture) hear(prompt string) { f.Check(f.journal.Report("", Prompted(prompt, time.Now())...)) }
+func (f fixture) hear(prompt string) { f.Check(f.journal.Report(Prompted(prompt, time.Now()))) }
 
 func (f fixture) fold(base Activity) Activity {
 	f.Check(f.journal.ReadTranscript(f.t.Context()))
@@ -62,7 +65,7 @@ func TestTranscriptIsReadOnceAndPartialLinesWait(t *testing.T) {
 	f := newFixture(t)
 	f.want(f.fold(Activity{})) // it does not exist yet
 	second := user("second")
-	f.grow(user("first") + "not JSON\n" + user(strings.Repeat("x", maxTranscriptLine)) + second[:20])
+	f.grow(user("first") + "not JSON\n" + user(strings.Repeat("x", 3<<20)) + second[:20])
 	f.want(f.fold(Activity{}), "first")
 
 	// What has been read can change without effect, so it is not read again.
@@ -92,8 +95,7 @@ func TestALaggingTranscriptRepeatsNothing(t *testing.T) {
 
 func TestMachineMadePromptsAreNotTheUsers(t *testing.T) {
 	f := newFixture(t)
-	f.hear("<task-notification><status>done</status></task-notification> Read the output file.")
-	f.hear("<ide_opened_file>a.go</ide_opened_file> fix <this-tag>")
+	f.hear("fix <this-tag>")
 	f.hear("a scheduled prompt")
 	f.grow(`{"type":"user","origin":{"kind":"cron"},"message":{"content":"a scheduled prompt"}}
 {"type":"user","isMeta":true,"message":{"content":"a skill's text"}}
@@ -124,7 +126,7 @@ func TestAFileChangedBetweenCallsIsNotTheAgents(t *testing.T) {
 		f.Write(name, "x")
 		f.Check(os.Chtimes(f.Path(name), now.Add(-age), now.Add(-age)))
 	}
-	f.Check(f.journal.Report("",
+	f.Check(f.journal.Report(
 		Event{Time: now.Add(-40 * time.Minute), Edit: &Edit{"edited.go", Edited}},
 		Event{Time: now.Add(-29 * time.Minute), Took: 2 * time.Minute, Ran: &Command{Line: "make generate"}}))
 	status, err := f.journal.repo.Status(t.Context())

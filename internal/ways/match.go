@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 )
@@ -147,7 +148,7 @@ func (c *Catalog) ForCall(r Reader, call Call) []Match {
 	tool := newSubject(call.Tool)
 	var commands, paths []subject
 	said := &Reading{}
-	if call.Event == "PreToolUse" {
+	if call.Event == agent.PreToolUse {
 		for _, segment := range session.Segments(call.Command) {
 			commands = append(commands, newSubject(ends(segment)))
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"github.com/git-know/git-know/internal/agent"
 )
 
 // A Trial is an event to try in a new session: a prompt, or else a call.
@@ -31,10 +33,11 @@ func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error)
 	}
 	reader, stop := Reader{t.Scope, func(id string) bool { return given[id] != "" }}, false
 	if t.Prompt == "" {
-		if t.Call.Event = "PreToolUse"; t.Call.Command != "" {
-			t.Call.Tool = cmp.Or(t.Call.Tool, "Bash")
+		t.Call.Event = agent.PreToolUse
+		if t.Call.Command != "" {
+			t.Call.Tool = cmp.Or(t.Call.Tool, agent.ShellName)
 		} else {
-			t.Call.Tool = cmp.Or(t.Call.Tool, "Edit")
+			t.Call.Tool = cmp.Or(t.Call.Tool, agent.EditName)
 		}
 		matches = c.withoutChecks(c.ForCall(reader, t.Call))
 	} else {

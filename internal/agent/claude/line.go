@@ -119,18 +119,18 @@ func typesIn(raw []byte) iter.Seq[string] {
 	}
 }
 
-// A sort is what a line seems to be, by cheap tests. Parsing every line would
+// A lineKind is what a line seems to be, by cheap tests. Parsing every line would
 // cost more than everything else that a snapshot does.
-type sort int
+type lineKind int
 
 const (
-	otherLine sort = iota
+	otherLine lineKind = iota
 	replyLine
 	resultLine
 	messageLine
 )
 
-func sortOf(raw []byte) sort {
+func kindOf(raw []byte) lineKind {
 	seen := map[string]bool{}
 	for kind := range typesIn(raw) {
 		if kind == "progress" || strings.HasPrefix(kind, "api-request") { // copies of other lines

@@ -42,6 +42,8 @@ type reader struct {
 	cursor  *agent.Cursor
 	wanted  agent.Wanted
 	replies map[int64]content // the remembered replies that have been parsed, by where they start
+	// unanswered are the calls that have no result yet. They are known only if replies are wanted.
+	unanswered []agent.Entry
 }
 
 func (r *reader) read(ctx context.Context, yield func(agent.Entry) bool) error {
@@ -55,7 +57,8 @@ func (r *reader) read(ctx context.Context, yield func(agent.Entry) bool) error {
 			skipped += len(raw)
 			continue
 		case atEnd && (skipped > 0 || !json.Valid(raw)):
-			return nil // the client is still writing this line
+			r.yieldAll(r.unanswered, yield)
+			return nil // the client is still writing this line, if there is one
 		case err != nil && !atEnd:
 			return err
 		}
@@ -65,14 +68,21 @@ func (r *reader) read(ctx context.Context, yield func(agent.Entry) bool) error {
 		}
 		r.cursor.Offset += int64(skipped + len(raw))
 		skipped = 0
-		for _, e := range entries {
-			e.End = r.cursor.Offset
-			if !yield(e) {
-				return nil
-			}
+		if !r.yieldAll(entries, yield) {
+			return nil
 		}
 	}
 	return ctx.Err()
+}
+
+func (r *reader) yieldAll(entries []agent.Entry, yield func(agent.Entry) bool) bool {
+	for _, e := range entries {
+		e.End = r.cursor.Offset
+		if !yield(e) {
+			return false
+		}
+	}
+	return true
 }
 
 // entriesIn reads the line at the cursor.
@@ -84,33 +94,33 @@ func (r *reader) entriesIn(raw []byte) []agent.Entry {
 	if unmarshal(raw, &l) != nil || l.IsCompactSummary || (l.IsSidechain && !r.wanted.Subagent) {
 		return nil
 	}
-	var entries []agent.Entry
 	switch l.Type {
 	case "assistant":
-		entries = r.reply(l)
+		return r.reply(l)
 	case "attachment":
-		entries = r.queuedMessage(l)
+		return r.queuedMessage(l)
 	case "user":
-		entries = append(r.results(l), r.message(l)...)
+		return append(r.results(l), r.message(l)...)
 	}
-	when, _ := time.Parse(time.RFC3339, l.Timestamp) // without one, its place in the file orders it
-	for i := range entries {
-		e := &entries[i]
-		e.ID = l.UUID
-		e.Time = when
-		e.Dir = l.Cwd
-		e.Branch = l.GitBranch
-		if e.Call != nil {
-			e.Call.Time = when
-			e.Call.Dir = l.Cwd
-		}
+	return nil
+}
+
+// entry adds when and where a line was written.
+func (l line) entry(e agent.Entry) agent.Entry {
+	e.ID = l.UUID
+	e.Time, _ = time.Parse(time.RFC3339, l.Timestamp) // without one, its place in the file orders it
+	e.Dir = l.Cwd
+	e.Branch = l.GitBranch
+	if e.Call != nil {
+		e.Call.Time = e.Time
+		e.Call.Dir = e.Dir
 	}
-	return entries
+	return e
 }
 
 // wants reports whether a line is worth parsing, and remembers where the agent's lines are.
 func (r *reader) wants(raw []byte) bool {
-	switch sortOf(raw) {
+	switch kindOf(raw) {
 	case replyLine:
 		if len(r.cursor.Replies) >= rememberedReplies {
 			delete(r.replies, r.cursor.Replies[0].Start)
@@ -128,11 +138,16 @@ func (r *reader) wants(raw []byte) bool {
 
 func (r *reader) reply(l line) []agent.Entry {
 	r.replies[r.cursor.Offset] = l.Message.Content
+	for _, b := range l.Message.Content {
+		if b.Type == "tool_use" && !r.cursor.SkipCalls {
+			r.unanswered = append(r.unanswered, l.entry(agent.Entry{Call: new(b.call())}))
+		}
+	}
 	text := strings.TrimSpace(l.Message.Content.text())
 	if text == "" || l.IsMeta || l.IsAPIErrorMessage || l.Message.Model == syntheticModel {
 		return nil
 	}
-	return []agent.Entry{{Reply: text}}
+	return []agent.Entry{l.entry(agent.Entry{Reply: text})}
 }
 
 // queuedMessage reads one that was typed while the agent worked.
@@ -143,7 +158,7 @@ func (r *reader) queuedMessage(l line) []agent.Entry {
 		return nil
 	}
 	machine := !queued.Origin.human() || queued.CommandMode == "task-notification"
-	return []agent.Entry{{Message: &agent.Message{Text: text, Machine: machine}}}
+	return []agent.Entry{l.entry(agent.Entry{Message: &agent.Message{Text: text, Machine: machine}})}
 }
 
 func (r *reader) message(l line) []agent.Entry {
@@ -152,12 +167,13 @@ func (r *reader) message(l line) []agent.Entry {
 		return nil
 	}
 	fromProgram := !l.Origin.human() || l.PromptSource == "system"
-	return []agent.Entry{{Message: &agent.Message{
+	message := agent.Message{
 		Text:    text,
 		Machine: l.IsMeta || (fromProgram && !r.wanted.Subagent), // whose prompts all come from its parent
 		Parent:  l.ParentUUID,
 		Before:  r.lastWords,
-	}}}
+	}
+	return []agent.Entry{l.entry(agent.Entry{Message: &message})}
 }
 
 // results reads the calls that a line reports as run, or as rejected by the user.
@@ -167,19 +183,19 @@ func (r *reader) results(l line) (entries []agent.Entry) {
 			continue
 		}
 		use, found := r.lastBlock(func(b block) bool { return b.Type == "tool_use" && b.ID == result.ToolUseID })
-		call := callOf(use.Name, use.Input)
-		call.ID = use.ID
+		r.unanswered = slices.DeleteFunc(r.unanswered, func(e agent.Entry) bool { return e.Call.ID == result.ToolUseID })
+		call := use.call()
 		output := result.Content.text()
 		switch words := usersWords(l.feedback(result)); {
 		case words != "":
-			entries = append(entries, agent.Entry{Message: &agent.Message{Text: words, Rejected: &call}})
+			entries = append(entries, l.entry(agent.Entry{Message: &agent.Message{Text: words, Rejected: &call}}))
 		case !found || r.cursor.SkipCalls:
 		case !result.IsError:
 			addResponse(&call, use.Input, l.ToolUseResult)
-			entries = append(entries, agent.Entry{Call: &call})
+			entries = append(entries, l.entry(agent.Entry{Call: &call}))
 		case strings.HasPrefix(output, "Exit code"): // with any other error it never ran
 			addFailure(&call, output)
-			entries = append(entries, agent.Entry{Call: &call})
+			entries = append(entries, l.entry(agent.Entry{Call: &call}))
 		}
 	}
 	return entries
@@ -215,4 +231,10 @@ func (r *reader) replyAt(at agent.Span) content {
 	}
 	r.replies[at.Start] = l.Message.Content
 	return l.Message.Content
+}
+
+func (use block) call() agent.Call {
+	call := callOf(use.Name, use.Input)
+	call.ID = use.ID
+	return call
 }

@@ -16,6 +16,16 @@ func All() []agent.Client {
 // Default returns the client that is meant where none is named.
 func Default() agent.Client { return All()[0] }
 
+// Named returns the client of this name, or the default if there is none.
+func Named(name string) agent.Client {
+	for _, client := range All() {
+		if client.Name == name {
+			return client
+		}
+	}
+	return Default()
+}
+
 // InShell returns the client whose agent runs this command, and its session if
 // that is known. If there is none, a person is speaking.
 func InShell(getenv agent.Getenv) (client agent.Client, session string, ok bool) {

@@ -3,40 +3,14 @@ package hooks
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 
+	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/plain"
 )
-
-// A payload is the client's account of one event.
-type payload struct {
-	Name       string `json:"hook_event_name"`
-	Session    string `json:"session_id"`
-	AgentID    string `json:"agent_id"`
-	AgentType  string `json:"agent_type"`
-	Transcript string `json:"transcript_path"`
-	Cwd        string `json:"cwd"`
-
-	Source      string `json:"source"`
-	Prompt      string `json:"prompt"`
-	LastMessage string `json:"last_assistant_message"`
-
-	CallID      string          `json:"tool_use_id"`
-	Tool        string          `json:"tool_name"`
-	Input       json.RawMessage `json:"tool_input"`
-	Response    json.RawMessage `json:"tool_response"`
-	Error       string          `json:"error"`
-	Interrupted bool            `json:"is_interrupt"`
-	DurationMS  float64         `json:"duration_ms"`
-	Window      struct {
-		Size int `json:"context_window_size"`
-	} `json:"context_window"`
-
-	raw []byte // with its long strings cut
-}
 
 // An edit's payload holds the whole file, of which we need only the name.
 const (
@@ -44,17 +18,13 @@ const (
 	maxPayloadBytes = 4 << 20 // once its strings are cut
 )
 
-func readPayload(stdin io.Reader) (payload, error) {
-	data, err := readShortened(bufio.NewReaderSize(stdin, 32<<10))
-	if err != nil {
-		return payload{}, err
+func readEvent(client agent.Client, stdin io.Reader) (agent.Event, error) {
+	payload, err := readShortened(bufio.NewReaderSize(stdin, 32<<10))
+	event, decodeErr := client.Decode(bytes.TrimPrefix(payload, []byte(plain.ByteOrderMark)), os.Getenv)
+	if err == nil && decodeErr != nil {
+		err = fmt.Errorf("the input is not a hook event: %w", decodeErr)
 	}
-	event := payload{raw: bytes.TrimPrefix(data, []byte(plain.ByteOrderMark))}
-	err = json.Unmarshal(event.raw, &event)
-	if _, oddField := errors.AsType[*json.UnmarshalTypeError](err); err != nil && (!oddField || event.Name == "") {
-		return payload{}, fmt.Errorf("the input is not a hook event: %w", err)
-	}
-	return event, nil
+	return event, err
 }
 
 // skipInString passes over what is buffered of a string, but not its closing quote or half of an escape.

@@ -11,14 +11,14 @@ import (
 )
 
 func TestGuardTurnsAPanicIntoAnError(t *testing.T) {
-	_, err := guard(t.Context(), time.Minute, func(context.Context) (string, error) { panic("boom") })
+	_, err := guard(time.Minute, func(context.Context) (string, error) { panic("boom") })
 	if err == nil || !strings.Contains(err.Error(), "panic: boom") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestGuardLeavesWorkThatIgnoresItsDeadline(t *testing.T) {
-	_, err := guard(t.Context(), time.Millisecond, func(context.Context) (string, error) {
+	_, err := guard(time.Millisecond, func(context.Context) (string, error) {
 		<-t.Context().Done()
 		return "", nil
 	})

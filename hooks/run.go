@@ -1,0 +1,145 @@
+// Package hooks takes an agent's events in, and gives context out. Each kind of
+// event has a file, whose handler locks the agent's journal, records what
+// happened, chooses what to say and saves. [Run] then replies. The package also
+// installs and uninstalls the hooks.
+package hooks
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime/debug"
+	"strconv"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/faillog"
+	"github.com/git-know/git-know/internal/ways"
+	"github.com/git-know/git-know/internal/worker"
+)
+
+const (
+	// A handler that has run out of time gets this much more to hand over what it has.
+	grace         = 150 * time.Millisecond
+	inputDeadline = 5 * time.Second
+)
+
+// Run handles the one event on stdin. It cannot fail: whatever goes wrong goes
+// to the repository's log. It may leave work running, so the process should
+// exit when it returns.
+func Run(stdin io.Reader, stdout io.Writer) {
+	began := time.Now()
+	if value := os.Getenv("KNOW_DISABLE"); value != "" && value != "0" {
+		return
+	}
+	client := clients.Default()
+	event, readErr := guard(inputDeadline, func(context.Context) (agent.Event, error) { return readEvent(client, stdin) })
+	handle, deadline := handlerFor(event.Kind)
+	if handle == nil && readErr == nil {
+		return
+	}
+	repo, _ := guard(inputDeadline, func(ctx context.Context) (*gitstore.Repo, error) { return findRepo(ctx, event), nil })
+	if repo == nil {
+		return
+	}
+	if readErr != nil {
+		faillog.Write(repo, "hook", readErr)
+		return
+	}
+
+	h := newHook(client, event, repo)
+	reply := h.run(handle, deadline)
+	if reply.Text != "" {
+		_, err := stdout.Write(client.Encode(event, reply))
+		h.check("replying", err)
+	}
+	// The worker is woken last, so that it does not compete with the hook.
+	if h.wantsWorker.Load() || errors.Is(h.failures(), context.DeadlineExceeded) {
+		h.check("waking the worker", worker.Wake(repo))
+	}
+	run := faillog.Run{Event: event.Name, Time: began, Took: time.Since(began)}
+	h.check("noting the run", faillog.Note(repo, faillog.Injection{Run: run, Agent: h.who.String(), Text: reply.Text}))
+	faillog.Write(repo, event.Name, h.failures())
+}
+
+// run calls a handler, and returns what it chose to say. That is nothing if it did not finish.
+func (h *hook) run(handle handler, deadline time.Duration) agent.Reply {
+	_, err := guard(deadline, func(ctx context.Context) (any, error) {
+		handle(ctx, h)
+		return nil, nil
+	})
+	if err != nil {
+		h.abandon(err)
+		return agent.Reply{}
+	}
+	if h.guide == nil {
+		return h.delivery.Reply()
+	}
+	reply, err := guard(ways.ScriptTimeout, func(ctx context.Context) (agent.Reply, error) {
+		h.check("running the ways' macros", h.guide.RunMacros(ctx))
+		h.check("logging the ways", h.guide.Log())
+		return h.delivery.Reply(), nil
+	})
+	h.check("running the ways' macros", err)
+	return reply
+}
+
+// stretched applies KNOW_PATIENCE, the factor by which a slow machine may lengthen every deadline.
+func stretched(deadline time.Duration) time.Duration {
+	factor, _ := strconv.Atoi(os.Getenv("KNOW_PATIENCE")) // 0 if it is not set
+	return deadline * time.Duration(min(max(factor, 1), 100))
+}
+
+// guard runs work with a deadline that holds even if work ignores it, and turns a panic into an error.
+func guard[T any](limit time.Duration, work func(context.Context) (T, error)) (T, error) {
+	limit = stretched(limit)
+	ctx, cancel := context.WithTimeout(context.Background(), limit)
+	defer cancel()
+	type outcome struct {
+		value T
+		err   error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		var out outcome
+		defer func() {
+			if cause := recover(); cause != nil {
+				out.err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			}
+			done <- out
+		}()
+		out.value, out.err = work(ctx)
+	}()
+	select {
+	case out := <-done:
+		return out.value, out.err
+	case <-time.After(limit + grace):
+		var nothing T
+		return nothing, fmt.Errorf("gave up after %s: %w", limit, context.DeadlineExceeded)
+	}
+}
+
+// findRepo returns the repository that an event belongs to, or nil if that one
+// is not set up. The agent's directory says which work tree, but an agent that
+// has wandered out of the project still works for it.
+func findRepo(ctx context.Context, e agent.Event) *gitstore.Repo {
+	enabled := func(dir string) *gitstore.Repo {
+		if repo, err := gitstore.Find(ctx, dir); err == nil && repo.Enabled() {
+			return repo
+		}
+		return nil
+	}
+	here := enabled(e.Dir) // "" is the process's own directory
+	if e.Project == "" || e.Project == e.Dir {
+		return here
+	}
+	project := enabled(e.Project)
+	if project == nil || (here != nil && here.StateDir() == project.StateDir()) {
+		return here
+	}
+	return project
+}

@@ -1,0 +1,124 @@
+package hooks
+
+import (
+	"context"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/knowledge"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/team"
+	"github.com/git-know/git-know/internal/ways"
+	"github.com/git-know/git-know/snapshot"
+)
+
+// This many tokens keep any know.budget under the limit on a hook's output.
+const maxBriefing = 2300
+
+// start briefs an agent whose session has begun, been resumed or been compacted.
+func start(ctx context.Context, h *hook) {
+	// What may be slow gets less time than the hook, so that it costs a line and not the briefing.
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	status := snapshot.StartStatus(patience, h.repo)
+	catalog := meanwhile(func() *ways.Catalog { return h.prepareWays(ctx) })
+	request := snapshot.Request{MaxBudget: maxBriefing}
+
+	complete := h.openOrEmpty(ctx, patience)
+	if h.memory == nil {
+		return
+	}
+	if complete {
+		request.Notices = h.refresh(ctx, patience)
+	} else {
+		request.Notices = []string{"the stored records could not be read in time, and are missing here; run `git know restore`"}
+	}
+
+	h.lock(ctx)
+	h.record()
+	request.Occasion, request.Summary = h.beginWindow()
+
+	briefed := h.journal.State.Briefed
+	task := h.brief(ctx, status, request)
+	if !complete { // it has not really been told what changed
+		h.journal.State.Briefed = briefed
+	}
+	if h.Source != agent.Resumed { // it still has them
+		h.giveKnowledge(ctx, task)
+	}
+	h.consult(catalog())
+	h.check("giving ways", h.guide.GiveAtStart())
+	h.save()
+	h.check("closing the memory", h.memory.Close())
+}
+
+// prepareWays also gets the ways' vectors, for which only this hook has the time.
+func (h *hook) prepareWays(ctx context.Context) *ways.Catalog {
+	catalog := h.loadWays(ctx)
+	patience, cancel := context.WithTimeout(ctx, stretched(perCall))
+	defer cancel()
+	h.check("getting the ways' vectors", catalog.Prepare(patience))
+	return catalog
+}
+
+// openOrEmpty opens the memory with no records if the index cannot be had, and reports whether it has them.
+func (h *hook) openOrEmpty(ctx, patience context.Context) (complete bool) {
+	var err error
+	h.memory, err = memory.With(ctx, h.repo, snapshot.ActorOf(h.repo, h.who), func() (*index.Index, error) {
+		ix, err := index.Open(patience, h.repo)
+		complete = h.check("opening the index", err)
+		if !complete {
+			return index.Empty(ctx)
+		}
+		return ix, nil
+	})
+	h.check("opening the memory", err)
+	return complete
+}
+
+// refresh brings the memory and the rule files up to date, and returns what the agent should hear of that.
+func (h *hook) refresh(ctx, patience context.Context) (notices []string) {
+	h.catchUp(patience)
+	h.check("setting up the remote", team.Track(patience, h.memory))
+	if err := h.memory.SyncView(ctx); !h.check("reading .context.yaml", err) {
+		notices = append(notices, err.Error())
+	}
+	h.check("writing the rule files", app.WriteRules(ctx, h.memory))
+	return notices
+}
+
+// beginWindow has the ledger forget what the agent has forgotten, and returns the summary that it has instead.
+func (h *hook) beginWindow() (snapshot.Occasion, string) {
+	switch h.Source {
+	case agent.Resumed:
+		return snapshot.Resuming, ""
+	case agent.Compacted:
+		summary, err := h.journal.EndCompaction()
+		h.check("reading the summary", err)
+		h.delivery.NewWindow(h.journal.Usage().Tokens)
+		return snapshot.Compacted, summary
+	}
+	h.delivery.NewSession()
+	return snapshot.Starting, ""
+}
+
+// brief gives the briefing, and returns the words of its task.
+func (h *hook) brief(ctx context.Context, status func() (gitstore.Status, error), request snapshot.Request) (task string) {
+	briefing, err := h.present(status).Brief(ctx, request)
+	h.check("writing the briefing", err)
+	if !h.delivery.Add(briefing.Text, briefing.Records...) { // a client may count some characters twice
+		h.delivery.Add(plain.Clip(briefing.Text, h.delivery.Capacity()/2))
+	}
+	return briefing.Task
+}
+
+// giveKnowledge gives the index rows and log lines that bear on the agent's task.
+func (h *hook) giveKnowledge(ctx context.Context, task string) {
+	withLog := h.who.Sub == "" // a subagent would take the main agent's log for its own
+	hint, err := knowledge.Open(h.memory, knowledge.NoModel).ForTask(ctx, task, withLog, h.delivery.Has)
+	h.check("choosing articles", err)
+	h.delivery.Add(hint.Text, hint.Keys...)
+}

@@ -1,0 +1,33 @@
+package hooks
+
+import (
+	"context"
+	"time"
+
+	"github.com/git-know/git-know/internal/guide"
+)
+
+// subagentStart gives a subagent the ways of its assignment.
+func subagentStart(ctx context.Context, h *hook) {
+	main := h.ofMainAgent()
+	main.lock(ctx)
+	main.record()
+	assignment := guide.Claim(&main.delivery.Ledger, h.SubType)
+	main.save()
+	catalog := h.loadWays(ctx)
+
+	h.lock(ctx)
+	h.record()
+	h.delivery.Assignment = assignment
+	h.delivery.Candidates = main.delivery.Dispatches
+	h.consult(catalog)
+	h.check("giving ways", h.guide.GiveAtStart())
+	h.save()
+}
+
+func subagentStop(ctx context.Context, h *hook) {
+	h.lock(ctx)
+	h.record()
+	h.journal.State.Ended = time.Now()
+	h.save()
+}
