@@ -49,7 +49,7 @@ func (r *resolver) jsManifest(file string) *jsManifest {
 
 // manifestProblem says so if a manifest in JSON or YAML is malformed.
 func manifestProblem(file string, data []byte) string {
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)))
+	data = bytes.TrimSpace(data)
 	if !isManifest(file) || len(data) == 0 {
 		return ""
 	}

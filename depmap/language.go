@@ -1,7 +1,7 @@
 package depmap
 
 import (
-	"bytes"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -112,21 +112,16 @@ func scanFile(file string, data []byte) (f facts, isText bool) {
 			f, isText = facts{Problem: scannerFault}, true
 		}
 	}()
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		data, _ = plain.Decode(data) // UTF-16 always decodes
-	}
-	if bytes.IndexByte(data[:min(len(data), 8000)], 0) >= 0 {
-		return facts{}, false
+	// Text that is not UTF-8 is scanned as it is, since what matters in it is ASCII.
+	data, err := plain.Decode(data)
+	if errors.Is(err, plain.ErrNotText) {
+		return facts{Problem: "binary, or UTF-16 with no byte-order mark, left out"}, false
 	}
 	l := languageOf(file)
 	if l == nil {
 		return facts{Problem: manifestProblem(file, data)}, true
 	}
-	if bytes.IndexByte(data, '\n') < 0 { // its lines may end in a carriage return alone
-		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
-	}
-	// Any other encoding is scanned as it is, since what matters in it is ASCII.
-	f = l.scan(newSource(file, bytes.TrimPrefix(data, []byte(plain.ByteOrderMark)), l.syntax))
+	f = l.scan(newSource(file, data, l.syntax))
 	for group, names := range f.Declares {
 		slices.Sort(names)
 		f.Declares[group] = slices.Compact(names)

@@ -204,10 +204,8 @@ func (r *resolver) manifestText(file string) []byte {
 	if info, err := os.Stat(r.repo.Abs(file)); data == nil && err == nil && info.Mode().IsRegular() && info.Size() <= maxFileBytes {
 		data, _ = os.ReadFile(r.repo.Abs(file))
 	}
-	if text, err := plain.Decode(data); err == nil {
-		return text
-	}
-	return data
+	text, _ := plain.Decode(data) // scanFile has judged these bytes: only their ASCII matters, and a binary file has none
+	return text
 }
 
 func (r *resolver) group(group string) map[string][]declaration {

@@ -7,9 +7,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -93,15 +93,11 @@ type File struct {
 
 // Read parses the file at path. It returns nil if the file is missing or empty.
 func Read(path string) (*File, error) {
-	f, err := os.Open(path)
+	data, err := plain.ReadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path), maxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
-		return nil, err
-	}
-	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
-	if err := errors.Join(err, f.Close()); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%s: %w", Name, err)
 	}
 	file, err := Parse(data)
 	if err != nil {

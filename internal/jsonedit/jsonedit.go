@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/tailscale/hujson"
 
@@ -41,9 +42,6 @@ type File struct {
 // that of earlier edits, if there were any.
 func Parse(data []byte, receipt Receipt) (*File, error) {
 	f := &File{Receipt: receipt, newline: "\n", indent: "  "}
-	if bytes.IndexByte(data, 0) >= 0 {
-		return nil, errors.New("it is saved as UTF-16; save it as UTF-8")
-	}
 	body, marked := bytes.CutPrefix(data, []byte(plain.ByteOrderMark))
 	if len(bytes.TrimSpace(body)) == 0 {
 		if f.Receipt = (Receipt{Created: []string{""}}); data != nil {
@@ -54,11 +52,7 @@ func Parse(data []byte, receipt Receipt) (*File, error) {
 		f.mark = plain.ByteOrderMark
 	}
 	if err := json.Unmarshal(body, new(json.RawMessage)); err != nil {
-		line := 1
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line += bytes.Count(body[:max(0, syntax.Offset-1)], []byte("\n"))
-		}
-		return nil, fmt.Errorf("it is not JSON: line %d: %w", line, err)
+		return nil, whyNotJSON(body, err)
 	}
 	var err error
 	if f.root, err = hujson.Parse(body); err != nil {
@@ -79,6 +73,22 @@ func Parse(data []byte, receipt Receipt) (*File, error) {
 		}
 	}
 	return f, nil
+}
+
+// whyNotJSON names the cause. UTF-16 is refused and not converted, since the file is written back byte for byte.
+func whyNotJSON(body []byte, err error) error {
+	_, decodeErr := plain.Decode(body)
+	switch {
+	case errors.Is(decodeErr, plain.ErrNotText):
+		return decodeErr
+	case decodeErr == nil && !utf8.Valid(body):
+		return errors.New("it is saved as UTF-16; save it as UTF-8")
+	}
+	line := 1
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		line += bytes.Count(body[:max(0, syntax.Offset-1)], []byte("\n"))
+	}
+	return fmt.Errorf("it is not JSON: line %d: %w", line, err)
 }
 
 // Bytes returns the file's content, or nil if there should be no file.

@@ -77,3 +77,16 @@ func TestAppendFollowsTheFilesStyle(t *testing.T) {
 		t.Errorf("got %q, %v", f.Bytes(), err)
 	}
 }
+
+func TestUTF16IsRefusedByName(t *testing.T) {
+	for data, want := range map[string]string{
+		"\xff\xfe{\x00}\x00": "it is saved as UTF-16",
+		"\xfe\xff\x00{\x00}": "it is saved as UTF-16",
+		"{\x00}\x00":         "UTF-16 with no byte-order mark",
+		"{\n\"caf\xe9\"}":    "not JSON: line 2",
+	} {
+		if _, err := Parse([]byte(data), Receipt{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want an error with %q", data, err, want)
+		}
+	}
+}

@@ -2,42 +2,67 @@ package plain
 
 import (
 	"bytes"
-	"encoding/binary"
+	"errors"
 	"fmt"
-	"unicode/utf16"
+	"io/fs"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // ByteOrderMark starts UTF-8 files that some Windows editors save.
 const ByteOrderMark = "\xef\xbb\xbf"
 
-// Decode returns a file's content as UTF-8 with LF line ends and no byte-order
-// mark. It reads UTF-8 and UTF-16; for anything else it names the first line
-// that it cannot read.
+// ErrNotText is for a file with a NUL near its start, which is how git knows a binary file, too.
+var ErrNotText = errors.New("it has NUL bytes, so it is UTF-16 with no byte-order mark, or not text; save it as UTF-8")
+
+// Decode returns a file's content as UTF-8 with LF line ends. A byte-order mark
+// says what the file is, and without one it must be UTF-8. If a line is not, the
+// error names it, and the content is returned too, for a caller that needs only its ASCII.
 func Decode(data []byte) ([]byte, error) {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")), len(data) > 1 && data[0] != 0 && data[1] == 0:
-		data = fromUTF16(data, binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")), len(data) > 1 && data[0] == 0 && data[1] != 0:
-		data = fromUTF16(data, binary.BigEndian)
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return nil, fmt.Errorf("decoding it: %w", err)
 	}
-	data = bytes.TrimPrefix(data, []byte(ByteOrderMark))
-	data = bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n"))
-	data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	if bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0 {
+		return nil, ErrNotText
+	}
+	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
+	text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	number := 0
-	for line := range bytes.Lines(data) {
+	for line := range bytes.Lines(text) {
 		number++
 		if !utf8.Valid(line) {
-			return nil, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", number)
+			return text, fmt.Errorf("line %d is not UTF-8; save the file as UTF-8", number)
 		}
 	}
-	return data, nil
+	return text, nil
 }
 
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16(data[2*i:])
+// ReadFile returns the bytes of a regular file of at most limit bytes. It never opens a pipe, which could block.
+func ReadFile(files fs.FS, name string, limit int64) ([]byte, error) {
+	info, err := fs.Stat(files, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, errors.New("it is not a regular file")
+	case info.Size() > limit:
+		return nil, fmt.Errorf("it is over the limit of %d KiB", limit>>10)
 	}
-	return []byte(string(utf16.Decode(units)))
+	return fs.ReadFile(files, name)
+}
+
+// ReadText is ReadFile and then Decode. With an error it returns no text.
+func ReadText(files fs.FS, name string, limit int64) (string, error) {
+	data, err := ReadFile(files, name, limit)
+	if err != nil {
+		return "", err
+	}
+	text, err := Decode(data)
+	if err != nil {
+		return "", err
+	}
+	return string(text), nil
 }

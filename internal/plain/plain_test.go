@@ -48,16 +48,22 @@ func TestClipCountsCharacters(t *testing.T) {
 
 func TestDecodeReadsFilesAsPeopleSaveThem(t *testing.T) {
 	for name, data := range map[string]string{
-		"CRLF and mark":     ByteOrderMark + "aé\r\n",
-		"UTF-16LE":          "\xff\xfea\x00\xe9\x00\n\x00",
-		"UTF-16BE":          "\xfe\xff\x00a\x00\xe9\x00\n",
-		"UTF-16LE, no mark": "a\x00\xe9\x00\r\x00\n\x00",
+		"CRLF and mark": ByteOrderMark + "aé\r\n",
+		"UTF-16LE":      "\xff\xfea\x00\xe9\x00\n\x00",
+		"UTF-16BE":      "\xfe\xff\x00a\x00\xe9\x00\n",
 	} {
 		if got, err := Decode([]byte(data)); err != nil || string(got) != "aé\n" {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
 	}
-	if _, err := Decode([]byte("a\ncaf\xe9\n")); err == nil || !strings.Contains(err.Error(), "line 2") {
-		t.Errorf("Latin-1: got %v, want an error that names line 2", err)
+	for data, want := range map[string]string{
+		"a\ncaf\xe9\n":                 "line 2 is not UTF-8",
+		ByteOrderMark + "a\rcaf\xe9\r": "line 2 is not UTF-8",
+		"a\x00b\x00\n\x00":             "UTF-16 with no byte-order mark",
+		"\x00\xe9\x00\n":               "UTF-16 with no byte-order mark",
+	} {
+		if _, err := Decode([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want an error with %q", data, err, want)
+		}
 	}
 }
