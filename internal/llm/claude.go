@@ -13,6 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-know/git-know/internal/child"
+	"github.com/git-know/git-know/internal/httpjson"
 )
 
 // ErrNoClaude means that Claude Code is not installed where it can be found.
@@ -49,11 +52,11 @@ func runClaude(ctx context.Context, program, name string, req Request) (string, 
 	// The first line keeps a prompt that starts with a slash from running as a command.
 	cmd.Stdin = strings.NewReader("Here is the material.\n\n" + req.Prompt)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, childEnvironment(), &stdout, &stderr, time.Second
-	killAllOnCancel(cmd)
+	child.KillAsGroup(cmd)
 	runErr := cmd.Run()
 	result, found := resultIn(stdout.Bytes())
 	if !found {
-		said := cmp.Or(brief(stderr.String()), brief(stdout.String()), "nothing")
+		said := cmp.Or(httpjson.Brief(stderr.String()), httpjson.Brief(stdout.String()), "nothing")
 		return "", 0, fmt.Errorf("it gave no result (%w) and said %q; check that `claude -p hello` works and is up to date", cmp.Or(runErr, errors.New("exit status 0")), said)
 	}
 	text, err := result.answer()
@@ -106,9 +109,9 @@ func (r claudeResult) answer() (string, error) {
 	case r.IsError && r.Status != 0:
 		return "", statusError(r.Status, message, "run `claude` and log in")
 	case r.Subtype == "error_max_structured_output_retries":
-		return "", fmt.Errorf("%w: %s", ErrBadReply, brief(message))
+		return "", fmt.Errorf("%w: %s", ErrBadReply, httpjson.Brief(message))
 	case r.IsError:
-		return "", errors.New(brief(message))
+		return "", errors.New(httpjson.Brief(message))
 	case len(r.Structured) == 0 || string(r.Structured) == "null": // it answered in prose, which may hold the JSON
 		return r.Result, nil
 	}

@@ -5,14 +5,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"net/url"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-know/git-know/internal/httpjson"
 )
 
 // KeyVariable names the environment variable that holds an endpoint's key.
@@ -21,11 +20,10 @@ const KeyVariable = "KNOW_API_KEY"
 // Endpoint returns a model behind an OpenAI-compatible API, such as
 // http://localhost:11434/v1. The name and the key may be empty.
 func Endpoint(address, name, key string, timeout time.Duration) (*Model, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return nil, errors.New("not an http or https address")
+	u, err := httpjson.Route(address, "/chat/completions")
+	if err != nil {
+		return nil, err
 	}
-	u.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions"), "/v1") + "/chat/completions"
 	e := endpoint{u.String(), name, key}
 	return &Model{Name: strings.TrimPrefix(name+" at ", " at ") + u.Host, Timeout: timeout, send: e.send}, nil
 }
@@ -43,66 +41,43 @@ type chatMessage struct {
 	Content string `json:"content"`
 }
 
-type chatResponse struct {
-	status  int
-	body    []byte
-	retryIn time.Duration
-}
-
 func (e endpoint) send(ctx context.Context, req Request) (string, float64, error) {
 	// Some servers enforce the schema without showing it to the model, and some ignore it.
 	system := req.System + "\n\nReply with one JSON object and nothing else. Its schema is:\n" + string(req.Schema)
 	chat := chatRequest{Model: e.name, Messages: []chatMessage{{"system", system}, {"user", req.Prompt}},
 		Format: json.RawMessage(`{"type":"json_schema","json_schema":{"name":"answer","schema":` + string(req.Schema) + `}}`)}
-	response, err := e.post(ctx, chat)
+	response, err := httpjson.Post(ctx, e.url, e.key, chat)
 	switch {
 	case err != nil:
-	case response.status == http.StatusTooManyRequests || response.status >= 500:
+	case response.Status == http.StatusTooManyRequests || response.Status >= 500:
 		select {
 		case <-ctx.Done():
-		case <-time.After(response.retryIn):
-			response, err = e.post(ctx, chat)
+		case <-time.After(retryAfter(response)):
+			response, err = httpjson.Post(ctx, e.url, e.key, chat)
 		}
-	case response.status >= 400 && (bytes.Contains(response.body, []byte("response_format")) || bytes.Contains(response.body, []byte("json_schema"))):
+	case refusesSchema(response):
 		chat.Format = nil
-		response, err = e.post(ctx, chat)
+		response, err = httpjson.Post(ctx, e.url, e.key, chat)
 	}
 	if err != nil {
-		return "", 0, err
+		return "", 0, fmt.Errorf("%w; check that the server in know.model is running", err)
 	}
-	return response.answer()
+	return answerIn(response)
 }
 
-func (e endpoint) post(ctx context.Context, chat chatRequest) (chatResponse, error) {
-	body, err := json.Marshal(chat)
+func retryAfter(r httpjson.Response) time.Duration {
+	seconds, err := strconv.Atoi(r.Header.Get("Retry-After"))
 	if err != nil {
-		return chatResponse{}, err
+		return time.Second
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body))
-	if err != nil {
-		return chatResponse{}, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if e.key != "" {
-		request.Header.Set("Authorization", "Bearer "+e.key)
-	}
-	// A redirect would send the conversation somewhere that the user did not name.
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok { // its text has the address, which may hold a key
-		return chatResponse{}, fmt.Errorf("%w; check that the server in know.model is running", failed.Err)
-	} else if err != nil {
-		return chatResponse{}, err
-	}
-	result := chatResponse{status: response.StatusCode, retryIn: time.Second}
-	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
-		result.retryIn = time.Duration(min(seconds, 20)) * time.Second
-	}
-	result.body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	return result, errors.Join(err, response.Body.Close())
+	return time.Duration(min(seconds, 20)) * time.Second
 }
 
-func (r chatResponse) answer() (string, float64, error) {
+func refusesSchema(r httpjson.Response) bool {
+	return r.Status >= 400 && (bytes.Contains(r.Body, []byte("response_format")) || bytes.Contains(r.Body, []byte("json_schema")))
+}
+
+func answerIn(r httpjson.Response) (string, float64, error) {
 	var reply struct {
 		Choices []struct {
 			Message      chatMessage
@@ -111,13 +86,13 @@ func (r chatResponse) answer() (string, float64, error) {
 		Usage struct{ Cost float64 } // routers give it; most servers do not
 		Error struct{ Message string }
 	}
-	_ = json.Unmarshal(r.body, &reply) // what does not fit is reported below, in the server's words
-	message := cmp.Or(reply.Error.Message, string(r.body), http.StatusText(r.status))
+	_ = json.Unmarshal(r.Body, &reply) // what does not fit is reported below, in the server's words
+	message := cmp.Or(reply.Error.Message, string(r.Body), http.StatusText(r.Status))
 	switch {
-	case r.status != http.StatusOK:
-		return "", 0, statusError(r.status, message, "put the endpoint's key in "+KeyVariable)
+	case r.Status != http.StatusOK:
+		return "", 0, statusError(r.Status, message, "put the endpoint's key in "+KeyVariable)
 	case len(reply.Choices) == 0:
-		return "", 0, fmt.Errorf("the reply is not a chat completion: %q; check know.model", brief(message))
+		return "", 0, fmt.Errorf("the reply is not a chat completion: %q; check know.model", httpjson.Brief(message))
 	case reply.Choices[0].FinishReason == "length":
 		return "", reply.Usage.Cost, fmt.Errorf("%w: it was cut off; give the model a context of 32,000 tokens or more", ErrBadReply)
 	}

@@ -11,11 +11,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/httpjson"
 	"github.com/git-know/git-know/internal/redact"
 )
-
-const maxReplyBytes = 4 << 20
 
 // ErrBadReply means that the model was reached, and its answer cannot be used.
 // Another question may fare better, which is not so after any other error.
@@ -106,12 +104,7 @@ func objectIn(text string, schema json.RawMessage) (json.RawMessage, error) {
 		}
 		problem, rest = fmt.Sprintf("has no field %q", missing), rest[start+len(object):]
 	}
-	return nil, fmt.Errorf("%w: it %s: %q", ErrBadReply, problem, brief(text))
-}
-
-// brief makes a stranger's text fit for an error message.
-func brief(text string) string {
-	return plain.Clip(plain.Line(redact.Text(plain.Clip(text, 8000))), 200)
+	return nil, fmt.Errorf("%w: it %s: %q", ErrBadReply, problem, httpjson.Brief(text))
 }
 
 // statusError says what to do about an HTTP status.
@@ -127,5 +120,5 @@ func statusError(status int, message, login string) error {
 	case status == 400 || status == 404:
 		advice = "; check know.model and know.modelName"
 	}
-	return fmt.Errorf("HTTP %d (%s)%s", status, brief(message), advice)
+	return fmt.Errorf("HTTP %d (%s)%s", status, httpjson.Brief(message), advice)
 }

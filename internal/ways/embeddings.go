@@ -1,19 +1,16 @@
 package ways
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"net/http"
-	"net/url"
 	"os"
-	"strings"
 
+	"github.com/git-know/git-know/internal/httpjson"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 )
@@ -21,19 +18,17 @@ import (
 const (
 	defaultModel = "all-minilm"
 	// The key is not the one for know.model, which may belong to another host.
-	keyVariable   = "KNOW_EMBEDDINGS_KEY"
-	maxReplyBytes = 16 << 20
+	keyVariable = "KNOW_EMBEDDINGS_KEY"
 )
 
 // An embedder is an OpenAI-compatible embeddings endpoint.
 type embedder struct{ url, model string }
 
 func newEmbedder(address, model string) (embedder, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return embedder{}, errors.New("it is not an http or https address, such as http://localhost:11434/v1")
+	u, err := httpjson.Route(address, "/embeddings")
+	if err != nil {
+		return embedder{}, fmt.Errorf("it is %w, such as http://localhost:11434/v1", err)
 	}
-	u.Path = cmp.Or(strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/embeddings"), "/v1") + "/embeddings"
 	return embedder{u.String(), cmp.Or(model, defaultModel)}, nil
 }
 
@@ -46,10 +41,13 @@ func (e embedder) embed(ctx context.Context, texts []string) ([]vector, error) {
 	for _, text := range texts {
 		ask.Input = append(ask.Input, plain.Clip(redact.Text(text), 1000))
 	}
-	body, _ := json.Marshal(ask) // strings always encode
-	body, err := e.post(ctx, body)
+	response, err := httpjson.Post(ctx, e.url, os.Getenv(keyVariable), ask)
 	if err != nil {
 		return nil, err
+	}
+	if response.Status != http.StatusOK {
+		said := httpjson.Brief(string(response.Body))
+		return nil, fmt.Errorf("HTTP %d (%s); check know.embeddingsModel and %s", response.Status, said, keyVariable)
 	}
 	var reply struct {
 		Data []struct {
@@ -57,7 +55,7 @@ func (e embedder) embed(ctx context.Context, texts []string) ([]vector, error) {
 			Embedding []float64
 		}
 	}
-	if json.Unmarshal(body, &reply) != nil || len(reply.Data) != len(texts) {
+	if json.Unmarshal(response.Body, &reply) != nil || len(reply.Data) != len(texts) {
 		return nil, fmt.Errorf("the reply is not a list of %s", plain.Count(len(texts), "embedding"))
 	}
 	vectors := make([]vector, len(texts))
@@ -71,31 +69,6 @@ func (e embedder) embed(ctx context.Context, texts []string) ([]vector, error) {
 		vectors[i] = newVector(item.Embedding)
 	}
 	return vectors, nil
-}
-
-func (e embedder) post(ctx context.Context, body []byte) ([]byte, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if key := os.Getenv(keyVariable); key != "" {
-		request.Header.Set("Authorization", "Bearer "+key)
-	}
-	// A redirect would send the prompt somewhere that the user did not name.
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if failed, ok := errors.AsType[*url.Error](err); ok { // its text has the address, which may hold a key
-		return nil, failed.Err
-	} else if err != nil {
-		return nil, err
-	}
-	body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
-	if err = errors.Join(err, response.Body.Close()); err == nil && response.StatusCode != http.StatusOK {
-		err = fmt.Errorf("HTTP %d (%s); check know.embeddingsModel and %s", response.StatusCode,
-			plain.Clip(plain.Line(redact.Text(plain.Clip(string(body), 8000))), 200), keyVariable)
-	}
-	return body, err
 }
 
 // A vector has a signed byte for each dimension, which moves a cosine by about 0.001.

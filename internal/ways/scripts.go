@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -17,6 +18,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/background"
+	"github.com/git-know/git-know/internal/child"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 	"github.com/git-know/git-know/internal/safefile"
@@ -66,13 +68,17 @@ func (c *Catalog) trustPath() string { return filepath.Join(c.Repo.StateDir(), "
 type trust map[string][]string
 
 // trustedWhole reports whether agent-ways' own trust file names the project.
-func (c *Catalog) trustedWhole() bool {
-	text, _ := readText(filepath.Join(c.home, ".claude", "trusted-project-macros")) // absent unless agent-ways was used
-	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return c.isProject(strings.TrimSpace(line)) })
+func (c *Catalog) trustedWhole() (bool, error) {
+	file := filepath.Join(c.home, ".claude", "trusted-project-macros")
+	text, err := readText(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // it is absent unless agent-ways was used
+		return false, fmt.Errorf("reading %s: %w", file, err)
+	}
+	return slices.ContainsFunc(strings.Split(text, "\n"), func(line string) bool { return c.isProject(strings.TrimSpace(line)) }), nil
 }
 
 func (c *Catalog) describe(w *Way, name string) (Script, error) {
-	data, err := readBytes(w.script(name))
+	data, err := plain.ReadFile(os.DirFS(filepath.Dir(w.Path)), name, maxFileBytes)
 	if err != nil {
 		return Script{}, fmt.Errorf("%s: %w", c.Short(w.script(name)), err)
 	}
@@ -82,8 +88,11 @@ func (c *Catalog) describe(w *Way, name string) (Script, error) {
 	if c.Repo != nil {
 		accepted, _ = safefile.Load[trust](c.trustPath())
 	}
-	s.Trusted = slices.Contains(accepted[s.Path], s.Digest) || c.trustedWhole()
-	return s, nil
+	s.Trusted = slices.Contains(accepted[s.Path], s.Digest)
+	if !s.Trusted {
+		s.Trusted, err = c.trustedWhole()
+	}
+	return s, err
 }
 
 // Scripts lists the project's scripts, which run only if they are trusted: those of the ways named, or of all.
@@ -157,7 +166,7 @@ func (c *Catalog) run(ctx context.Context, w *Way, name string, env Environment,
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
 	}
-	killAsGroup(cmd)
+	child.KillAsGroup(cmd)
 	switch err := cmd.Run(); {
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%s was stopped after %s", c.Short(w.script(name)), ScriptTimeout)

@@ -1,14 +1,14 @@
 //go:build unix
 
-package llm
+package child
 
 import (
 	"os/exec"
 	"syscall"
 )
 
-// killAllOnCancel makes a timeout end the command's children too.
-func killAllOnCancel(cmd *exec.Cmd) {
+// KillAsGroup makes the end of a command's context end whatever it has started, too.
+func KillAsGroup(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
