@@ -124,7 +124,7 @@ func (im *importer) write(f *file) {
 	}
 	for _, o := range f.turnedDown {
 		rejection := r
-		rejection.Kind, rejection.Key = gitstore.Rejection, r.Key+optionMark+plain.Clip(folded(o.name), 80)
+		rejection.Kind, rejection.Key = gitstore.Rejection, r.Key+optionMark+plain.Clip(foldedName(o.name), 80)
 		rejection.Text = fmt.Sprintf("%s (an option in “%s”)", plain.Clip(o.name, maxText/2), plain.Clip(f.title, maxText/2))
 		rejection.Reason = plain.Clip(cmp.Or(o.against, "in favour of "+f.chosen), maxReason)
 		im.revisions.put(rejection, nil)
@@ -133,7 +133,7 @@ func (im *importer) write(f *file) {
 
 // statement gives the decision its title, since a chosen option alone seldom says what it is about.
 func (r record) statement() string {
-	switch title, decision := " "+folded(r.title)+" ", " "+folded(r.decision)+" "; {
+	switch title, decision := " "+foldedName(r.title)+" ", " "+foldedName(r.decision)+" "; {
 	case strings.Contains(title, decision) || r.decision == "":
 		return r.title
 	case strings.Contains(decision, title):

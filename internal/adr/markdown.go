@@ -1,119 +1,78 @@
 package adr
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
-// A document is Markdown without its code blocks and comments.
+// A document is a record's file, cut at every heading.
 type document struct {
-	front    []string // the lines of its front matter
-	sections []section
-}
-
-// A section is a heading and the lines up to the next. The first has no heading, and level 0.
-type section struct {
-	level   int
-	heading string
-	lines   []string
+	front    []markdown.Field
+	sections []markdown.Section
 }
 
 var (
-	headingLine = plain.Pattern(`^ {0,3}(#{1,6})[ \t]+(.*?)(?:[ \t]+#+)?$`)
-	underline   = plain.Pattern(`^(?:={3,}|-{3,})$`)
-	fenceLine   = plain.Pattern("^[ \t>]*(`{3,}|~{3,})([^`]*)$")
-	listItem    = plain.Pattern(`^([ \t]*)(?:[-*+]|\d+[.)])[ \t]+`)
-	link        = plain.Pattern(`(!?)\[([^\]]*)\]\(<?([^)\s>]*)[^)]*\)`)
-	comment     = plain.Pattern("`[^`]*`|<!--.*?-->|<!--.*")
-	emphasis    = plain.Pattern("`[^`]*`|\\*\\*|~~[^~]*~~")
+	link = plain.Pattern(`(!?)\[([^\]]*)\]\(<?([^)\s>]*)[^)]*\)`)
+	// CommonMark reads "2. Use Postgres" above a line of === as a list, though it is meant as a heading.
+	numberedHeading = plain.Pattern(`(?m)(\A|^[ \t]*\n)\d+[.)][ \t]+(.+\n(?:={3,}|-{3,})[ \t]*)$`)
+	// These match a code span only so that what is inside it stays.
+	comment  = plain.Pattern("(`[^`\n]*`)|(?s:<!--.*?(?:-->|$))")
+	emphasis = plain.Pattern("(`[^`]*`)|\\*\\*|~~[^~]*~~")
 )
 
 func parseMarkdown(text string) document {
-	lines := strings.Split(strings.TrimLeft(plain.Text(text), "\n"), "\n")
-	for i, line := range lines {
-		lines[i] = strings.TrimRight(strings.ReplaceAll(line, "\u00a0", " "), " \t")
-	}
-	d := document{sections: []section{{}}}
-	for end := 1; lines[0] == "---" && end < len(lines); end++ {
-		if lines[end] == "---" {
-			d.front, lines = lines[1:end], lines[end+1:]
-			break
-		}
-	}
-	for _, line := range prose(lines) {
-		current := &d.sections[len(d.sections)-1]
-		last := len(current.lines) - 1
-		if m := headingLine().FindStringSubmatch(line); m != nil {
-			d.sections = append(d.sections, section{level: len(m[1]), heading: inline(m[2])})
-		} else if !underline().MatchString(line) {
-			current.lines = append(current.lines, line)
-		} else if last >= 0 && current.lines[last] != "" && (last == 0 || current.lines[last-1] == "") {
-			heading := section{level: 1 + strings.Count(line[:1], "-"), heading: inline(current.lines[last])}
-			current.lines = current.lines[:last]
-			d.sections = append(d.sections, heading)
-		}
+	front, body, _ := markdown.SplitFront(strings.ReplaceAll(plain.Text(text), "\u00a0", " ")) // a record needs none
+	body = numberedHeading().ReplaceAllString(body, "$1$2")
+	d := document{markdown.Fields(front), markdown.Sections(body, 1, 2, 3, 4, 5, 6)}
+	for i, s := range d.sections {
+		d.sections[i].Heading = inline(s.Heading)
 	}
 	return d
 }
 
-// prose returns the lines that are outside code fences, without comments.
-func prose(lines []string) (kept []string) {
-	fence, inComment := "", false
-	for _, line := range lines {
-		if inComment {
-			line = "<!--" + line
-		}
-		switch m := fenceLine().FindStringSubmatch(line); {
-		case fence == "" && m != nil:
-			fence, kept = m[1], append(kept, "")
-		case fence == "":
-			inComment = false
-			kept = append(kept, strings.TrimRight(outsideCode(comment(), line, func(found string) { inComment = !strings.HasSuffix(found, "-->") }), " "))
-		case m != nil && strings.HasPrefix(m[1], fence) && m[2] == "":
-			fence = ""
+// proseLines returns a section's lines, without fenced code and comments.
+func proseLines(s markdown.Section) (lines []string) {
+	for _, b := range markdown.Blocks(s.Text) {
+		if b.Kind != markdown.FencedCode && b.Kind != markdown.Rule {
+			for line := range strings.Lines(comment().ReplaceAllString(b.Source, "$1")) {
+				lines = append(lines, strings.TrimRight(line, " \t\n"))
+			}
 		}
 	}
-	return kept
+	return lines
 }
 
-// outsideCode removes what a pattern matches, except for code spans, which it must match too.
-func outsideCode(pattern *regexp.Regexp, text string, removed func(string)) string {
-	return pattern.ReplaceAllStringFunc(text, func(found string) string {
-		if found[0] == '`' {
-			return found
-		}
-		removed(found)
-		return ""
-	})
-}
-
-// inline returns text on one line, without images, bold marks, struck-out words and the targets of links.
+// inline returns text on one line, without comments, images, bold marks, struck-out words and the targets of links.
 func inline(text string) string {
+	text = comment().ReplaceAllString(text, "$1")
 	text = link().ReplaceAllStringFunc(text, func(found string) string {
 		if found[0] == '!' {
 			return ""
 		}
 		return link().FindStringSubmatch(found)[2]
 	})
-	return plain.Line(outsideCode(emphasis(), text, func(string) {}))
+	return plain.Line(emphasis().ReplaceAllString(text, "$1"))
 }
 
-// words returns the words of a text in lower case, so that two spellings of a heading or an option compare equal.
-func words(text string) []string {
-	return wordPattern().FindAllString(strings.ToLower(text), -1)
-}
+// folded is a text's words, so that two spellings of a heading or a status compare equal.
+func folded(s string) string { return strings.Join(text.Words(s), " ") }
 
-var wordPattern = plain.Pattern(`[\pL\pN]+[+#]*`)
+// nameWords is text.Words for the name of an option, in which C, C++ and C# differ. Stored keys are made of them.
+func nameWords(name string) []string { return nameWord().FindAllString(strings.ToLower(name), -1) }
 
-func folded(text string) string { return strings.Join(words(text), " ") }
+var nameWord = plain.Pattern(`[\pL\pN]+[+#]*`)
+
+func foldedName(name string) string { return strings.Join(nameWords(name), " ") }
 
 // find returns the section with the first of these headings that there is, followed by those inside it.
-func (d document) find(headings ...string) []section {
+func (d document) find(headings ...string) []markdown.Section {
 	for _, heading := range headings {
 		for i, s := range d.sections {
-			if strings.TrimLeft(folded(s.heading), "0123456789 ") == heading {
+			if strings.TrimLeft(folded(s.Heading), "0123456789 ") == heading {
 				return firstWithChildren(d.sections[i:])
 			}
 		}
@@ -121,9 +80,9 @@ func (d document) find(headings ...string) []section {
 	return nil
 }
 
-func firstWithChildren(sections []section) []section {
+func firstWithChildren(sections []markdown.Section) []markdown.Section {
 	end := 1
-	for end < len(sections) && sections[end].level > sections[0].level {
+	for end < len(sections) && sections[end].Level > sections[0].Level {
 		end++
 	}
 	return sections[:end]
@@ -136,42 +95,29 @@ type block struct {
 	lead   string // an item without what is nested in it
 }
 
-func blocks(sections ...section) (found []block) {
+// blocks leaves out fenced code. Indented lines stay, since people indent plain words too.
+func blocks(sections ...markdown.Section) (found []block) {
 	for _, s := range sections {
-		var groups [][]string
-		listIndent, open := -1, false
-		for _, line := range s.lines {
-			indent := len(line) - len(strings.TrimLeft(line, " \t"))
-			isItem, nested := listItem().MatchString(line), listIndent >= 0 && indent > listIndent
-			switch {
-			case line == "":
-			case nested || open && !isItem:
-				groups[len(groups)-1] = append(groups[len(groups)-1], line)
-			case isItem:
-				groups, listIndent = append(groups, []string{line}), indent
-			default:
-				groups, listIndent = append(groups, []string{line}), -1
+		inLead := false
+		for _, b := range markdown.Blocks(s.Text) {
+			text := inline(b.Text)
+			if b.Kind == markdown.FencedCode {
+				text = ""
 			}
-			open = line != ""
-		}
-		for _, lines := range groups {
-			if b := blockOf(lines); b.text != "" {
-				found = append(found, b)
+			if b.Depth == 0 || (b.Depth == 1 && b.Marker != "") || found == nil {
+				found = append(found, block{text: text, isItem: b.Depth > 0, lead: text})
+				inLead = true
+				continue
+			}
+			item := &found[len(found)-1]
+			item.text = strings.TrimSpace(item.text + " " + text)
+			inLead = inLead && b.Marker == ""
+			if inLead {
+				item.lead = item.text
 			}
 		}
 	}
-	return found
-}
-
-func blockOf(lines []string) block {
-	leadLines := len(lines)
-	parts := make([]string, len(lines))
-	for i, line := range lines {
-		if parts[i] = listItem().ReplaceAllString(line, ""); i > 0 && parts[i] != line {
-			leadLines = min(leadLines, i)
-		}
-	}
-	return block{inline(strings.Join(parts, " ")), parts[0] != lines[0], inline(strings.Join(parts[:leadLines], " "))}
+	return slices.DeleteFunc(found, func(b block) bool { return b.text == "" })
 }
 
 // opening returns the first block, with the list that follows it.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 type status int
@@ -48,8 +49,8 @@ var (
 func parse(text string) (r record, ok bool) {
 	d := parseMarkdown(text)
 	fields := d.fields()
-	if i := slices.IndexFunc(d.sections, func(s section) bool { return s.level == 1 }); i >= 0 {
-		r.title = d.sections[i].heading
+	if i := slices.IndexFunc(d.sections, func(s markdown.Section) bool { return s.Level == 1 }); i >= 0 {
+		r.title = d.sections[i].Heading
 	}
 	r.title = titleNumber().ReplaceAllString(cmp.Or(r.title, inline(fields["title"])), "")
 	r.date = parseDate(fields["date"])
@@ -67,7 +68,7 @@ func parse(text string) (r record, ok bool) {
 		r.reason = cmp.Or(inFavour, opening(context), r.reason)
 	}
 	for _, s := range d.sections {
-		for _, m := range pathLike().FindAllStringSubmatch(strings.Join(s.lines, "\n"), -1) {
+		for _, m := range pathLike().FindAllStringSubmatch(strings.Join(proseLines(s), "\n"), -1) {
 			r.mentions = append(r.mentions, cmp.Or(m[1], m[2], strings.TrimRight(m[0], ".")))
 		}
 	}
@@ -77,26 +78,26 @@ func parse(text string) (r record, ok bool) {
 
 // fields returns the status, the date and the like: from the front matter, the lines under the title, or sections of their own.
 func (d document) fields() map[string]string {
-	lines := slices.Concat(d.front, []string{""}, d.sections[0].lines)
-	if len(d.sections) > 1 && d.sections[1].level == 1 {
-		lines = append(lines, d.sections[1].lines...)
+	var lines []string
+	for _, f := range d.front {
+		lines = append(lines, f.Key+": "+cmp.Or(f.Value, strings.Join(f.Below, ", ")))
+	}
+	lines = append(lines, proseLines(d.sections[0])...)
+	if len(d.sections) > 1 && d.sections[1].Level == 1 {
+		lines = append(lines, proseLines(d.sections[1])...)
 	}
 	fields := map[string]string{}
 	for _, name := range []string{"status", "date"} {
 		if found := d.find(name); found != nil {
-			fields[name] = strings.TrimSpace(strings.Join(found[0].lines, "\n"))
+			fields[name] = strings.TrimSpace(strings.Join(proseLines(found[0]), "\n"))
 		}
 	}
-	for i, line := range slices.Backward(lines) { // so that the first one wins
+	for _, line := range slices.Backward(lines) { // so that the first one wins
 		m := fieldLine().FindStringSubmatch(line)
 		if m == nil {
 			continue
 		}
-		value := m[2]
-		if value == "" && i+1 < len(d.front) && strings.IndexAny(lines[i+1], " \t-") == 0 { // YAML's next line
-			value = lines[i+1]
-		}
-		if value = strings.Trim(value, " \t|\"'"); value != "" && value != "null" && value != "~" {
+		if value := strings.Trim(m[2], " \t|\"'"); value != "" && value != "null" && value != "~" {
 			fields[folded(m[1])] = value
 		}
 	}
@@ -145,8 +146,8 @@ func (r *record) readOptions(d document) (inFavour string) {
 	}
 	if names == nil {
 		for _, s := range considered[1:] {
-			if s.level == considered[1].level {
-				names = append(names, s.heading)
+			if s.Level == considered[1].Level {
+				names = append(names, s.Heading)
 			}
 		}
 	}
@@ -159,7 +160,7 @@ func (r *record) readOptions(d document) (inFavour string) {
 	for _, name := range names {
 		arguments := map[string][]string{}
 		for i, s := range details {
-			if !slices.Equal(matching(s.heading, names), []string{name}) {
+			if !slices.Equal(matching(s.Heading, names), []string{name}) {
 				continue
 			}
 			for _, b := range blocks(firstWithChildren(details[i:])...) {
@@ -179,16 +180,16 @@ func (r *record) readOptions(d document) (inFavour string) {
 
 // matching returns the options that a text names: exactly, or else in more or fewer words, or else in most of them.
 func matching(text string, options []string) (found []string) {
-	own := words(text)
+	own := nameWords(text)
 	if len(own) == 0 {
 		return nil
 	}
-	if i := slices.IndexFunc(options, func(name string) bool { return slices.Equal(words(name), own) }); i >= 0 {
+	if i := slices.IndexFunc(options, func(name string) bool { return slices.Equal(nameWords(name), own) }); i >= 0 {
 		return options[i : i+1]
 	}
 	var similar []string
 	for _, name := range options {
-		other := words(name)
+		other := nameWords(name)
 		shared := len(slices.DeleteFunc(slices.Clone(own), func(word string) bool { return !slices.Contains(other, word) }))
 		if shared > 0 && shared >= min(len(own), len(other)) {
 			found = append(found, name)

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 const madr = `---
@@ -112,6 +114,9 @@ func TestStatus(t *testing.T) {
 		{"# T\n* Status: Not accepted", rejected, nil},
 		{"# T\n**Status:** ~~Accepted~~ Deprecated", ended, nil},
 		{"# T\n| Status | Proposed |", undecided, nil},
+		{"# T\nDate: 2020-01-02\nStatus: draft\n---", undecided, nil},
+		{"# T\n## Status\n\n    Proposed", undecided, nil},
+		{"# T\n## Status\n<!-- accepted,\n\nor not --> Rejected", rejected, nil},
 		{"# T\n```\nStatus: rejected\n```", accepted, nil},
 		{"# T\n## Status\nProposed\n\n2020-01-02 Accepted", accepted, nil},
 		{"# T\n## Status\nAccepted\n\nSuperceded by [9. Use 3 pools](0009-use%203.md)", ended, []string{"0009-use 3.md"}},
@@ -135,4 +140,15 @@ func FuzzParse(f *testing.F) {
 			t.Errorf("the decision is %q, because %q", r.statement(), r.reason)
 		}
 	})
+}
+
+func TestOnlyARealHeadingGivesATitle(t *testing.T) {
+	for name, before := range scratch.FalseHeadings() {
+		for _, title := range []string{"# Right <!-- short -->\n", "Right\n=====\n"} {
+			r, ok := parse(before + "\n" + title + "\nDecision\n--------\nDo it.\n")
+			if !ok || r.statement() != "Right: Do it." {
+				t.Errorf("%s before %q: got %q", name, title, r.statement())
+			}
+		}
+	}
 }

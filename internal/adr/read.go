@@ -76,7 +76,7 @@ func Read(dir string) (*Directory, error) {
 		if seen++; seen > maxFiles {
 			return fmt.Errorf("it has over %d Markdown files; name the directory of the decision records", maxFiles)
 		}
-		text, err := readText(tree, name, entry)
+		text, err := plain.ReadText(tree, name, maxFileBytes)
 		r, ok := parse(text)
 		switch numbered := number(name) != ""; {
 		case ok && (numbered || r.hasOwnForm):
@@ -97,21 +97,6 @@ func Read(dir string) (*Directory, error) {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
 	return nil, nil
-}
-
-func readText(tree fs.FS, name string, entry fs.DirEntry) (string, error) {
-	info, err := entry.Info()
-	if err != nil {
-		return "", err
-	}
-	if info.Size() > maxFileBytes {
-		return "", errors.New("it is over the limit of 1 MiB")
-	}
-	data, err := fs.ReadFile(tree, name)
-	if err == nil {
-		data, err = plain.Decode(data)
-	}
-	return string(data), err
 }
 
 // named returns the other file that a reference in one means, or nil if that is not clear.

@@ -12,6 +12,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 // The folders that git know writes to. An imported base may have others.
@@ -62,12 +63,10 @@ func articleOf(e index.Entry) (Article, bool) {
 }
 
 func newArticle(where, front, body, summary string) Article {
-	a := Article{Path: where, rawFront: front, front: parseFront(front), body: body}
-	if a.Title = a.front.text("title"); a.Title == "" {
-		a.Title = path.Base(where)
-		if headed := sectionsOf(body, 1); len(headed) > 1 {
-			a.Title = headed[1].Heading
-		}
+	a := Article{Path: where, rawFront: front, front: markdown.Fields(front), body: body}
+	a.Title = a.front.text("title")
+	if a.Title == "" {
+		a.Title = cmp.Or(markdown.Title(body), path.Base(where))
 	}
 	if summary == "" {
 		summary = cmp.Or(a.front.text("summary"), a.front.text("description"), strings.Join(first(paragraphs(body), 1), ""), a.Title)
@@ -102,7 +101,7 @@ func (a Article) names() []string {
 
 // prose is the body without the sections that only point elsewhere.
 func (a Article) prose() string {
-	return joinSections(slices.DeleteFunc(sectionsOf(a.body, 2), func(s section) bool { return isKept(s.Heading) }))
+	return joinSections(slices.DeleteFunc(sectionsOf(a.body), func(s section) bool { return isKept(s.Heading) }))
 }
 
 func isKept(heading string) bool {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 // citable is what a model was given, which is all that it may cite.
@@ -46,17 +47,12 @@ func (c citable) check(reply modelAnswer, answer *Answer) {
 		}
 		return "[" + found + "]"
 	}
-	var text strings.Builder
-	for line, code := range linesOf(rewriteLinks(plain.Text(reply.Answer), func(l link, _ string) string { return cite(l.target, l.label) })) {
-		if !code {
-			line = bracketed().ReplaceAllStringFunc(line, func(match string) string { return c.rewrite(match, cite) })
-		}
-		text.WriteString(line)
-	}
+	text := rewriteLinks(plain.Text(reply.Answer), func(l link, _ string) string { return cite(l.target, l.label) })
+	text = markdown.ReplaceInProse(text, bracketed(), func(match string) string { return c.rewrite(match, cite) })
 	for _, name := range first(reply.Citations, 40) {
 		cite(name, "")
 	}
-	answer.Text = closed(strings.TrimSpace(plain.Clip(text.String(), 40000)))
+	answer.Text = markdown.Closed(strings.TrimSpace(plain.Clip(text, 40000)))
 }
 
 // rewrite cites [name], [name, name] and [label](page), and leaves whatever else is in brackets.

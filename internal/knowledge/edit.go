@@ -15,6 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 const maxArticleBytes = 400 << 10
@@ -133,7 +134,7 @@ func (w *workbench) edit(p *page, e edit) {
 	line := func(text string, limit int) string { return oneLine(w.clean(p, text), limit) }
 	// What the model has not read, it may add to, but not replace.
 	mayReplace := !p.edited && (p.isNew() || w.shown[p.was.Entry.ID])
-	_, intro := splitFront(e.Intro)
+	_, intro, _ := markdown.SplitFront(e.Intro) // it should have none
 	if intro = asSection("", w.clean(p, intro)); mayReplace {
 		p.setLead(line(e.Title, 120), intro)
 		if summary := line(e.Summary, maxSummary); summary != "" || p.isNew() {
@@ -190,7 +191,7 @@ func (w *workbench) cite(ctx context.Context, p *page, names []string, batch []i
 	for id, old := range cited {
 		if w.shown[p.was.Entry.ID] && replacing && !old.Live() && !old.Forgotten {
 			p.front.setList("records", slices.DeleteFunc(p.front.names("records"), func(name string) bool { return name == string(id) }))
-			listed.Text = trimLines(strings.ReplaceAll(listed.Text+"\n", sourceLine(old)+"\n", ""))
+			listed.Text = markdown.TrimLines(strings.ReplaceAll(listed.Text+"\n", sourceLine(old)+"\n", ""))
 		}
 	}
 	for _, source := range used {

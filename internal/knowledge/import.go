@@ -13,6 +13,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 // Imported is the outcome of an import.
@@ -109,7 +110,7 @@ func (b *Base) importLog(ctx context.Context, d *memory.Draft, log logFile, stor
 	inFile, known, replaced := setOf(log.entries), map[string]bool{}, map[string]bool{}
 	var missing []index.Entry // from the file, so it may hold an edit of them
 	for i, e := range stored {
-		texts := []string{closed(strings.TrimSpace(e.Text)), closed(strings.TrimSpace(shown[i].Text))}
+		texts := []string{markdown.Closed(strings.TrimSpace(e.Text)), markdown.Closed(strings.TrimSpace(shown[i].Text))}
 		if e.Live() || e.Forgotten {
 			known[texts[0]], known[texts[1]] = true, true
 		} else {

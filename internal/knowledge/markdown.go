@@ -1,88 +1,28 @@
 package knowledge
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
-// linesOf yields each line with its newline, and whether it is part of a fenced block of code.
-func linesOf(text string) iter.Seq2[string, bool] {
-	return func(yield func(string, bool) bool) {
-		fence := ""
-		for line := range strings.Lines(text) {
-			was := fence
-			if fence = fenceAfter(line, fence); !yield(line, was != "" || fence != "") {
-				return
-			}
-		}
-	}
-}
+// REMOVE: entry.go should call markdown.Closed.
+func closed(text string) string { return markdown.Closed(text) }
 
-// fenceAfter returns the fence that is open after a line, given the one before it.
-func fenceAfter(line, open string) string {
-	line = strings.TrimSpace(line)
-	if !strings.HasPrefix(line, "```") && !strings.HasPrefix(line, "~~~") {
-		return open
-	}
-	rest := strings.TrimLeft(line, line[:1])
-	switch marks := line[:len(line)-len(rest)]; {
-	case open == "" && !strings.Contains(rest, "`"):
-		return marks
-	case open != "" && rest == "" && strings.HasPrefix(marks, open):
-		return ""
-	}
-	return open
-}
+// A section is a heading of level 2, and what is under it.
+type section markdown.Section
 
-// closed ends a block of code that was left open, which would swallow whatever is put after it.
-func closed(text string) string {
-	fence := ""
-	for line := range strings.Lines(text) {
-		fence = fenceAfter(line, fence)
+// sectionsOf cuts an article's body. The first section is what comes before any heading.
+func sectionsOf(body string) (sections []section) {
+	for _, s := range markdown.Sections(body, 2) {
+		sections = append(sections, section(s))
 	}
-	if fence == "" {
-		return text
-	}
-	return strings.TrimRight(text, "\n") + "\n" + fence
-}
-
-// headingOf returns the level and the words of a heading, and 0 for any other line.
-func headingOf(line string) (level int, words string) {
-	rest := strings.TrimLeft(line, "#")
-	if rest == line || !strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, "\t") || strings.TrimSpace(rest) == "" {
-		return 0, ""
-	}
-	return len(line) - len(rest), strings.TrimSpace(rest)
-}
-
-// A section is a heading, and what is under it.
-type section struct {
-	Heading string `json:"heading"`
-	Text    string `json:"text"`
-}
-
-// sectionsOf cuts a text at each heading of a level. The first section is what
-// comes before any, and has no heading.
-func sectionsOf(text string, level int) []section {
-	sections, start, end := []section{{}}, 0, 0
-	for line, code := range linesOf(text) {
-		if at, words := headingOf(line); at == level && !code {
-			sections[len(sections)-1].Text = trimLines(text[start:end])
-			sections, start = append(sections, section{Heading: words}), end+len(line)
-		}
-		end += len(line)
-	}
-	sections[len(sections)-1].Text = trimLines(text[start:])
 	return sections
 }
 
-// trimLines drops empty lines at both ends, and keeps the first line's indentation.
-func trimLines(text string) string { return strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n") }
-
-// joinSections is the inverse of sectionsOf at level 2, without the empty sections.
+// joinSections is the inverse of sectionsOf, without the empty sections.
 func joinSections(sections []section) string {
 	var parts []string
 	for _, s := range sections {
@@ -90,7 +30,7 @@ func joinSections(sections []section) string {
 			parts = append(parts, "## "+s.Heading)
 		}
 		if s.Text != "" {
-			parts = append(parts, closed(s.Text))
+			parts = append(parts, markdown.Closed(s.Text))
 		}
 	}
 	return strings.Join(parts, "\n\n") + "\n"
@@ -126,22 +66,16 @@ func (l link) String() string {
 // rewriteLinks replaces each link to another page. What is in code, such as
 // the shell's [[ -f x ]], is no link, and nor is an embedded picture.
 func rewriteLinks(text string, rewrite func(l link, written string) string) string {
-	var out strings.Builder
-	for line, code := range linesOf(text) {
-		if !code && strings.Contains(line, "[[") {
-			line = linkOrCode().ReplaceAllStringFunc(line, func(match string) string {
-				if !strings.HasPrefix(match, "[[") {
-					return match
-				}
-				if l := parseLink(match[2 : len(match)-2]); l.target != "" {
-					return rewrite(l, match)
-				}
-				return match
-			})
-		}
-		out.WriteString(line)
+	if !strings.Contains(text, "[[") {
+		return text
 	}
-	return out.String()
+	return markdown.ReplaceInProse(text, linkOrCode(), func(match string) string {
+		l := parseLink(strings.Trim(match, "[]"))
+		if !strings.HasPrefix(match, "[[") || l.target == "" {
+			return match
+		}
+		return rewrite(l, match)
+	})
 }
 
 func linksIn(text string) (targets []string) {
@@ -154,31 +88,24 @@ func linksIn(text string) (targets []string) {
 
 func linkTo(path string) string { return link{target: path}.String() }
 
-// paragraphs returns the paragraphs and the list items of a text, each as one line, without headings.
+// paragraphs returns the paragraphs and the bullets of a text, each as one line, without headings and comments.
+// Code and numbered steps stay with the words just before them.
 func paragraphs(text string) (found []string) {
-	var current []string
-	end := func() {
-		if paragraph := plain.Line(strings.Join(current, " ")); paragraph != "" {
-			found = append(found, paragraph)
-		}
-		current = nil
-	}
-	for line, code := range linesOf(text) {
-		level, _ := headingOf(line)
-		switch trimmed := strings.TrimSpace(line); {
-		case code:
-			if fenceAfter(line, "") == "" {
-				current = append(current, line)
-			}
-		case level > 0, trimmed == "", trimmed == "---":
-			end()
-		case strings.HasPrefix(trimmed, "- "), strings.HasPrefix(trimmed, "* "):
-			end()
-			current = []string{trimmed[2:]}
+	open := false
+	for _, b := range markdown.Blocks(text) {
+		line := plain.Line(b.Text)
+		switch {
+		case line == "" || b.Kind == markdown.Heading || b.Kind == markdown.Comment:
+			open = false
+			continue
+		case b.IsBullet():
+			found = append(found, line)
+		case open:
+			found[len(found)-1] += " " + plain.Line(b.Marker+" "+line)
 		default:
-			current = append(current, line)
+			found = append(found, plain.Line(b.Marker+" "+line))
 		}
+		open = !b.HasGapAfter()
 	}
-	end()
 	return found
 }

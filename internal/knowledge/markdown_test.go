@@ -6,7 +6,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 var samples = []string{
@@ -25,7 +27,7 @@ func fuzz(f *testing.F, check func(t *testing.T, text string)) {
 
 func FuzzArticle(f *testing.F) {
 	fuzz(f, func(t *testing.T, text string) {
-		front, body := splitFront(text)
+		front, body, _ := markdown.SplitFront(text)
 		a := newArticle("concepts/a", front, body, "")
 		if a.Markdown() != text || strings.ContainsAny(a.Title+a.Summary, "\n") || rewriteLinks(text, func(_ link, written string) string { return written }) != text {
 			t.Errorf("%q was read as %+v", text, a)
@@ -36,7 +38,7 @@ func FuzzArticle(f *testing.F) {
 		p.edited = true
 		p.relate(s, "concepts/added")
 		p.front.setText("title", "A \"quoted\": title")
-		front, body = splitFront(p.article().Markdown())
+		front, body, _ = markdown.SplitFront(p.article().Markdown())
 		if again := newArticle(a.Path, front, body, ""); again.Title != "A \"quoted\": title" ||
 			!slices.ContainsFunc(again.links(), func(link string) bool { return s.resolve(link) != "" }) {
 			t.Errorf("%q became %q", text, again.Markdown())
@@ -72,4 +74,29 @@ func FuzzLog(f *testing.F) {
 			t.Errorf("%q gave %q, and then %q", text, entries, again)
 		}
 	})
+}
+
+func TestOnlyARealHeadingGivesATitle(t *testing.T) {
+	for name, before := range scratch.FalseHeadings() {
+		for _, title := range []string{"# Right\n", "Right\n=====\n"} {
+			if a := newArticle("concepts/a", "", before+"\n"+title, ""); a.Title != "Right" {
+				t.Errorf("%s before %q: the title is %q", name, title, a.Title)
+			}
+		}
+	}
+}
+
+func TestAnUnderlinedTitleIsReplacedAndNotRepeated(t *testing.T) {
+	p := pageOf(newArticle("concepts/a", "", "Old\n===\n\nIntro.\n", ""))
+	p.setLead("New", "")
+	if got := p.article().body; got != "# New\n\nIntro.\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestParagraphs(t *testing.T) {
+	got := paragraphs("# T\n<!-- draft -->\nRun\nthis:\n```sh\nmake\n```\n\n- a\n  b\n- c\n\nThen:\n1. d\n2. e\n")
+	if want := []string{"Run this: make", "a b", "c", "Then: 1. d 2. e"}; !slices.Equal(got, want) {
+		t.Errorf("got %q", got)
+	}
 }

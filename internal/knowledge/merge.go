@@ -131,7 +131,7 @@ func (p *page) takeLinksOf(rival Article) {
 	for _, field := range []string{"aliases", "tags", "connects", "consulted", "sources", "records"} {
 		p.addTo(field, rival.front.names(field)...)
 	}
-	for _, s := range sectionsOf(rival.body, 2) {
+	for _, s := range sectionsOf(rival.body) {
 		for line := range strings.Lines(s.Text) {
 			if line = strings.TrimSpace(line); isKept(s.Heading) && line != "" {
 				p.section(s.Heading).extend(line)

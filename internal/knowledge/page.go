@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 // A page is an article that is being changed.
@@ -16,7 +18,7 @@ type page struct {
 }
 
 func pageOf(a Article) *page {
-	return &page{was: a, front: slices.Clone(a.front), summary: a.Summary, sections: sectionsOf(a.body, 2)}
+	return &page{was: a, front: slices.Clone(a.front), summary: a.Summary, sections: sectionsOf(a.body)}
 }
 
 func (p *page) isNew() bool { return p.was.Entry.ID == "" }
@@ -54,17 +56,17 @@ func (s *section) extend(text string) {
 	if strings.HasPrefix(text, "- ") && strings.HasPrefix(s.Text[strings.LastIndex(s.Text, "\n")+1:], "- ") {
 		gap = "\n"
 	}
-	s.Text = trimLines(closed(s.Text) + gap + text)
+	s.Text = markdown.TrimLines(markdown.Closed(s.Text) + gap + text)
 }
 
 // setLead gives the page a title and the text under it. An empty one keeps what is there.
 func (p *page) setLead(title, intro string) {
 	lead := p.sections[0].Text
-	if heading, rest, _ := strings.Cut(lead, "\n"); strings.HasPrefix(heading, "# ") {
-		lead = trimLines(rest)
+	if blocks := markdown.Blocks(lead); len(blocks) > 0 && blocks[0].Level == 1 {
+		lead = strings.TrimPrefix(lead, blocks[0].Source)
 	}
 	title = cmp.Or(title, p.was.Title)
-	p.sections[0].Text = trimLines("# " + title + "\n\n" + cmp.Or(intro, lead))
+	p.sections[0].Text = markdown.TrimLines("# " + title + "\n\n" + cmp.Or(intro, lead))
 	p.front.setText("title", title)
 }
 
@@ -85,13 +87,17 @@ func (p *page) relate(s *shelf, target string) {
 // heading, or added others of its level, which would start new sections.
 func asSection(heading, text string) string {
 	var kept strings.Builder
-	for line, code := range linesOf(trimLines(text)) {
-		switch level, words := headingOf(line); {
-		case code || level == 0 || level > 2:
-			kept.WriteString(line)
-		case kept.Len() > 0 || level == 2 && !strings.EqualFold(words, heading):
-			kept.WriteString("### " + words + "\n")
+	for _, b := range markdown.Blocks(markdown.TrimLines(text)) {
+		isRepeated := kept.Len() == 0 && (b.Level == 1 || strings.EqualFold(b.Text, heading))
+		switch {
+		case b.Level == 0 || b.Level > 2:
+			kept.WriteString(b.Source)
+		case isRepeated:
+		case b.HasGapAfter():
+			kept.WriteString("### " + b.Text + "\n\n")
+		default:
+			kept.WriteString("### " + b.Text + "\n")
 		}
 	}
-	return closed(trimLines(kept.String()))
+	return markdown.Closed(markdown.TrimLines(kept.String()))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // validPath accepts what is safe as a file's name below knowledge/ on every system, and inside a link.
@@ -30,7 +31,7 @@ func validPath(p string) bool {
 // slugOf makes a name lower case with hyphens, and is "" if it has no letter or digit.
 func slugOf(name string) string {
 	slug := ""
-	for _, word := range plain.Words(name) {
+	for _, word := range text.Words(name) {
 		if len(slug)+len(word) > 70 {
 			break
 		}

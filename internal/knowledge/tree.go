@@ -15,12 +15,15 @@ import (
 
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 const (
 	maxLogBytes  = 16 << 20
 	maxTreeBytes = 256 << 20
 )
+
+var errUnsafeName = errors.New("its name cannot be made a safe path; rename it")
 
 // A tree is an exported base, or one of Claude Memory Compiler's, as it was read.
 type tree struct {
@@ -74,32 +77,27 @@ func readTree(dir string) (t tree, err error) {
 	defer func() { err = errors.Join(err, root.Close()) }()
 	r := treeReader{files: root.FS(), room: maxTreeBytes}
 	t.manifest, t.cited = readManifest(root), map[string]bool{}
-	if data, err := root.ReadFile("scripts/state.json"); err == nil {
-		var state struct {
-			Ingested map[string]struct{ Hash string }
-		}
-		data, _ = plain.Decode(data)
-		_ = json.Unmarshal(data, &state) // the articles' sources then decide
-		t.ingested = state.Ingested
+	var state struct {
+		Ingested map[string]struct{ Hash string }
 	}
+	_ = json.Unmarshal([]byte(r.optional("scripts/state.json")), &state) // without it, the articles' sources decide
+	t.ingested = state.Ingested
 	folder := strings.TrimSuffix(articleFolder, "/")
 	if !hasFolder(dir, folder) && hasFolder(dir, concepts, connections, answers) { // dir is that folder itself
 		folder = "."
 	}
-	indexText, _ := root.ReadFile(path.Join(folder, "index.md"))
-	indexText, _ = plain.Decode(indexText) // without it, summaries come from the articles
-	summaries := summariesIn(string(indexText))
-	r.walk(folder, maxArticleBytes, func(name, text string, _ fs.FileInfo) {
+	summaries := summariesIn(r.optional(path.Join(folder, "index.md"))) // without it, they come from the articles
+	r.walk(folder, maxArticleBytes, func(name, text, _ string) {
 		if name == "index" || name == "log" || validLog(name) {
 			return
 		}
-		front, body := splitFront(text)
+		front, body, _ := markdown.SplitFront(text) // an article needs none
 		summary := cmp.Or(summaries[strings.ToLower(name)], summaries[strings.ToLower(path.Base(name))])
 		a := newArticle(safePath(name, validPath), redact.Text(front), redact.Text(body), redact.Text(summary))
 		switch {
 		case strings.TrimSpace(text) == "": // Obsidian makes one when a broken link is clicked
 		case a.Path == "":
-			r.skip(name+".md", errors.New("its name cannot be made a safe path; rename it"))
+			r.skip(name+".md", errUnsafeName)
 		default:
 			if strings.TrimSpace(a.body) == "" { // a record with no text would forget
 				a.body += "\n# " + a.Title + "\n"
@@ -110,11 +108,16 @@ func readTree(dir string) (t tree, err error) {
 			}
 		}
 	})
-	r.walk(strings.TrimSuffix(dailyFolder, "/"), maxLogBytes, func(name, text string, info fs.FileInfo) {
-		if key := safePath(dailyFolder+name, validLog); key != "" {
+	r.walk(strings.TrimSuffix(dailyFolder, "/"), maxLogBytes, func(name, text, file string) {
+		key := safePath(dailyFolder+name, validLog)
+		info, err := root.Stat(file)
+		switch {
+		case err != nil:
+			r.skip(file, err)
+		case key == "":
+			r.skip(file, errUnsafeName)
+		default:
 			t.logs = append(t.logs, logFile{key, r.hash, entriesIn(redact.Text(text)), info.ModTime()})
-		} else {
-			r.skip(dailyFolder+name+".md", errors.New("its name cannot be made a safe path; rename it"))
 		}
 	})
 	t.skipped = r.skipped
@@ -146,12 +149,13 @@ type treeReader struct {
 	skipped []string
 }
 
+// skip notes a file once, though the index is read twice.
 func (r *treeReader) skip(name string, err error) {
-	r.skipped = append(r.skipped, plain.Line(name+": "+err.Error()))
+	r.skipped = distinct(append(r.skipped, plain.Line(name+": "+err.Error())))
 }
 
 // walk visits the Markdown files below a folder, by their names within it.
-func (r *treeReader) walk(folder string, limit int64, visit func(name, text string, info fs.FileInfo)) {
+func (r *treeReader) walk(folder string, limit int64, visit func(name, text, file string)) {
 	if _, err := fs.Stat(r.files, folder); err != nil {
 		return
 	}
@@ -162,31 +166,34 @@ func (r *treeReader) walk(folder string, limit int64, visit func(name, text stri
 		case entry.IsDir() && (hidden || name != folder && name+"/" == dailyFolder):
 			return fs.SkipDir
 		case !entry.IsDir() && !hidden && strings.EqualFold(path.Ext(name), ".md") && r.room >= 0:
-			if text, info, err := r.read(name, limit); err != nil {
+			if text, err := r.read(name, limit); err != nil {
 				r.skip(name, err)
 			} else {
-				visit(strings.TrimPrefix(name[:len(name)-len(".md")], folder+"/"), text, info)
+				visit(strings.TrimPrefix(name[:len(name)-len(".md")], folder+"/"), text, name)
 			}
 		}
 		return nil
 	})
 }
 
-func (r *treeReader) read(name string, limit int64) (string, fs.FileInfo, error) {
-	info, err := fs.Stat(r.files, name)
-	switch {
-	case err != nil:
-		return "", nil, err
-	case !info.Mode().IsRegular():
-		return "", nil, errors.New("it is not a regular file")
-	case info.Size() > limit:
-		return "", nil, fmt.Errorf("it is over the limit of %d KiB; split it", limit>>10)
+func (r *treeReader) read(name string, limit int64) (string, error) {
+	data, err := plain.ReadFile(r.files, name, limit)
+	if err != nil {
+		return "", err
 	}
-	data, err := fs.ReadFile(r.files, name)
-	if r.room, r.hash = r.room-info.Size(), hashOf(data); err == nil {
-		data, err = plain.Decode(data)
+	r.room -= int64(len(data))
+	r.hash = hashOf(data)
+	data, err = plain.Decode(data)
+	return plain.Text(string(data)), err
+}
+
+// optional returns the text of a file that a tree need not have.
+func (r *treeReader) optional(name string) string {
+	text, err := plain.ReadText(r.files, name, maxLogBytes)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		r.skip(name, err)
 	}
-	return plain.Text(string(data)), info, err
+	return text
 }
 
 var (
@@ -198,16 +205,16 @@ var (
 // entriesIn cuts a log into the texts of its entries. It leaves out those that
 // only say that a flush found nothing or failed, and splits one that is too long for a call.
 func entriesIn(log string) (texts []string) {
-	var entries []section
-	for i, s := range sectionsOf(logFrame().ReplaceAllString(log, ""), 3) {
+	var entries []markdown.Section
+	for i, s := range markdown.Sections(logFrame().ReplaceAllString(log, ""), 3) {
 		switch {
 		case i == 0:
-			entries = []section{{"Notes", s.Text}}
+			entries = []markdown.Section{{Heading: "Notes", Text: s.Text}}
 		case entryHeading().MatchString(s.Heading), len(entries) == 1 && entries[0].Text == "":
 			entries = append(entries, s)
 		default: // a heading inside an entry
 			last := &entries[len(entries)-1]
-			last.Text = trimLines(last.Text + "\n\n### " + s.Heading + "\n\n" + s.Text)
+			last.Text = markdown.TrimLines(last.Text + "\n\n### " + s.Heading + "\n\n" + s.Text)
 		}
 	}
 	for _, e := range entries {
@@ -225,8 +232,8 @@ func entriesIn(log string) (texts []string) {
 			if part > 1 {
 				heading = fmt.Sprintf("Notes, part %d of %s", part, heading)
 			}
-			if text := trimLines(string(rest[:end])); text != "" {
-				texts = append(texts, closed(heading+"\n\n"+text))
+			if text := markdown.TrimLines(string(rest[:end])); text != "" {
+				texts = append(texts, markdown.Closed(heading+"\n\n"+text))
 			}
 			rest = rest[end:]
 		}

@@ -5,16 +5,16 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 // maxLines is the most of a text that a page shows.
 const maxLines = 2000
 
-func (p *page) eachLine(source string, add func(line string)) {
+// upToLimit shows the start of a text, and says how much more there is.
+func (p *page) upToLimit(source string, show func(lines []string)) {
 	lines := strings.Split(strings.Trim(plain.Text(source), "\n"), "\n")
-	for _, line := range lines[:min(len(lines), maxLines)] {
-		add(line)
-	}
+	show(lines[:min(len(lines), maxLines)])
 	if len(lines) > maxLines {
 		p.add(dim(thousands(len(lines)-maxLines) + " more lines; the shell prints them all"))
 	}
@@ -28,15 +28,17 @@ var (
 
 // printed adds what a command printed, word for word.
 func (p *page) printed(output string) {
-	p.eachLine(output, func(line string) {
-		switch {
-		case strings.HasPrefix(line, "=== "):
-			p.add(dim(line))
-		case strings.HasPrefix(line, "warning: "):
-			p.add(warning(line))
-		default:
-			title, lead := printedHeading().FindString(line), printedLead().FindString(line)
-			p.item(dim(lead), append([]span{heading(title)}, withIDs(line[len(title)+len(lead):])...)...)
+	p.upToLimit(output, func(lines []string) {
+		for _, line := range lines {
+			switch {
+			case strings.HasPrefix(line, "=== "):
+				p.add(dim(line))
+			case strings.HasPrefix(line, "warning: "):
+				p.add(warning(line))
+			default:
+				title, lead := printedHeading().FindString(line), printedLead().FindString(line)
+				p.item(dim(lead), append([]span{heading(title)}, withIDs(line[len(title)+len(lead):])...)...)
+			}
 		}
 	})
 }
@@ -53,44 +55,52 @@ func withIDs(s string) (spans []span) {
 	return append(spans, text(s[done:]))
 }
 
-var (
-	markdownHeading = plain.Pattern(`^#{1,6} +`)
-	markdownItem    = plain.Pattern(`^([ \t]*)([-*+]|\d{1,3}[.)]|>) +`)
-	markdownInline  = plain.Pattern("`[^`]+`|\\*\\*[^*]+\\*\\*|\\[\\[[^\\[\\]]+\\]\\]")
-)
+var markdownInline = plain.Pattern("`[^`]+`|\\*\\*[^*]+\\*\\*|\\[\\[[^\\[\\]]+\\]\\]")
 
 // markdown adds an article or a way. It knows headings, lists, code, bold and
 // [[links]], and leaves the rest as it is written.
 func (p *page) markdown(source string) {
-	fence, open := "", false // open means that the next line of prose continues the last
-	p.eachLine(source, func(line string) {
-		trimmed, continues := strings.TrimSpace(line), open
-		open = false
-		switch item := markdownItem().FindStringSubmatch(line); {
-		case fence != "" && strings.HasPrefix(trimmed, fence):
-			fence = ""
-		case fence != "":
-			p.item(dim("│ "), text(line))
-		case strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~"):
-			fence = trimmed[:len(trimmed)-len(strings.TrimLeft(trimmed, trimmed[:1]))]
-		case trimmed == "":
-			p.gap()
-		case markdownHeading().MatchString(line):
-			p.section(markdownHeading().ReplaceAllString(line, ""))
-		case strings.HasPrefix(trimmed, "|"):
-			p.add(inline(trimmed)...)
-		case item != nil:
-			mark := cmp.Or(map[string]string{"-": "•", "*": "•", "+": "•", ">": "│"}[item[2]], item[2])
-			p.item(dim(item[1]+mark+" "), inline(line[len(item[0]):])...)
-			open = true
-		case continues:
-			last := &p.lines[len(p.lines)-1]
-			last.spans, open = append(last.spans, inline(" "+trimmed)...), true
-		default:
-			p.add(inline(trimmed)...)
-			open = true
+	p.upToLimit(source, func(lines []string) {
+		for _, b := range markdown.Blocks(strings.Join(lines, "\n")) {
+			p.block(b)
+			if b.HasGapAfter() {
+				p.gap()
+			}
 		}
 	})
+}
+
+func (p *page) block(b markdown.Block) {
+	switch {
+	case b.Level > 0:
+		p.section(b.Text)
+	case b.IsCode():
+		for line := range strings.SplitSeq(b.Text, "\n") {
+			p.item(dim("│ "), text(line))
+		}
+	case b.Kind == markdown.Rule:
+		p.add(text(strings.TrimSpace(b.Source)))
+	default:
+		// A table keeps its rows, and other lines are wrapped afresh.
+		for line := range strings.SplitSeq(strings.ReplaceAll(b.Text, "\n|", "\r|"), "\r") {
+			p.item(dim(leadOf(b)), inline(strings.ReplaceAll(line, "\n", " "))...)
+		}
+	}
+}
+
+// leadOf is what shows a block's place in its lists and quotes.
+func leadOf(b markdown.Block) string {
+	lead := strings.Repeat("  ", b.Depth)
+	switch {
+	case b.IsBullet():
+		lead = lead[2:] + "• "
+	case b.Marker != "":
+		lead = lead[2:] + b.Marker + " "
+	}
+	if b.Quoted {
+		return "│ " + lead
+	}
+	return lead
 }
 
 func inline(s string) (spans []span) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/safefile"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // A Draft is what is known of a new way.
@@ -53,18 +54,18 @@ func (c *Catalog) Create(d Draft) (string, error) {
 	if _, err := os.Lstat(file); err == nil {
 		return "", fmt.Errorf("%s exists already; edit that", c.Short(file))
 	}
-	title := cmp.Or(plain.Line(d.Description), strings.Join(plain.Words(name), " "))
+	title := cmp.Or(plain.Line(d.Description), strings.Join(text.Words(name), " "))
 	if d.Vocabulary+d.Pattern+d.Commands+d.Files == "" {
-		d.Vocabulary = strings.Join(plain.Keywords(name+" "+d.Description), " ")
+		d.Vocabulary = strings.Join(text.Keywords(name+" "+d.Description), " ")
 	}
 	// Prose is quoted where YAML needs that, since agent-ways may read the file too.
-	prose := func(text string) string {
-		quoted, _ := yaml.Marshal(plain.Line(text)) // a string always encodes
+	prose := func(words string) string {
+		quoted, _ := yaml.Marshal(plain.Line(words)) // a string always encodes
 		return strings.Join(strings.Fields(string(quoted)), " ")
 	}
-	text := "---\ndescription: " + prose(title) + "\n"
+	content := "---\ndescription: " + prose(title) + "\n"
 	if d.Vocabulary != "" {
-		text += "vocabulary: " + prose(d.Vocabulary) + "\n"
+		content += "vocabulary: " + prose(d.Vocabulary) + "\n"
 	}
 	for _, trigger := range [][2]string{{"pattern", d.Pattern}, {"commands", d.Commands}, {"files", d.Files}} {
 		if trigger[1] != "" {
@@ -73,14 +74,14 @@ func (c *Catalog) Create(d Draft) (string, error) {
 			if spaced {
 				source = strings.TrimSuffix(source, `\`) + `\s`
 			}
-			text += trigger[0] + ": " + source + "\n"
+			content += trigger[0] + ": " + source + "\n"
 		}
 	}
 	if d.Gate {
-		text += "gate: true\n"
+		content += "gate: true\n"
 	}
-	text += "scope: agent, subagent\nrefire: normal\n---\n# " + title + "\n\n" + placeholder + "\n"
-	return file, safefile.Write(file, []byte(text), safefile.Public)
+	content += "scope: agent, subagent\nrefire: normal\n---\n# " + title + "\n\n" + placeholder + "\n"
+	return file, safefile.Write(file, []byte(content), safefile.Public)
 }
 
 const placeholder = "Replace this line with what the agent should do, and why."

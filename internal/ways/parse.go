@@ -10,6 +10,10 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 const (
@@ -35,20 +39,22 @@ func (p *parser) broken() bool {
 
 func (p *parser) parse(doc document) {
 	w := p.way
-	w.Scope, w.ToolEvents, p.lines = p.settings.defaultScope, "PreToolUse", map[string]int{}
-	for _, line := range doc.stray {
-		p.report(Warning, "front-matter", line, "this line is not `key: value`, and is ignored")
-	}
+	w.Scope = p.settings.defaultScope
+	w.ToolEvents = agent.PreToolUse
+	p.lines = map[string]int{}
 	for _, f := range doc.fields {
-		if first := p.lines[f.key]; first != 0 {
-			p.report(Warning, "front-matter", f.line, "%s is set on line %d too, and only that one counts", f.key, first)
-			continue
-		}
-		if p.lines[f.key] = f.line; f.raw != "" || len(f.below) > 0 {
+		switch first := p.lines[f.Key]; {
+		case f.Key == "" && f.Value == "": // comments
+		case f.Key == "" || strings.ContainsAny(f.Key, " \t"):
+			p.report(Warning, "front-matter", f.Line, "this line is not `key: value`, and is ignored")
+		case first != 0:
+			p.report(Warning, "front-matter", f.Line, "%s is set on line %d too, and only that one counts", f.Key, first)
+		default:
+			p.lines[f.Key] = f.Line
 			p.field(f)
 		}
 	}
-	w.Title = cmp.Or(titleOf(doc.body), w.Description, w.ID)
+	w.Title = cmp.Or(plain.Clip(plain.Line(markdown.Title(doc.body)), 120), w.Description, w.ID)
 	if w.IsCheck {
 		w.Threshold = cmp.Or(w.Threshold, checkThreshold)
 		return
@@ -63,13 +69,16 @@ func (p *parser) parse(doc document) {
 	}
 }
 
-func (p *parser) field(f field) {
+func (p *parser) field(f markdown.Field) {
+	if f.Value == "" && f.Below == nil {
+		return
+	}
 	w := p.way
-	switch f.key {
+	switch f.Key {
 	case "description":
-		w.Description = f.text()
+		w.Description = f.Text()
 	case "vocabulary":
-		w.Vocabulary = strings.Join(f.words(), " ")
+		w.Vocabulary = strings.Join(wordsOf(f), " ")
 	case "pattern":
 		w.Pattern = p.pattern(f)
 	case "commands":
@@ -87,10 +96,10 @@ func (p *parser) field(f field) {
 	case "trigger":
 		p.trigger(f)
 	case "threshold":
-		w.Threshold = p.number(f, strings.TrimSuffix(f.text(), "%"))
+		w.Threshold = p.number(f, strings.TrimSuffix(f.Text(), "%"))
 	case "path":
-		if w.Glob = strings.TrimPrefix(f.text(), "./"); !doublestar.ValidatePattern(w.Glob) {
-			p.report(Error, "trigger", f.line, "path is not a valid glob")
+		if w.Glob = strings.TrimPrefix(f.Text(), "./"); !doublestar.ValidatePattern(w.Glob) {
+			p.report(Error, "trigger", f.Line, "path is not a valid glob")
 		}
 	case "when":
 		p.when(f)
@@ -99,89 +108,89 @@ func (p *parser) field(f field) {
 	case "refire":
 		p.refire(f)
 	case "macro":
-		if w.Macro = strings.ToLower(f.text()); w.Macro != "prepend" && w.Macro != "append" {
+		if w.Macro = strings.ToLower(f.Text()); w.Macro != "prepend" && w.Macro != "append" {
 			w.Macro = ""
-			p.report(Warning, "macro", f.line, "macro is %q, but must be prepend or append; the macro is not run", f.text())
+			p.report(Warning, "macro", f.Line, "macro is %q, but must be prepend or append; the macro is not run", f.Text())
 		}
 	case "redisclose", "curve":
 		p.legacyCadence(f)
 	case "embed_threshold", "repeat", "match", "provenance":
-		p.report(Note, "legacy", f.line, "%s is retired, and is ignored", f.key)
+		p.report(Note, "legacy", f.Line, "%s is retired, and is ignored", f.Key)
 	case "requires", "scan_exclude", "pattern_keep": // for macros and for other tools
 	default:
-		p.report(Warning, "unknown-key", f.line, "%s is not a key of a way, and is ignored", f.key)
+		p.report(Warning, "unknown-key", f.Line, "%s is not a key of a way, and is ignored", f.Key)
 	}
 }
 
-func (p *parser) pattern(f field) Pattern {
-	if len(f.below) > 0 && strings.Trim(f.raw, ">|+-") == "" {
-		p.report(Error, "regex", f.line, "%s must be one regular expression on this line; join alternatives with |", f.key)
+func (p *parser) pattern(f markdown.Field) Pattern {
+	if len(f.Below) > 0 && f.StartsBelow() {
+		p.report(Error, "regex", f.Line, "%s must be one regular expression on this line; join alternatives with |", f.Key)
 		return Pattern{}
 	}
-	pattern, err := newPattern(f.raw)
+	pattern, err := newPattern(f.Value)
 	if err != nil {
-		p.report(Error, "regex", f.line, "%s: %v", f.key, err)
-	} else if n := len(f.raw); n > 1 && f.raw[0] == f.raw[n-1] && strings.ContainsAny(f.raw[:1], `"'`) {
-		p.report(Warning, "regex", f.line, "%s is not YAML, so its quotes are part of the expression; take them out", f.key)
+		p.report(Error, "regex", f.Line, "%s: %v", f.Key, err)
+	} else if n := len(f.Value); n > 1 && f.Value[0] == f.Value[n-1] && strings.ContainsAny(f.Value[:1], `"'`) {
+		p.report(Warning, "regex", f.Line, "%s is not YAML, so its quotes are part of the expression; take them out", f.Key)
 	}
 	return pattern
 }
 
-func (p *parser) truth(f field) bool {
-	on, known := truth(f.text())
+func (p *parser) truth(f markdown.Field) bool {
+	on, known := truth(f.Text())
 	if !known {
-		p.report(Warning, "value", f.line, "%s is %q, but must be true or false; it counts as false", f.key, f.text())
+		p.report(Warning, "value", f.Line, "%s is %q, but must be true or false; it counts as false", f.Key, f.Text())
 	}
 	return on
 }
 
-func (p *parser) number(f field, text string) float64 {
+func (p *parser) number(f markdown.Field, text string) float64 {
 	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
 	if err != nil || !(n >= 0) || math.IsInf(n, 0) {
-		p.report(Warning, "value", f.line, "%s is %q, but must be a number; it is ignored", f.key, text)
+		p.report(Warning, "value", f.Line, "%s is %q, but must be a number; it is ignored", f.Key, text)
 		return 0
 	}
 	return n
 }
 
-func (p *parser) toolEvents(f field) {
-	for _, event := range f.words() {
-		if event != "PreToolUse" && event != "PostToolUse" && event != "PostToolUseFailure" {
-			p.report(Warning, "value", f.line, "%s is not PreToolUse, PostToolUse or PostToolUseFailure", event)
+func (p *parser) toolEvents(f markdown.Field) {
+	for _, event := range wordsOf(f) {
+		if event != agent.PreToolUse && event != agent.PostToolUse && event != agent.PostToolUseFailure {
+			p.report(Warning, "value", f.Line, "%s is not PreToolUse, PostToolUse or PostToolUseFailure", event)
 		}
 	}
-	p.way.ToolEvents = strings.Join(f.words(), " ")
+	p.way.ToolEvents = strings.Join(wordsOf(f), " ")
 }
 
-func (p *parser) trigger(f field) {
-	switch state := cmp.Or(f.block()["type"], f.text()); state {
+func (p *parser) trigger(f markdown.Field) {
+	switch state := cmp.Or(f.Map()["type"], f.Text()); state {
 	case SessionStart, ContextThreshold, FileExists:
 		p.way.State = state
 	case "attend":
-		p.report(Note, "trigger", f.line, "only the attend monitor of agent-ways raises this trigger, so it never fires here")
+		p.report(Note, "trigger", f.Line, "only the attend monitor of agent-ways raises this trigger, so it never fires here")
 	default:
-		p.report(Warning, "trigger", f.line, "trigger is %q, but must be %s, %s or %s; it is ignored", state, SessionStart, ContextThreshold, FileExists)
+		p.report(Warning, "trigger", f.Line, "trigger is %q, but must be %s, %s or %s; it is ignored", state, SessionStart, ContextThreshold, FileExists)
 	}
 }
 
 // A condition that cannot be read is an error: without it the way would fire where it must not.
-func (p *parser) when(f field) {
-	block := f.block()
+func (p *parser) when(f markdown.Field) {
+	block := f.Map()
 	p.way.OnlyProject, p.way.OnlyWith = block["project"], block["file_exists"]
 	for _, key := range slices.Sorted(maps.Keys(block)) {
 		if key != "project" && key != "file_exists" {
-			p.report(Error, "when", f.line, "%s is not a condition; use project or file_exists", key)
+			p.report(Error, "when", f.Line, "%s is not a condition; use project or file_exists", key)
 		}
 	}
-	if len(block) == 0 && f.text() != "" && f.text() != "{}" {
-		p.report(Error, "when", f.line, "when needs `project:` or `file_exists:` on an indented line below it")
+	if len(block) == 0 && f.Text() != "" && f.Text() != "{}" {
+		p.report(Error, "when", f.Line, "when needs `project:` or `file_exists:` on an indented line below it")
 	}
 }
 
-func (p *parser) scope(f field) {
-	scope, unknown := scopeOf(f.words())
+func (p *parser) scope(f markdown.Field) {
+	scope, unknown := scopeOf(wordsOf(f))
 	if p.way.Scope = cmp.Or(scope, p.way.Scope); unknown != "" {
-		p.report(Warning, "value", f.line, "%s is not a scope; use agent, subagent or teammate", unknown)
+		p.report(Warning, "value", f.Line, "%s is not a scope; use agent, subagent or teammate", unknown)
 	}
 }
 
@@ -196,8 +205,8 @@ func scopeOf(names []string) (scope Scope, unknown string) {
 	return scope, unknown
 }
 
-func (p *parser) refire(f field) {
-	text := f.text()
+func (p *parser) refire(f markdown.Field) {
+	text := f.Text()
 	fraction, known := p.settings.presets[strings.ToLower(text)]
 	if !known {
 		var err error
@@ -206,7 +215,7 @@ func (p *parser) refire(f field) {
 			fraction /= 100
 		}
 		if err != nil || !(fraction >= 0 && fraction <= maxRefire) {
-			p.report(Warning, "refire", f.line, "refire is %q, but must be a fraction of the context window such as 0.15, or one of %s; it counts as normal",
+			p.report(Warning, "refire", f.Line, "refire is %q, but must be a fraction of the context window such as 0.15, or one of %s; it counts as normal",
 				text, strings.Join(slices.Sorted(maps.Keys(p.settings.presets)), ", "))
 			return
 		}
@@ -216,14 +225,14 @@ func (p *parser) refire(f field) {
 	}
 }
 
-func (p *parser) legacyCadence(f field) {
-	p.report(Note, "legacy", f.line, "%s is retired; refire takes its place", f.key)
+func (p *parser) legacyCadence(f markdown.Field) {
+	p.report(Note, "legacy", f.Line, "%s is retired; refire takes its place", f.Key)
 	if p.lines["refire"] != 0 {
 		return
 	}
-	if f.key == "redisclose" {
-		p.way.Refire = p.number(f, f.text()) / 100
-	} else if curve := f.block(); curve["type"] == "Exponential" || curve["type"] == "Flat" {
+	if f.Key == "redisclose" {
+		p.way.Refire = p.number(f, f.Text()) / 100
+	} else if curve := f.Map(); curve["type"] == "Exponential" || curve["type"] == "Flat" {
 		p.way.RefireTokens = int(min(p.number(f, cmp.Or(curve["half_life"], curve["suppression"])), math.MaxInt32))
 	}
 }
