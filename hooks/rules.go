@@ -10,7 +10,3 @@ import (
 // Sync is app.WriteRules.
 // REMOVE: call app.WriteRules.
 func Sync(ctx context.Context, m *memory.Memory) error { return app.WriteRules(ctx, m) }
-
-// Refresh is app.RefreshRules.
-// REMOVE: call app.RefreshRules.
-func Refresh(ctx context.Context, m *memory.Memory) error { return app.RefreshRules(ctx, m) }

@@ -160,10 +160,4 @@ func itemLines(items []memory.Item) (lines []string) {
 	return lines
 }
 
-func attributed(text, by string) string {
-	text = plain.Clip(plain.Line(text), 200)
-	if by != "" {
-		return text + " (" + by + ")"
-	}
-	return text
-}
+func attributed(text, by string) string { return memory.OneLine(text, "", 200, by) }
