@@ -6,22 +6,15 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
-
-// REMOVE: the old name of cli. While it is here, internal/app must be imported under another name.
-type app = cli
-
-// REMOVE: call newCLI.
-func newApp(in *os.File, out, errOut io.Writer) *cli { return newCLI(in, out, errOut) }
 
 // A cli is what the commands share.
 type cli struct {
@@ -58,32 +51,35 @@ func emit[T any](a *cli, value T, text func()) error {
 	return encoder.Encode(value)
 }
 
-// REMOVE: call app.ActorIn.
-func actorIn(repo *gitstore.Repo) memory.Actor { return apppkg.ActorIn(repo) }
-
 // A runner is the body of a command.
 type runner = func(cmd *cobra.Command, args []string) error
 
-// withApp gives a command the memory of the current directory's repository, up to date.
-func (a *cli) withApp(options apppkg.Options, run func(ctx context.Context, m *apppkg.App, args []string) error) runner {
+// inRepo gives a command the current directory's repository, which need not be set up.
+func inRepo(run func(ctx context.Context, repo *gitstore.Repo, args []string) error) runner {
 	return func(cmd *cobra.Command, args []string) error {
-		ctx := cmd.Context()
-		repo, err := gitstore.Find(ctx, ".")
+		repo, err := gitstore.Find(cmd.Context(), ".")
 		if err != nil {
 			return err
 		}
-		options.Warn = a.warn
-		return apppkg.Use(ctx, repo, options, func(m *apppkg.App) error { return run(ctx, m, args) })
+		return run(cmd.Context(), repo, args)
 	}
 }
 
+// withApp gives a command that repository's memory, up to date.
+func (a *cli) withApp(options app.Options, run func(ctx context.Context, m *app.App, args []string) error) runner {
+	return inRepo(func(ctx context.Context, repo *gitstore.Repo, args []string) error {
+		options.Warn = a.warn
+		return app.Use(ctx, repo, options, func(m *app.App) error { return run(ctx, m, args) })
+	})
+}
+
 // REMOVE: call withApp.
-func (a *cli) withMemory(options apppkg.Options, run func(context.Context, *memory.Memory, []string) error) runner {
-	return a.withApp(options, func(ctx context.Context, m *apppkg.App, args []string) error { return run(ctx, m.Memory, args) })
+func (a *cli) withMemory(options app.Options, run func(context.Context, *memory.Memory, []string) error) runner {
+	return a.withApp(options, func(ctx context.Context, m *app.App, args []string) error { return run(ctx, m.Memory, args) })
 }
 
 // REMOVE: with withMemory.
-var viewRequired = apppkg.Options{NeedsContextFile: true}
+var viewRequired = app.Options{NeedsContextFile: true}
 
 // agrees asks a question to which no input is no.
 func (a *cli) agrees(question string) bool {

@@ -54,7 +54,7 @@ func (a *cli) printCompiled(result knowledge.Compiled, dryRun bool) {
 		a.printf("%s the revisions of %s\n", merged, path)
 	}
 	for _, batch := range result.Logs {
-		a.printf("%s %s: %s, %s\n", compiled, batch.Log, countEntries(batch.Entries), plain.Count(batch.Findings, "record"))
+		a.printf("%s %s: %s, %s\n", compiled, batch.Log, countOf(batch.Entries, "log entry"), plain.Count(batch.Findings, "record"))
 	}
 	a.list("Created", result.Created)
 	a.list("Updated", result.Updated)

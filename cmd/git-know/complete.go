@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
@@ -111,12 +111,12 @@ func described(word, text string) cobra.Completion {
 }
 
 // fromMemory reads the memory as it is: pressing Tab merges nothing, and takes in no edit.
-func fromMemory(list func(ctx context.Context, m *apppkg.App, typed string) []cobra.Completion) lister {
+func fromMemory(list func(ctx context.Context, m *app.App, typed string) []cobra.Completion) lister {
 	return func(ctx context.Context, repo *gitstore.Repo, typed string) []cobra.Completion {
 		if repo == nil {
 			return nil
 		}
-		m, err := apppkg.Open(ctx, repo)
+		m, err := app.Open(ctx, repo)
 		if err != nil {
 			return nil
 		}
@@ -127,7 +127,7 @@ func fromMemory(list func(ctx context.Context, m *apppkg.App, typed string) []co
 
 // records lists the newest live records of some kinds.
 func records(kinds ...gitstore.Kind) lister {
-	return fromMemory(func(ctx context.Context, m *apppkg.App, typed string) (offers []cobra.Completion) {
+	return fromMemory(func(ctx context.Context, m *app.App, typed string) (offers []cobra.Completion) {
 		entries, _ := m.Recall.List(ctx, recall.Filter{Prefix: typed, Kinds: kinds, Anywhere: true, Limit: 50})
 		for _, e := range entries {
 			id := e.Short
@@ -140,7 +140,7 @@ func records(kinds ...gitstore.Kind) lister {
 	})
 }
 
-var authors = fromMemory(func(ctx context.Context, m *apppkg.App, _ string) []cobra.Completion {
+var authors = fromMemory(func(ctx context.Context, m *app.App, _ string) []cobra.Completion {
 	addresses, _ := m.Index.Authors(ctx)
 	return addresses
 })

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) confirmCommand() *cobra.Command {
@@ -17,7 +17,7 @@ func (a *cli) confirmCommand() *cobra.Command {
 			"enters your rule file. It is meant for a person, and is refused to an agent that git know recognises.",
 		Example: "  git know confirm D7f3ka",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, ids []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, ids []string) error {
 			entries, err := m.Confirm(ctx, ids)
 			if err != nil {
 				return err

@@ -11,23 +11,16 @@ import (
 	"github.com/git-know/git-know/internal/tui"
 )
 
-// dashboardOr runs the dashboard at a terminal, and show anywhere else.
-func (a *cli) dashboardOr(show runner) runner {
-	return func(cmd *cobra.Command, args []string) error {
-		if a.json || !isTerminal(a.in) || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
-			return show(cmd, args)
-		}
-		ctx := cmd.Context()
-		repo, err := gitstore.Find(ctx, ".")
-		if err != nil {
-			return err
-		}
-		program, err := os.Executable()
-		if err != nil {
-			return err
-		}
-		return tui.Run(ctx, tui.Options{Repo: repo, Colour: a.screen.colours(), Program: program, Root: cmd.Root(), Command: runCaptured})
+// runBare runs the dashboard at a terminal, and show anywhere else.
+func (a *cli) runBare(cmd *cobra.Command, args []string) error {
+	if a.json || !isTerminal(a.in) || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
+		return a.show(cmd, args)
 	}
+	repo, err := gitstore.Find(cmd.Context(), ".")
+	if err != nil {
+		return err
+	}
+	return tui.Run(cmd.Context(), tui.Options{Repo: repo, Colour: a.screen.colours(), Root: cmd.Root(), Command: runCaptured})
 }
 
 // runCaptured runs a command line for the dashboard, which must not be printed over.

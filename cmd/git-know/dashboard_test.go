@@ -87,6 +87,8 @@ func TestDashboardSlashCommands(t *testing.T) {
 	w.Check(err)
 	w.Write(".context.yaml", "goals: [\n")
 	s.types(keyEsc, "warning: .context.yaml", "[42] CSV import")
+	s.types("/learn Warnings come first"+keyEnter, "│ warning: .context.yaml", "│ Recorded lesson")
+	s.types(keyEsc, "[42] CSV import")
 	w.Write(".context.yaml", string(view))
 	s.shows("!warning")
 

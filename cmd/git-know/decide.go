@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 )
 
@@ -36,7 +36,7 @@ func (a *cli) learnCommand() *cobra.Command {
 func (a *cli) findingCommand(f *memory.Finding, name, short, example string) *cobra.Command {
 	cmd := &cobra.Command{
 		Use: name + " TEXT", Short: short, Example: example, Args: oneText,
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			dir, err := os.Getwd()
 			if err != nil {
 				return err

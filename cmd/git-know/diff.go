@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/snapshot"
@@ -22,7 +22,7 @@ func (a *cli) diffCommand() *cobra.Command {
 		Long:    "Show the records and the commits between two moments. A defaults to the last snapshot, and B to now.\n\n" + momentHelp,
 		Example: "  git know diff\n  git know diff S8k2pw HEAD\n  git know diff \"2 days ago\"",
 		Args:    cobra.MaximumNArgs(2),
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			args = append(args, "", "")
 			d, err := snapshot.Compare(ctx, m.Memory, args[0], args[1])
 			if err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) editCommand() *cobra.Command {
@@ -15,7 +15,7 @@ func (a *cli) editCommand() *cobra.Command {
 		Long:    "Open .context.yaml in git's editor, and record what you changed in it.",
 		Example: "  git know edit",
 		Args:    cobra.NoArgs,
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, _ []string) error {
 			if err := m.Edit(ctx, a.in, a.screen.out, a.errOut); err != nil {
 				return err
 			}

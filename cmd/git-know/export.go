@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -18,7 +18,7 @@ func (a *cli) exportCommand() *cobra.Command {
 			"A file that you have changed is left as it is; `git know import DIR` takes in your edits.",
 		Example: "  git know export ~/notes/billing",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			result, err := m.Base().Export(ctx, args[0])
 			if err != nil {
 				return err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) forgetCommand() *cobra.Command {
@@ -15,7 +15,7 @@ func (a *cli) forgetCommand() *cobra.Command {
 		Long:    "Withdraw records, so that no command shows them and no agent is told of them.\nTheir files stay in the history of refs/know/main.",
 		Example: "  git know forget D7f3ka\n  git know forget concepts/token-refresh",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, names []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, names []string) error {
 			forgotten, err := m.Forget(ctx, names)
 			if err != nil {
 				return err
@@ -33,7 +33,7 @@ func (a *cli) forgetCommand() *cobra.Command {
 	}
 }
 
-func (a *cli) printForgotten(f apppkg.Forgotten) {
+func (a *cli) printForgotten(f app.Forgotten) {
 	switch {
 	case f.Already:
 		a.printf("%s was already forgotten.", f.Short)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/internal/adr"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -34,7 +34,7 @@ that you have edited. Its articles and logs are private until you share them.
 			}
 			return errors.New("import needs one file, one directory, or --claude")
 		},
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			if transcripts {
 				return a.printImported(m.ImportSessions(ctx))
 			}
@@ -45,7 +45,7 @@ that you have edited. Its articles and logs are private until you share them.
 	return cmd
 }
 
-func (a *cli) printImported(result apppkg.Imported, err error) error {
+func (a *cli) printImported(result app.Imported, err error) error {
 	switch {
 	case err != nil:
 		return err
@@ -54,7 +54,8 @@ func (a *cli) printImported(result apppkg.Imported, err error) error {
 	case result.Base != nil:
 		base := result.Base
 		err = emit(a, base, func() {
-			a.printf("Imported %s and %s; %d already known.\n", plain.Count(base.Articles, "article"), countEntries(base.Entries), base.Known)
+			a.printf("Imported %s and %s; %d already known.\n",
+				plain.Count(base.Articles, "article"), countOf(base.Entries, "log entry"), base.Known)
 		})
 	default:
 		err = emit(a, result.Records, func() {

@@ -6,23 +6,18 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
 	"time"
 
-	"github.com/spf13/cobra"
-
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *cli) knowledgeCommands() []*cobra.Command {
-	return []*cobra.Command{a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand()}
-}
-
 // withBase opens the knowledge base for a command that may call a model, unless noModel is set by then.
 func (a *cli) withBase(noModel *bool, run func(ctx context.Context, base *knowledge.Base, args []string) error) runner {
-	return a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+	return a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 		// The model's process is in a group of its own, which an interrupt does not reach.
 		ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 		defer stop()
@@ -40,11 +35,12 @@ func (a *cli) withBase(noModel *bool, run func(ctx context.Context, base *knowle
 	})
 }
 
-func countEntries(n int) string {
+// countOf is plain.Count for a noun that ends in "y".
+func countOf(n int, noun string) string {
 	if n == 1 {
-		return "1 log entry"
+		return "1 " + noun
 	}
-	return fmt.Sprintf("%d log entries", n)
+	return fmt.Sprintf("%d %sies", n, strings.TrimSuffix(noun, "y"))
 }
 
 func dollars(amount float64) string {
@@ -54,20 +50,18 @@ func dollars(amount float64) string {
 	return fmt.Sprintf("$%.2f", amount)
 }
 
-func (a *cli) showTotals(ctx context.Context, m *apppkg.App) error {
+func (a *cli) showTotals(ctx context.Context, m *app.App) error {
 	t, err := m.Base().Totals(ctx)
 	var lines []string
 	if t.Articles+t.Entries+t.Calls+t.Queries > 0 || t.LastLint != nil {
-		queries, linted := fmt.Sprintf("%d queries", t.Queries), "never"
-		if t.Queries == 1 {
-			queries = "1 query"
-		}
+		linted := "never"
 		if t.LastLint != nil {
 			linted = plain.Ago(*t.LastLint, time.Now())
 		}
 		lines = []string{
-			fmt.Sprintf("%s; %s, %d not compiled", plain.Count(t.Articles, "article"), countEntries(t.Entries), t.Uncompiled),
-			fmt.Sprintf("cost %s (%s today) in %s; %s; last lint %s", dollars(t.Dollars), dollars(t.DollarsToday), plain.Count(t.Calls, "model call"), queries, linted),
+			fmt.Sprintf("%s; %s, %d not compiled", plain.Count(t.Articles, "article"), countOf(t.Entries, "log entry"), t.Uncompiled),
+			fmt.Sprintf("cost %s (%s today) in %s; %s; last lint %s", dollars(t.Dollars), dollars(t.DollarsToday),
+				plain.Count(t.Calls, "model call"), countOf(t.Queries, "query"), linted),
 		}
 	}
 	for _, f := range t.Failures {
@@ -87,7 +81,7 @@ func (a *cli) showPage(page knowledge.Page) error {
 	result := pageJSON{Page: page}
 	if article := page.Article; article != nil {
 		record := toJSON(article.Entry)
-		result.recordJSON, result.Title, result.Summary = &record, article.Title, article.Summary
+		result = pageJSON{page, &record, article.Title, article.Summary}
 		for _, rival := range article.Rivals {
 			a.warn(fmt.Sprintf("%s is another revision of this article, by %s; `git know compile` merges them", rival.Entry.Short, rival.Entry.Author.Email))
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/recall"
@@ -75,7 +75,7 @@ func (a *cli) logCommand() *cobra.Command {
 			return cobra.NoArgs(cmd, args)
 		},
 	}
-	cmd.RunE = a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+	cmd.RunE = a.withApp(app.Options{}, func(ctx context.Context, m *app.App, _ []string) error {
 		filter.Kinds = l.kinds
 		if format != "markdown" || cmd.Flags().Changed("max-count") {
 			filter.Limit = l.limit
@@ -102,7 +102,7 @@ func (a *cli) logCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *cli) printLog(ctx context.Context, m *apppkg.App, filter recall.Filter, entries []index.Entry) error {
+func (a *cli) printLog(ctx context.Context, m *app.App, filter recall.Filter, entries []index.Entry) error {
 	changed, err := trace.Changed(ctx, m.Memory, entries[:min(len(entries), 500)])
 	if err != nil {
 		return err

@@ -107,7 +107,7 @@ func (a *cli) rootCommand() *cobra.Command {
 			a.screen.prepare(cmd, noPager)
 		},
 		Args: unknownCommand,
-		RunE: a.dashboardOr(a.showCommand().RunE),
+		RunE: a.runBare,
 	}
 	root.SetOut(a.out)
 	root.SetErr(a.errOut)
@@ -128,9 +128,9 @@ func (a *cli) rootCommand() *cobra.Command {
 		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.whyCommand(), a.mapCommand())
 	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand())
-	group("Knowledge base", a.knowledgeCommands()...)
-	group("Guidance", a.waysCommands()...)
-	group("For agents", append(a.mcpCommands(), hookCommand())...)
+	group("Knowledge base", a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand())
+	group("Guidance", a.waysCommand())
+	group("For agents", a.mcpCommand(), hookCommand())
 	root.AddCommand(workerCommand(), manualCommand())
 	root.SetHelpCommand(helpCommand())
 	root.SetHelpCommandGroupID("Set up")

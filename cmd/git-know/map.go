@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"runtime"
@@ -32,10 +33,11 @@ func (a *cli) mapCommand() *cobra.Command {
   git know map report/rows.go --reverse
   git know map api --format dot | dot -Tsvg > api.svg`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if a.json = a.json || opts.format == "json"; a.json {
+		PreRunE: func(cmd *cobra.Command, args []string) error {
+			if a.json {
 				opts.format = "json"
 			}
+			a.json = opts.format == "json"
 			switch {
 			case !slices.Contains([]string{"text", "json", "dot", "mermaid"}, opts.format):
 				return usageError(fmt.Sprintf("the format %q is not one of text, json, dot and mermaid", opts.format))
@@ -44,8 +46,11 @@ func (a *cli) mapCommand() *cobra.Command {
 			case len(args) == 0 && (opts.reverse || cmd.Flags().Changed("depth")):
 				return usageError("--reverse and --depth need a PATH")
 			}
-			return a.runMap(cmd, args, opts)
+			return nil
 		},
+		RunE: inRepo(func(ctx context.Context, repo *gitstore.Repo, args []string) error {
+			return a.runMap(ctx, repo, args, opts)
+		}),
 	}
 	cmd.Flags().BoolVar(&opts.reverse, "reverse", false, "show what needs PATH")
 	cmd.Flags().IntVar(&opts.depth, "depth", 3, "follow this many `steps` from PATH; 0 for no limit")
@@ -54,11 +59,7 @@ func (a *cli) mapCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *cli) runMap(cmd *cobra.Command, args []string, opts mapOptions) error {
-	repo, err := gitstore.Find(cmd.Context(), ".")
-	if err != nil {
-		return err
-	}
+func (a *cli) runMap(ctx context.Context, repo *gitstore.Repo, args []string, opts mapOptions) error {
 	if !opts.types {
 		// Parsing makes much garbage and keeps little. The ballast, which is never touched, makes collections rare from the start.
 		defer debug.SetGCPercent(debug.SetGCPercent(150))
@@ -66,7 +67,7 @@ func (a *cli) runMap(cmd *cobra.Command, args []string, opts mapOptions) error {
 	}
 	bar := &progressBar{out: a.errOut, terminal: isTerminal(a.errOut), next: time.Now().Add(300 * time.Millisecond)}
 	details := len(args) > 0 || opts.format != "text"
-	m, err := depmap.Build(cmd.Context(), repo, depmap.Options{Details: details, Types: opts.types, Progress: bar.draw})
+	m, err := depmap.Build(ctx, repo, depmap.Options{Details: details, Types: opts.types, Progress: bar.draw})
 	bar.clear()
 	if err != nil {
 		return err

@@ -1,15 +1,13 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/internal/mcp"
 )
 
-func (a *cli) mcpCommands() []*cobra.Command {
-	return []*cobra.Command{{
+func (a *cli) mcpCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "mcp",
 		Short: "Serve the memory to any agent, over MCP",
 		Long: "Run a Model Context Protocol server on the standard streams, for the repository of the current directory.\n" +
@@ -17,14 +15,10 @@ func (a *cli) mcpCommands() []*cobra.Command {
 		Example: "  claude mcp add know -- git know mcp\n  codex mcp add know -- git know mcp\n  gemini mcp add know git know mcp",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			program, err := os.Executable()
-			if err != nil {
-				return err
-			}
 			if isTerminal(a.in) {
 				a.warn("this waits for an MCP client, and Ctrl-D ends it; `git know mcp -h` says how to register it")
 			}
-			return mcp.Serve(cmd.Context(), program, version())
+			return mcp.Serve(cmd.Context(), version())
 		},
-	}}
+	}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -18,7 +18,7 @@ func (a *cli) pullCommand() *cobra.Command {
 		Long:    "Fetch the team's records and merge them. A plain `git fetch` brings them too, and the next command merges them.",
 		Example: "  git know pull",
 		Args:    cobra.NoArgs,
-		RunE: a.withApp(apppkg.Options{NoMerge: true}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		RunE: a.withApp(app.Options{NoMerge: true}, func(ctx context.Context, m *app.App, _ []string) error {
 			pulled, err := m.Pull(ctx)
 			if err != nil {
 				return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/team"
 )
@@ -21,7 +21,7 @@ func (a *cli) pushCommand() *cobra.Command {
 			"and those of branches that the remote has not seen stay here. The first push asks, at a terminal.",
 		Example: "  git know push --dry-run\n  git know push",
 		Args:    cobra.NoArgs,
-		RunE: a.withApp(apppkg.Options{NoMerge: true}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		RunE: a.withApp(app.Options{NoMerge: true}, func(ctx context.Context, m *app.App, _ []string) error {
 			plan, err := m.Push(ctx, dryRun, func(plan team.Plan) bool {
 				if a.json || !isTerminal(a.in) {
 					return true
@@ -62,7 +62,7 @@ func planToJSON(plan team.Plan, pushed bool) planJSON {
 	return result
 }
 
-func (a *cli) printPlan(m *apppkg.App, plan team.Plan) {
+func (a *cli) printPlan(m *app.App, plan team.Plan) {
 	if len(plan.Send) == 0 {
 		a.printf("Nothing to publish to %s.\n", plan.Remote)
 	} else {

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -87,7 +87,7 @@ func shortIDs(ids []gitstore.ID) string {
 }
 
 // remarksOn adds to the memory's remarks those that only a listing of history needs.
-func remarksOn(m *apppkg.App, e index.Entry, changed []string) []string {
+func remarksOn(m *app.App, e index.Entry, changed []string) []string {
 	remarks := m.Remarks(e, changed)
 	if stateOf(e) == "replaced" {
 		remarks = append(remarks, "replaced by "+shortIDs(e.ReplacedBy))
@@ -99,12 +99,12 @@ func remarksOn(m *apppkg.App, e index.Entry, changed []string) []string {
 }
 
 // printLine prints a record on one line. Changed are its anchors whose code has changed.
-func (a *cli) printLine(m *apppkg.App, e index.Entry, changed ...string) {
+func (a *cli) printLine(m *app.App, e index.Entry, changed ...string) {
 	a.printExcerpt(m, e, plain.Clip(memory.Shown(e), 200), changed)
 }
 
 // printExcerpt is printLine with another text in place of the record's.
-func (a *cli) printExcerpt(m *apppkg.App, e index.Entry, text string, changed []string) {
+func (a *cli) printExcerpt(m *app.App, e index.Entry, text string, changed []string) {
 	if e.Forgotten {
 		e.Reason = ""
 	}

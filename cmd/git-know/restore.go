@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -15,7 +15,7 @@ func (a *cli) restoreCommand() *cobra.Command {
 		Use:   "restore",
 		Short: "Print the briefing",
 		Long: "Print what an agent is told after a compaction, for the session that asks or else the last one in this work tree.\n" +
-			"With --at, what was forgotten later stays withheld.\n\n" + momentHelp,
+			"Even with --at, it leaves out records that have been forgotten since.\n\n" + momentHelp,
 		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3\n  git know restore --from feat/csv",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -27,7 +27,7 @@ func (a *cli) restoreCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, _ []string) error {
 			briefing, err := snapshot.Restore(ctx, m.Memory, opts)
 			if err != nil {
 				return err
@@ -37,7 +37,7 @@ func (a *cli) restoreCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&opts.Since, "since", "", "list the changes since this `commit`, snapshot or time (default: the last snapshot)")
 	cmd.Flags().StringVar(&opts.At, "at", "", "show what was known when this `commit` was made")
-	cmd.Flags().StringVar(&opts.Session, "session", "", "brief on the session whose `id` starts so")
+	cmd.Flags().StringVar(&opts.Session, "session", "", "brief on the session with this `id`, or the start of it")
 	cmd.Flags().StringVar(&opts.From, "from", "", "take over the work of this `author` or branch")
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the most `tokens` to print (default: know.budget, or 1000)")
 	return cmd

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 )
 
 // pagedCommands only read, and ask nothing.
@@ -48,7 +48,7 @@ func newScreen(out io.Writer) *screen {
 	s.colours = sync.OnceValue(func() bool {
 		// color.ui=always is meant for the user's own pipes, and not for an agent's or the dashboard's.
 		_, isFile := out.(*os.File)
-		agentsPipe := !s.terminal && apppkg.ActorIn(nil).Origin == gitstore.Agent
+		agentsPipe := !s.terminal && app.ActorIn(nil).Origin == gitstore.Agent
 		if !isFile || agentsPipe || os.Getenv("NO_COLOR") != "" {
 			return false
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/recall"
 )
@@ -22,7 +22,7 @@ func (a *cli) searchCommand() *cobra.Command {
 			"if none does, those that hold more than half of them.",
 		Example: "  git know search refresh token",
 		Args:    cobra.MinimumNArgs(1),
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			words := strings.Join(args, " ")
 			entries, err := m.Search(ctx, recall.Question{Text: words, Kinds: l.kinds, Limit: l.limit})
 			if err != nil {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -14,7 +14,7 @@ func (a *cli) shareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "share ID|ARTICLE...",
 		Short: "Let private records go with the next push",
-		Long: "Make private records shareable, and let those of an unpushed branch go ahead of it.\n" +
+		Long: "Let the next push send private records, or records that it would hold back until their branch is pushed.\n" +
 			"Nothing leaves this machine until `git know push`.",
 		Example: "  git know share D7f3ka\n  git know share concepts/token-refresh\n  git know share --articles",
 		PreRunE: func(_ *cobra.Command, ids []string) error {
@@ -23,7 +23,7 @@ func (a *cli) shareCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, ids []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, ids []string) error {
 			entries, err := m.Share(ctx, ids, articles)
 			if err != nil {
 				return err

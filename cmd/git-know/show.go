@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
@@ -16,31 +16,40 @@ import (
 )
 
 func (a *cli) showCommand() *cobra.Command {
-	project := a.withApp(apppkg.Options{NeedsContextFile: true}, func(ctx context.Context, m *apppkg.App, _ []string) error {
-		if err := m.WarnOfSkipped(ctx); err != nil {
-			return err
-		}
-		if err := a.showProject(ctx, m); err != nil || a.json {
-			return err
-		}
-		if err := a.showLatest(ctx, m); err != nil {
-			return err
-		}
-		return a.showTotals(ctx, m)
-	})
-	record := a.withApp(apppkg.Options{}, a.showRecord)
 	return &cobra.Command{
-		Use:     "show [ID|PAGE]",
-		Short:   "Print the project's context, a record, or a page of the knowledge base",
-		Example: "  git know show\n  git know show D7f3ka\n  git know show concepts/token-refresh\n  git know show daily/2026-04-01\n  git know show index",
-		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return project(cmd, args)
-			}
-			return record(cmd, args)
-		},
+		Use:   "show [ID|PAGE]",
+		Short: "Print the project's context, a record, or a page of the knowledge base",
+		Example: "  git know show\n  git know show D7f3ka\n  git know show concepts/token-refresh\n" +
+			"  git know show daily/2026-04-01\n  git know show index",
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.show,
 	}
+}
+
+func (a *cli) show(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 {
+		return a.withApp(app.Options{}, a.showRecord)(cmd, args)
+	}
+	return a.withApp(app.Options{NeedsContextFile: true}, a.showOverview)(cmd, args)
+}
+
+func (a *cli) showOverview(ctx context.Context, m *app.App, _ []string) error {
+	if err := m.WarnOfSkipped(ctx); err != nil {
+		return err
+	}
+	if err := a.showProject(ctx, m); err != nil || a.json {
+		return err
+	}
+	latest, err := m.Recall.List(ctx, recall.Filter{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 5})
+	if err != nil {
+		return err
+	}
+	var lines []string
+	for _, e := range latest {
+		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e.Record)))
+	}
+	a.list("Latest decisions", lines)
+	return a.showTotals(ctx, m)
 }
 
 // projectJSON has the keys of .context.yaml, and the steps.
@@ -56,7 +65,7 @@ type projectJSON struct {
 	Knowledge knowledge.Totals `json:"knowledge"`
 }
 
-func (a *cli) showProject(ctx context.Context, m *apppkg.App) error {
+func (a *cli) showProject(ctx context.Context, m *app.App) error {
 	p, err := m.Project(ctx)
 	if err != nil {
 		return err
@@ -88,16 +97,6 @@ func (a *cli) showProject(ctx context.Context, m *apppkg.App) error {
 	})
 }
 
-func (a *cli) showLatest(ctx context.Context, m *apppkg.App) error {
-	latest, err := m.Recall.List(ctx, recall.Filter{Kinds: []gitstore.Kind{gitstore.Decision}, Limit: 5})
-	var lines []string
-	for _, e := range latest {
-		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e.Record)))
-	}
-	a.list("Latest decisions", lines)
-	return err
-}
-
 func itemLine(item memory.Item) string { return memory.OneLine(item.Text, "", 0, item.By) }
 
 func itemLines(items []memory.Item) (lines []string) {
@@ -122,7 +121,7 @@ func (a *cli) list(heading string, lines []string) {
 	}
 }
 
-func (a *cli) showRecord(ctx context.Context, m *apppkg.App, args []string) error {
+func (a *cli) showRecord(ctx context.Context, m *app.App, args []string) error {
 	found, err := m.Find(ctx, args[0])
 	if err != nil {
 		return err
@@ -131,7 +130,6 @@ func (a *cli) showRecord(ctx context.Context, m *apppkg.App, args []string) erro
 		return a.showPage(*found.Page)
 	}
 	e := found.Record
-	contents := found.Contents
 	return emit(a, toJSON(e), func() {
 		a.printf("%s %s\n", e.Kind, e.ID)
 		a.field("Key", e.Key)
@@ -152,11 +150,11 @@ func (a *cli) showRecord(ctx context.Context, m *apppkg.App, args []string) erro
 			a.printf("\nReason:\n%s\n", indented(e.Reason))
 		}
 		a.list("Files", e.Files)
-		a.list("Uncommitted", contents.Uncommitted)
-		a.list("Dependencies", contents.Edges)
-		a.list("Pending", contents.Pending)
-		a.list("Done", contents.Done)
-		a.list("Commands since the snapshot before (private)", contents.Commands)
+		a.list("Uncommitted", found.Contents.Uncommitted)
+		a.list("Dependencies", found.Contents.Edges)
+		a.list("Pending", found.Contents.Pending)
+		a.list("Done", found.Contents.Done)
+		a.list("Commands since the snapshot before (private)", found.Contents.Commands)
 	})
 }
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/memory"
 )
@@ -24,7 +24,7 @@ func (a *cli) updateCommand() *cobra.Command {
   git know update --rule "No floats for money" --remove-goal "Ship in May"`,
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return checkUpdate(cmd.Flags(), &u) },
-		RunE: a.withApp(apppkg.Options{NeedsContextFile: true}, func(ctx context.Context, m *apppkg.App, _ []string) error {
+		RunE: a.withApp(app.Options{NeedsContextFile: true}, func(ctx context.Context, m *app.App, _ []string) error {
 			if err := m.Update(ctx, u); err != nil {
 				return err
 			}

@@ -15,7 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/ways"
 )
 
-func (a *cli) waysCommands() []*cobra.Command {
+func (a *cli) waysCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ways",
 		Short: "Guidance that fires on a prompt, a command, a file or a state",
@@ -26,7 +26,7 @@ func (a *cli) waysCommands() []*cobra.Command {
 		RunE:    a.waysListCommand().RunE,
 	}
 	cmd.AddCommand(a.waysListCommand(), a.waysShowCommand(), a.waysMatchCommand(), a.waysNewCommand(), a.waysLintCommand(), a.waysStatsCommand(), a.waysTrustCommand())
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 // loadedWays is the ways here, read afresh.
@@ -162,7 +162,7 @@ func (a *cli) waysShowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "show ID",
 		Short:   "Print a way",
-		Long:    "Print a way's file. The end of its id is enough, if no other ends so. Its macro is not run.",
+		Long:    "Print a way's file. The last part of its id is enough, if that is unique. Its macro is not run.",
 		Example: "  git know ways show think/trilemma",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withWays(func(_ context.Context, l loadedWays, args []string) error {

@@ -79,7 +79,7 @@ func (a *cli) waysMatchCommand() *cobra.Command {
 	cmd.Flags().StringVar(&trial.Call.Path, "file", "", "a `PATH` that the agent is about to change")
 	cmd.Flags().StringVar(&trial.Call.Tool, "tool", "", "the `NAME` of a tool that the agent is about to use")
 	cmd.Flags().StringVar(&scope, "scope", "agent", "who it is for: agent, subagent or teammate")
-	cmd.Flags().StringArrayVar(&trial.After, "after", nil, "take the way `ID` as having fired; repeats")
+	cmd.Flags().StringArrayVar(&trial.After, "after", nil, "assume that the way with this `ID` has already fired (repeatable)")
 	cmd.Flags().BoolVar(&all, "all", false, "every near miss, in --json too")
 	return cmd
 }
@@ -114,20 +114,16 @@ func (a *cli) waysStatsCommand() *cobra.Command {
 			"since that one, and how many of the ways beside it had fired.",
 		Example: "  git know ways stats\n  git know ways stats --session 526b06aa --json",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			repo, err := gitstore.Find(cmd.Context(), ".")
-			if err != nil {
-				return err
-			}
+		RunE: inRepo(func(_ context.Context, repo *gitstore.Repo, _ []string) error {
 			events, err := ways.History(repo, session)
 			if err != nil {
 				return err
 			}
 			stats := ways.Summarize(events)
 			return emit(a, stats, func() { a.printWayStats(stats) })
-		},
+		}),
 	}
-	cmd.Flags().StringVar(&session, "session", "", "only the session whose `ID` starts so")
+	cmd.Flags().StringVar(&session, "session", "", "only the session with this `ID`, or the start of it")
 	return cmd
 }
 

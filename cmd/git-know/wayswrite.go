@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/ways"
 )
 
@@ -71,7 +71,7 @@ func (a *cli) waysTrustCommand() *cobra.Command {
 			if l.Repo == nil {
 				return gitstore.ErrNoRepository
 			}
-			if !list && !revoke && apppkg.ActorIn(l.Repo).Origin != gitstore.Person {
+			if !list && !revoke && app.ActorIn(l.Repo).Origin != gitstore.Person {
 				return errors.New("only a person can trust a script; ask the user to run this in a terminal of their own")
 			}
 			scripts, err := l.Scripts(args...)

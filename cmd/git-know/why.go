@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -28,7 +28,7 @@ func (a *cli) whyCommand() *cobra.Command {
 		Long:    "Print the decisions, dead ends, lessons and task behind a line, a range of lines, a file, a directory or a commit.",
 		Example: "  git know why export/csv.go:42\n  git know why export/csv.go:40-60\n  git know why HEAD~2",
 		Args:    cobra.ExactArgs(1),
-		RunE: a.withApp(apppkg.Options{}, func(ctx context.Context, m *apppkg.App, args []string) error {
+		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			dir, err := os.Getwd()
 			if err != nil {
 				return err
@@ -60,7 +60,7 @@ func (a *cli) whyCommand() *cobra.Command {
 	}
 }
 
-func (a *cli) printReason(m *apppkg.App, e index.Entry, changed []string) {
+func (a *cli) printReason(m *app.App, e index.Entry, changed []string) {
 	a.paint(yellow, "  %s", e.Short)
 	a.printf(" %s: %s\n", e.Kind, plain.Line(e.Text))
 	if e.Reason != "" {

@@ -40,8 +40,12 @@ type server struct {
 	session string // for an agent that has none that the hooks know
 }
 
-// Serve answers on the standard streams until the client closes them. Program is the path of git-know.
-func Serve(ctx context.Context, program, version string) error {
+// Serve answers on the standard streams until the client closes them.
+func Serve(ctx context.Context, version string) error {
+	program, err := os.Executable()
+	if err != nil {
+		return fmt.Errorf("finding git-know: %w", err)
+	}
 	s := &server{program: program, session: "mcp-" + strings.ToLower(rand.Text()[:12])}
 	s.Server = sdk.NewServer(&sdk.Implementation{Name: "git-know", Title: "git know", Version: version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})

@@ -105,7 +105,7 @@ type finished struct {
 	output   string
 	warnings warnings
 	err      error
-	pulse    pulse
+	state    repoState
 }
 
 // run queues a command, so that those entered in quick succession keep their order.
@@ -127,13 +127,13 @@ func (d *dashboard) run(j job) tea.Cmd {
 func (d *dashboard) start(j job) tea.Cmd {
 	if slices.Equal(j.args, []string{"edit"}) {
 		return tea.Exec(inForeground(d.edit), func(err error) tea.Msg {
-			return finished{err: err, pulse: takePulse(d.ctx, d.Repo)}
+			return finished{err: err, state: readState(d.ctx, d.Repo)}
 		})
 	}
 	return func() tea.Msg {
 		var f finished
 		f.output, f.err = d.Command(d.ctx, j.args, f.warnings.add)
-		f.pulse = takePulse(d.ctx, d.Repo)
+		f.state = readState(d.ctx, d.Repo)
 		return f
 	}
 }
@@ -154,7 +154,7 @@ func (inForeground) SetStderr(io.Writer) {}
 func (d *dashboard) finish(f finished) tea.Cmd {
 	j := d.queue[0]
 	d.queue = d.queue[1:]
-	d.pulse = f.pulse
+	d.state = f.state
 	d.refresh()
 	said := strings.TrimSpace(f.warnings.String() + "\n" + f.output)
 	switch {

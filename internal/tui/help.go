@@ -66,7 +66,7 @@ func welcome() *page {
 func (d *dashboard) hints() []string {
 	var hints []string
 	switch p := d.pane(); {
-	case d.output == nil && !d.pulse.enabled:
+	case d.output == nil && !d.state.enabled:
 	case d.followsLinks():
 		hints = []string{"↑↓", "scroll", "tab", "link", "enter", "follow", "esc", "back"}
 	case d.output != nil || p.reading:

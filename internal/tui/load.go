@@ -69,7 +69,7 @@ func (d *dashboard) load() tea.Cmd {
 			p.pageJob.cancel()
 		}
 	}
-	if !d.pulse.enabled {
+	if !d.state.enabled {
 		return nil
 	}
 	return tea.Batch(d.loadList(d.pane()), d.loadPage(d.pane()))

@@ -122,7 +122,9 @@ func (d *dashboard) complete() tea.Cmd {
 	args, _ := p.command.arguments(before) // with an open quote, it completes as if nothing came before
 	args = slices.Concat([]string{cobra.ShellCompRequestCmd, p.command.Name()}, args, []string{partial})
 	return func() tea.Msg {
-		output, _ := exec.Command(d.Program, args...).Output() // a failure offers nothing
+		// It has a process of its own, since cobra complains of a bad line on standard error. A failure offers nothing.
+		program, _ := os.Executable()
+		output, _ := exec.Command(program, args...).Output()
 		return completed{line, choicesIn(string(output), partial)}
 	}
 }

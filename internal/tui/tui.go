@@ -20,10 +20,9 @@ import (
 
 // Options connect the dashboard to the rest of the program.
 type Options struct {
-	Repo    *gitstore.Repo
-	Colour  bool
-	Program string         // the path of git-know, which completes a command as it does for a shell
-	Root    *cobra.Command // its commands, for their usage and flags
+	Repo   *gitstore.Repo
+	Colour bool
+	Root   *cobra.Command // its commands, for their usage and flags
 	// Command runs a command line, and returns what it printed.
 	Command func(ctx context.Context, args []string, warn func(string)) (output string, err error)
 }
@@ -50,7 +49,7 @@ type dashboard struct {
 	profile       colorprofile.Profile
 	theme         *theme
 
-	pulse      pulse
+	state      repoState
 	generation int // counts the changes to the repository; 0 until it has been looked at
 	warnings   warnings
 
@@ -71,7 +70,7 @@ func (d *dashboard) pane() *pane { return d.panes[d.current] }
 
 // Init implements [tea.Model].
 func (d *dashboard) Init() tea.Cmd {
-	first := func() tea.Msg { return tick(takePulse(d.ctx, d.Repo)) }
+	first := func() tea.Msg { return tick(readState(d.ctx, d.Repo)) }
 	if d.profile < colorprofile.ANSI256 {
 		return first
 	}
@@ -92,7 +91,7 @@ func (d *dashboard) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.PasteMsg:
 		d.paste(msg.Content)
 	case tick:
-		d.notice(pulse(msg))
+		d.notice(repoState(msg))
 		next = d.watch()
 	case listLoaded:
 		d.warnings = msg.warnings

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/internal/plain"
+	words "github.com/git-know/git-know/internal/text"
 )
 
 func commandNamed(name string) slashCommand {
@@ -53,7 +54,7 @@ func FuzzArguments(f *testing.F) {
 	f.Add("-\xff -é --= \"x\",")
 	f.Fuzz(func(t *testing.T, line string) {
 		args, err := commandNamed("decide").arguments(line)
-		if got, want := plain.Words(strings.Join(args, " ")), plain.Words(line); err == nil && !slices.Equal(got, want) {
+		if got, want := words.Words(strings.Join(args, " ")), words.Words(line); err == nil && !slices.Equal(got, want) {
 			t.Errorf("the words %q became %q", want, got)
 		}
 	})

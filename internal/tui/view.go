@@ -30,7 +30,7 @@ func (d *dashboard) layout() layout {
 	left := size{min(d.width/2, 90), all.height}
 	right, wide := size{d.width - left.width, all.height}, d.width >= wideWidth
 	switch {
-	case d.output != nil || !d.pulse.enabled:
+	case d.output != nil || !d.state.enabled:
 		return layout{page: all}
 	case p.list == nil && wide && p.page.page != nil && p.page.page.aside != nil:
 		return layout{page: left, aside: right}
@@ -71,9 +71,9 @@ func apart(left, right string, width int) string {
 }
 
 func (d *dashboard) header() string {
-	branch := cmp.Or(d.pulse.Branch, fmt.Sprintf("detached at %.7s", d.pulse.Head))
+	branch := cmp.Or(d.state.Branch, fmt.Sprintf("detached at %.7s", d.state.Head))
 	return apart(d.theme.draw(heading(" git know  "), strong(filepath.Base(d.Repo.Root())), dim(" on "), name(branch)),
-		d.theme.draw(text(" "), d.pulse.agent, text(" ")), d.width)
+		d.theme.draw(text(" "), d.state.agent, text(" ")), d.width)
 }
 
 func (d *dashboard) tabs() string {
@@ -98,7 +98,7 @@ func (d *dashboard) body() []string {
 	switch {
 	case d.output != nil:
 		return d.pageBox(d.output, l.page, true, true)
-	case !d.pulse.enabled:
+	case !d.state.enabled:
 		return d.pageBox(&reader{page: welcome()}, l.page, true, true)
 	case l.aside != size{}:
 		p.aside.page = p.page.page.aside

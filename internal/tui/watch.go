@@ -17,20 +17,20 @@ import (
 
 const pollInterval = time.Second
 
-// A pulse is a cheap look at the repository. In the usual case it starts no process.
-type pulse struct {
+// A repoState is what is cheap to read of the repository. In the usual case it starts no process.
+type repoState struct {
 	gitstore.Position
 	enabled bool
 	agent   span
 	stamp   string // changes when a pane may have to
 }
 
-// A tick is a pulse after which the next one is due.
-type tick pulse
+// A tick is a state after which the next one is due.
+type tick repoState
 
-func takePulse(ctx context.Context, repo *gitstore.Repo) pulse {
+func readState(ctx context.Context, repo *gitstore.Repo) repoState {
 	// Whatever cannot be read here is reported by the pane that needs it.
-	p := pulse{enabled: repo.Enabled()}
+	p := repoState{enabled: repo.Enabled()}
 	p.Position, _ = repo.Position(ctx)
 	shared, _ := repo.Shared().Tip(ctx)
 	private, _ := repo.Private().Tip(ctx)
@@ -52,14 +52,14 @@ func takePulse(ctx context.Context, repo *gitstore.Repo) pulse {
 }
 
 func (d *dashboard) watch() tea.Cmd {
-	return tea.Tick(pollInterval, func(time.Time) tea.Msg { return tick(takePulse(d.ctx, d.Repo)) })
+	return tea.Tick(pollInterval, func(time.Time) tea.Msg { return tick(readState(d.ctx, d.Repo)) })
 }
 
-func (d *dashboard) notice(p pulse) {
-	if p.stamp != d.pulse.stamp {
+func (d *dashboard) notice(p repoState) {
+	if p.stamp != d.state.stamp {
 		d.generation++
 	}
-	d.pulse = p
+	d.state = p
 }
 
 // age is ago for a column of a list.
