@@ -80,7 +80,8 @@ func openTerminal(t *testing.T, w *scratch.World, win window) *terminal {
 
 	// The shell outlives the program, as a user's does, so that the terminal does too.
 	s.cmd = w.Command("sh", "-c", `git know; echo "exit $?"; read -r _`)
-	s.cmd.Env = slices.Concat(s.cmd.Env, []string{"TERM=xterm-256color"}, win.env)
+	// Under go test -cover, a program with no GOCOVERDIR would complain on the screen.
+	s.cmd.Env = slices.Concat(s.cmd.Env, []string{"TERM=xterm-256color", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}, win.env)
 	s.cmd.Stdin, s.cmd.Stdout, s.cmd.Stderr = s.tty, s.tty, s.tty
 	s.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	w.Check(s.cmd.Start())
