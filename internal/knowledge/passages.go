@@ -64,12 +64,3 @@ func partsOf(e index.Entry) (source, title string, parts []string) {
 }
 
 var quotesFinding = plain.Pattern(`^\[[DXL]\w{5}\] `)
-
-// Excerpt is [recall.Excerpt].
-// REMOVE: this and Search. The search command asks recall.
-func Excerpt(whole, words string, length int) string { return recall.Excerpt(whole, words, length) }
-
-// Search is [recall.Recall.Search].
-func (b *Base) Search(ctx context.Context, words string, kinds []gitstore.Kind, limit int) ([]index.Entry, error) {
-	return b.recall.Search(ctx, recall.Question{Text: words, Kinds: kinds, Limit: limit})
-}

@@ -142,7 +142,7 @@ func (m *Memory) twin(ctx context.Context, f Finding, replaced []index.Entry) (*
 	candidates, err := m.Index.Find(ctx, index.Query{AnyWords: words[:min(12, len(words))], Kinds: []gitstore.Kind{f.Kind}, Limit: 5})
 	terms := text.TermsOf(f.Text)
 	for _, e := range candidates {
-		if terms.Likeness(text.TermsOf(e.Text)) >= 0.6 && !slices.ContainsFunc(replaced, func(old index.Entry) bool { return old.ID == e.ID }) {
+		if terms.IsTwinOf(text.TermsOf(e.Text)) && !slices.ContainsFunc(replaced, func(old index.Entry) bool { return old.ID == e.ID }) {
 			return &e, nil
 		}
 	}

@@ -143,12 +143,6 @@ func Shown(e index.Entry) string {
 	return e.Text
 }
 
-// Search is recall's Search.
-// REMOVE: the dashboard asks recall.
-func (m *Memory) Search(ctx context.Context, words string, kinds []gitstore.Kind, limit int) ([]index.Entry, error) {
-	return m.Index.Find(ctx, index.Query{AllWords: plain.Words(words), Kinds: kinds, Anywhere: true, Limit: limit})
-}
-
 // SkippedNotice describes the stored files that this version cannot use, and
 // is "" if there are none.
 func (m *Memory) SkippedNotice(ctx context.Context) (string, error) {

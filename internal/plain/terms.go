@@ -13,9 +13,6 @@ func Keywords(s string) []string { return text.Keywords(s) }
 // Stem is [text.Stem].
 func Stem(word string) string { return text.Stem(word) }
 
-// IsCommon is [text.Common].
-func IsCommon(word string) bool { return text.Common.Has(word) }
-
 // Terms is [text.Terms].
 type Terms = text.Terms
 

@@ -46,6 +46,9 @@ func (t Terms) FoundIn(s string) int {
 // In UTF-8 this byte or a higher one starts the letters of Asia's scripts, which join words or their endings.
 const firstWideByte = 0xe0
 
+// IsTwinOf reports whether two records say nearly the same.
+func (t Terms) IsTwinOf(other Terms) bool { return t.Likeness(other) >= 0.6 }
+
 // Likeness is the share of their terms that two texts have in common, from 0 to 1.
 func (t Terms) Likeness(other Terms) float64 {
 	shared := t.Shared(other)

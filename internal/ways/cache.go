@@ -15,29 +15,13 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-// A stamp tells whether a file or a directory has changed. Both numbers are 0 for one that is missing.
+// A stamp tells whether a file or a directory has changed.
 type stamp struct {
-	path           string
-	modified, size int64
+	path string
+	safefile.Stamp
 }
 
-func stampOf(path string) stamp {
-	info, err := os.Stat(path)
-	if err != nil {
-		return stamp{path: path}
-	}
-	return stamp{path, info.ModTime().UnixNano(), info.Size() ^ int64(info.Mode())<<31}
-}
-
-// unsettled reports whether the file could change again without its time changing.
-func (s stamp) unsettled(began time.Time) bool {
-	tick := 20 * time.Millisecond
-	if s.modified%int64(time.Second) == 0 { // a file system that counts in seconds
-		tick = 2 * time.Second
-	}
-	modified := time.Unix(0, s.modified)
-	return modified.After(began.Add(-tick)) && modified.Before(time.Now().Add(tick))
-}
+func stampOf(path string) stamp { return stamp{path, safefile.Stat(path)} }
 
 // Open is Load for a hook: it reads one cache file, and no way's file unless one has changed.
 func Open(ctx context.Context, place Place) (*Catalog, error) {
@@ -51,7 +35,8 @@ func Open(ctx context.Context, place Place) (*Catalog, error) {
 		began := time.Now()
 		l := load(place)
 		l.watch(program)
-		if c = l.catalog(); !slices.ContainsFunc(l.stamps, func(s stamp) bool { return s.unsettled(began) }) {
+		c = l.catalog()
+		if !slices.ContainsFunc(l.stamps, func(s stamp) bool { return !s.Settled(began) }) {
 			_ = safefile.Write(file, encodeCatalog(c, key, l.stamps), safefile.Private) // without it, the files are read again
 		}
 	}
@@ -102,7 +87,7 @@ func unseal(data []byte) *codec {
 	return &codec{in: data[:end]}
 }
 
-func number[T ~int | ~int64](c *codec, values ...*T) {
+func number[T ~int | ~int64 | ~uint32](c *codec, values ...*T) {
 	for _, value := range values {
 		if c.writing {
 			c.out = binary.AppendVarint(c.out, int64(*value))
@@ -163,7 +148,8 @@ func list[T any](c *codec, items *[]T, code func(*T)) {
 func (c *codec) catalog(cat *Catalog, stamps *[]stamp) {
 	list(c, stamps, func(s *stamp) {
 		c.text(&s.path)
-		number(c, &s.modified, &s.size)
+		number(c, &s.Modified, &s.Size)
+		number(c, &s.Mode)
 	})
 	c.real(&cat.Fire, &cat.Floor, &cat.ParentMultiplier, &cat.ParentFloor, &cat.NearMiss, &cat.Backoff)
 	c.flag(&cat.Subagents)

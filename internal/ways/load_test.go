@@ -10,6 +10,8 @@ import (
 	"testing"
 	"time"
 	"unicode/utf16"
+
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 const cleanWay = `---
@@ -203,7 +205,8 @@ func TestTheCacheHoldsEveryField(t *testing.T) {
 	want := &Catalog{All: []Way{{Tool: Pattern{needs: "needs"}}}, index: "index"}
 	fill(reflect.ValueOf(&want.All[0]).Elem())
 	fill(reflect.ValueOf(&want.Tuning).Elem())
-	if got, stamps := decodeCatalog(encodeCatalog(want, "key", []stamp{{"a", 1, -2}}), "key"); !reflect.DeepEqual(got, want) || stamps[0] != (stamp{"a", 1, -2}) {
+	file := safefile.Stamp{Size: 1, Modified: -2, Mode: 1<<31 | 0o755}
+	if got, stamps := decodeCatalog(encodeCatalog(want, "key", []stamp{{"a", file}}), "key"); !reflect.DeepEqual(got, want) || stamps[0] != (stamp{"a", file}) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
