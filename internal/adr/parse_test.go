@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/git-know/git-know/internal/dev/scratch"
+	"golang.org/x/tools/txtar"
 )
 
 const madr = `---
@@ -143,7 +143,12 @@ func FuzzParse(f *testing.F) {
 }
 
 func TestOnlyARealHeadingGivesATitle(t *testing.T) {
-	for name, before := range scratch.FalseHeadings() {
+	cases, err := txtar.ParseFile("../text/markdown/testdata/false-headings.txtar")
+	if err != nil || len(cases.Files) == 0 {
+		t.Fatalf("there are no cases: %v", err)
+	}
+	for _, file := range cases.Files {
+		name, before := file.Name, string(file.Data)
 		for _, title := range []string{"# Right <!-- short -->\n", "Right\n=====\n"} {
 			r, ok := parse(before + "\n" + title + "\nDecision\n--------\nDo it.\n")
 			if !ok || r.statement() != "Right: Do it." {

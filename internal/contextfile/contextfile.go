@@ -60,10 +60,11 @@ type Task struct {
 
 // Equal reports whether two files say the same, in whatever order.
 func (c Content) Equal(other Content) bool {
-	same := func(a, b []string) bool { return len(Missing(a, b)) == 0 && len(Missing(b, a)) == 0 }
 	return c.Project == other.Project && c.Task == other.Task &&
 		same(c.Goals, other.Goals) && same(c.Stack, other.Stack) && same(c.Rules, other.Rules)
 }
+
+func same(a, b []string) bool { return len(Missing(a, b)) == 0 && len(Missing(b, a)) == 0 }
 
 // Fitted returns as much of the content as a file may hold.
 func (c Content) Fitted() Content {

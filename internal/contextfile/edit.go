@@ -87,7 +87,7 @@ func setText(node *yaml.Node, text string) {
 }
 
 func setList(root *yaml.Node, key string, have, want []string) {
-	if len(Missing(have, want)) == 0 && len(Missing(want, have)) == 0 {
+	if same(have, want) {
 		return
 	}
 	list := ensure(root, key)

@@ -1,12 +1,15 @@
 package knowledge
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
-	"github.com/git-know/git-know/internal/dev/scratch"
+	"golang.org/x/tools/txtar"
+
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/text/markdown"
 )
@@ -77,7 +80,12 @@ func FuzzLog(f *testing.F) {
 }
 
 func TestOnlyARealHeadingGivesATitle(t *testing.T) {
-	for name, before := range scratch.FalseHeadings() {
+	cases, err := txtar.ParseFile("../text/markdown/testdata/false-headings.txtar")
+	if err != nil || len(cases.Files) == 0 {
+		t.Fatalf("there are no cases: %v", err)
+	}
+	for _, file := range cases.Files {
+		name, before := file.Name, string(file.Data)
 		for _, title := range []string{"# Right\n", "Right\n=====\n"} {
 			if a := newArticle("concepts/a", "", before+"\n"+title, ""); a.Title != "Right" {
 				t.Errorf("%s before %q: the title is %q", name, title, a.Title)
@@ -98,5 +106,22 @@ func TestParagraphs(t *testing.T) {
 	got := paragraphs("# T\n<!-- draft -->\nRun\nthis:\n```sh\nmake\n```\n\n- a\n  b\n- c\n\nThen:\n1. d\n2. e\n")
 	if want := []string{"Run this: make", "a b", "c", "Then: 1. d 2. e"}; !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnUnreadableIndexIsNamedOnce(t *testing.T) {
+	dir := t.TempDir()
+	err := os.CopyFS(dir, fstest.MapFS{
+		"knowledge/index.md":      {Data: []byte("|\x00\n\x00")},
+		"knowledge/concepts/a.md": {Data: []byte("Text.")},
+		"scripts/state.json":      {Data: []byte("{\x00}\x00")},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	found, err := readTree(dir)
+	want := []string{"scripts/state.json: " + plain.ErrNotText.Error(), "knowledge/index.md: " + plain.ErrNotText.Error()}
+	if err != nil || len(found.articles) != 1 || !slices.Equal(found.skipped, want) {
+		t.Errorf("got %d articles, %q, %v", len(found.articles), found.skipped, err)
 	}
 }

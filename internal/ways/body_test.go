@@ -3,12 +3,17 @@ package ways
 import (
 	"testing"
 
-	"github.com/git-know/git-know/internal/dev/scratch"
+	"golang.org/x/tools/txtar"
 )
 
 func TestOnlyRealHeadingsGiveATitleOrAStage(t *testing.T) {
 	s := newSite(t)
-	for name, before := range scratch.FalseHeadings() {
+	cases, err := txtar.ParseFile("../text/markdown/testdata/false-headings.txtar")
+	if err != nil || len(cases.Files) == 0 {
+		t.Fatalf("there are no cases: %v", err)
+	}
+	for _, file := range cases.Files {
+		name, before := file.Name, string(file.Data)
 		for _, title := range []string{"# Right\n", "Right\n=====\n", "<rules>\n# Right #\n"} {
 			stages := "\nStages\n------\n### 1. One\n\n" + before + "````\n```\n### 3. Wrong\n````\n### 2. Two\nText."
 			s.Write(s.file("db"), "---\npattern: a\n---\n"+before+"\n"+title+stages)
