@@ -44,14 +44,6 @@ func (w *Way) Body() (string, error) {
 	return plain.Text(doc.body), nil
 }
 
-// REMOVE: only prose.go uses isFence, for prompts.
-//
-// isFence is not fooled by the ~~~^^^ under a line of a Python traceback.
-func isFence(line string) bool {
-	line = strings.TrimSpace(line)
-	return strings.HasPrefix(line, "```") && strings.Count(line, "```") == 1 || strings.HasPrefix(line, "~~~") && strings.Trim(line, "~^") != "" || line == "~~~"
-}
-
 // splitStages returns the numbered ### headings under "## Stages", if there are
 // several, and the rest of the body.
 func splitStages(body string) (rest string, stages []markdown.Section) {
