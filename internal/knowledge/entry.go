@@ -10,6 +10,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
+	"github.com/git-know/git-know/internal/text/markdown"
 )
 
 // An entry's key is the path of its log, such as daily/2026-04-01. The first
@@ -57,7 +58,7 @@ func renderLog(key string, entries []index.Entry) string {
 	var text strings.Builder
 	text.WriteString("# Daily Log: " + strings.TrimPrefix(key, dailyFolder) + "\n\n## Sessions\n")
 	for _, e := range entries {
-		text.WriteString("\n### " + closed(strings.TrimSpace(plain.Text(e.Text))) + "\n")
+		text.WriteString("\n### " + markdown.Closed(strings.TrimSpace(plain.Text(e.Text))) + "\n")
 	}
 	return text.String()
 }
