@@ -42,7 +42,7 @@ func listSnapshots(ctx context.Context, m *app.App, q query) (listing, error) {
 func readSnapshot(ctx context.Context, m *app.App, s selection) (*page, error) {
 	p := &page{title: now}
 	if s.key == now {
-		status := snapshot.StartStatus(ctx, m.Memory.Repo)
+		status := snapshot.StartStatus(ctx, m.Repo)
 		err := addDifference(ctx, m, p, s)
 		tree, statusErr := status()
 		addList(p, "Uncommitted", tree.Dirty, fileItem)
