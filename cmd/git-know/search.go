@@ -18,8 +18,8 @@ func (a *cli) searchCommand() *cobra.Command {
 		Use:   "search WORDS...",
 		Short: "Find records, articles, daily logs, and what the user said",
 		Long: "Find records, articles, log entries and the user's messages, of any branch, best first. A word matches in any form\n" +
-			"(cache, cached, caching), and words as common as \"the\" do not count. It lists those that hold all of the words or,\n" +
-			"if none does, those that hold more than half of them.",
+			"(cache, cached, caching), and words as common as \"the\" do not count. Those with all of the words come first,\n" +
+			"and then those with more than half. If there are none, it lists those with any of the words.",
 		Example: "  git know search refresh token",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {

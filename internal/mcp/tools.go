@@ -11,7 +11,8 @@ import (
 func (s *server) addTools() {
 	add[restoreRequest](s, "restore", reads, "Get the briefing: the task, rules, decisions and dead ends in force here, what has changed lately, "+
 		"and what the last Claude Code session in this work tree did. Call it when you start, and when you have lost context.")
-	add[searchRequest](s, "search", reads, "Find decisions, dead ends, lessons, articles and the user's earlier messages that hold all of the words, best first.")
+	add[searchRequest](s, "search", reads, "Find decisions, dead ends, lessons, articles and the user's earlier messages. "+
+		"Those with all of the words come first.")
 	add[showRequest](s, "show", reads, "Read the whole of a record or an article that another tool named. With no id, list the task, goals, rules and steps.")
 	add[whyRequest](s, "why", reads, "Get the decisions, dead ends and lessons behind a file, some lines, a directory or a commit.")
 	add[mapRequest](s, "map", reads, "See which files a file needs, or which need it, with the symbols used. With no path, get an overview of the repository.")
