@@ -101,10 +101,14 @@ func (c *cache) scan(s *scanned, old fileRow) {
 		s.facts.Problem = "over 1 MiB, left out"
 	case info.Mode().IsRegular():
 		sum := sha256.Sum256(data)
-		if s.hash = hex.EncodeToString(sum[:12]); s.hash == old.hash {
+		s.hash = hex.EncodeToString(sum[:12])
+		if s.hash == old.hash {
 			s.sameContent = true
-		} else if f, isText := scanFile(s.path, data); isText {
-			s.state, s.facts = present, f
+			return
+		}
+		var isText bool
+		if s.facts, isText = scanFile(s.path, data); isText {
+			s.state = present
 		}
 	}
 }

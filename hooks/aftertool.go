@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
@@ -25,7 +26,7 @@ func afterTool(ctx context.Context, h *hook) {
 	if h.Call.Outcome == agent.Interrupted {
 		return
 	}
-	recording, cancel := context.WithTimeout(ctx, stretched(perCall)) // the rest of the time is for postchecks
+	recording, cancel := context.WithTimeout(ctx, background.Stretched(perCall)) // the rest of the time is for postchecks
 	defer cancel()
 	events := session.Called(recording, h.repo, h.Call)
 

@@ -27,7 +27,7 @@ func end(ctx context.Context, h *hook) {
 	h.takeSnapshot(ctx, status, snapshot.SessionEnd)
 	h.save()
 
-	for _, seen := range session.Sightings(h.repo) {
+	for _, seen := range session.Agents(h.repo) {
 		if seen.Session == h.who.Session && seen.Sub != "" && seen.Spooled && h.open(ctx) {
 			h.check("keeping a subagent's work", snapshot.Collect(ctx, h.memory, seen.Agent))
 		}

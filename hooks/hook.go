@@ -173,8 +173,8 @@ func meanwhile[T any](work func() T) func() T {
 }
 
 // present returns the agent's work as it is now, for a snapshot or a briefing.
-func (h *hook) present(status func() (gitstore.Status, error)) snapshot.Scene {
-	return snapshot.Scene{Memory: h.memory, Journal: h.journal, Status: status, MapBehind: func() { h.wantsWorker.Store(true) }}
+func (h *hook) present(status func() (gitstore.Status, error)) snapshot.Present {
+	return snapshot.Present{Memory: h.memory, Journal: h.journal, Status: status, MapBehind: func() { h.wantsWorker.Store(true) }}
 }
 
 // takeSnapshot takes one if anything has changed, and has the worker write the daily log.

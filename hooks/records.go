@@ -51,12 +51,12 @@ func (h *hook) giveNamedRecords(ctx context.Context) {
 func (h *hook) giveFileRecords(ctx context.Context, file string) {
 	stamp := h.repo.Stamp().String()
 	exhausted := allOn + stamp + " " + file
-	current, anchored := index.Sift(h.repo, stamp, file)
+	current, anchored := index.MayBeAnchored(h.repo, stamp, file)
 	if !anchored || h.delivery.Has(exhausted) || !h.readyForRecords(ctx) {
 		return
 	}
 	if !current {
-		h.check("listing the anchors", h.memory.Index.KeepSieve(ctx, stamp))
+		h.check("listing the anchors", h.memory.Index.KeepAnchorFilter(ctx, stamp))
 	}
 	entries, err := recall.New(h.memory).AboutFiles(ctx, []string{file})
 	if !h.check("choosing records", err) {

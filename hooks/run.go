@@ -11,12 +11,12 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
-	"strconv"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/ways"
 	"github.com/git-know/git-know/internal/worker"
@@ -88,15 +88,9 @@ func (h *hook) run(handle handler, deadline time.Duration) agent.Reply {
 	return reply
 }
 
-// stretched applies KNOW_PATIENCE, the factor by which a slow machine may lengthen every deadline.
-func stretched(deadline time.Duration) time.Duration {
-	factor, _ := strconv.Atoi(os.Getenv("KNOW_PATIENCE")) // 0 if it is not set
-	return deadline * time.Duration(min(max(factor, 1), 100))
-}
-
 // guard runs work with a deadline that holds even if work ignores it, and turns a panic into an error.
 func guard[T any](limit time.Duration, work func(context.Context) (T, error)) (T, error) {
-	limit = stretched(limit)
+	limit = background.Stretched(limit)
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
 	type outcome struct {

@@ -6,6 +6,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
@@ -58,7 +59,7 @@ func start(ctx context.Context, h *hook) {
 // prepareWays also gets the ways' vectors, for which only this hook has the time.
 func (h *hook) prepareWays(ctx context.Context) *ways.Catalog {
 	catalog := h.loadWays(ctx)
-	patience, cancel := context.WithTimeout(ctx, stretched(perCall))
+	patience, cancel := context.WithTimeout(ctx, background.Stretched(perCall))
 	defer cancel()
 	h.check("getting the ways' vectors", catalog.Prepare(patience))
 	return catalog

@@ -13,11 +13,11 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/settings"
 	"github.com/git-know/git-know/internal/trace"
 )
 
 const (
-	defaultBudget = 1000
 	recoveryTitle = "Post-Compaction Context Recovery"
 )
 
@@ -35,7 +35,7 @@ const (
 	Compacted
 )
 
-// A Request asks for the briefing of a scene's agent.
+// A Request asks for the briefing of an agent.
 type Request struct {
 	Occasion  Occasion
 	Summary   string   // the client's own, if known; what it kept is not repeated
@@ -45,7 +45,7 @@ type Request struct {
 
 // Brief writes the agent's briefing, and notes that it has had one. With an
 // error there may still be a briefing, of whatever could be read.
-func (s Scene) Brief(ctx context.Context, req Request) (Briefing, error) {
+func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 	m, state := s.Memory, &s.Journal.State
 	if req.Occasion == Resuming && state.Briefed.Time.IsZero() {
 		req.Occasion = Starting
@@ -96,10 +96,8 @@ func markMoment(mark session.Mark) memory.Moment {
 
 func configuredBudget(m *memory.Memory) (int, error) {
 	config, err := m.Config()
-	if err != nil {
-		return defaultBudget, err
-	}
-	return config.Int("know.budget", defaultBudget)
+	budget, readErr := settings.Budget.Read(config)
+	return budget, cmp.Or(err, readErr)
 }
 
 // RestoreOptions choose a briefing from the shell. Each may be left empty.

@@ -10,6 +10,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // Collect moves what an agent has spooled into the private store, where search
@@ -52,7 +53,7 @@ func CollectAll(ctx context.Context, m *memory.Memory) error { return CollectAbo
 
 // CollectAbout is CollectAll for a search. It spares the write for an agent none of whose new messages could match.
 func CollectAbout(ctx context.Context, m *memory.Memory, words string) (err error) {
-	for _, seen := range session.Sightings(m.Repo) {
+	for _, seen := range session.Agents(m.Repo) {
 		if !seen.Spooled && time.Since(seen.Time) >= session.Abandoned {
 			continue
 		}
@@ -74,10 +75,10 @@ func mayMention(j *session.Journal, words string) bool {
 		if e.Said == nil {
 			return false
 		}
-		text := strings.ToLower(e.Said.Text)
-		return plain.Len(text+words) != len(text+words) || slices.ContainsFunc(plain.Words(words), func(word string) bool {
-			stem := plain.Stem(word)
-			return strings.Contains(text, stem[:max(1, min(len(stem)-1, 4))])
+		said := strings.Join(text.Stemmer{}.Stems(text.Words(e.Said.Text)), " ")
+		return plain.Len(said+words) != len(said+words) || slices.ContainsFunc(text.Words(words), func(word string) bool {
+			stem := text.Stem(word)
+			return strings.Contains(said, stem[:max(1, min(len(stem)-1, 4))])
 		})
 	})
 }

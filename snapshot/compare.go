@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -99,7 +97,7 @@ func lastSnapshot(ctx context.Context, m *memory.Memory, agent string) (index.En
 
 // resolve reads a name as a time, a commit or the id of a record, in that order.
 func resolve(ctx context.Context, m *memory.Memory, name string) (memory.Moment, error) {
-	when, isTime := parseTime(name, time.Now())
+	when, isTime := plain.ParseTime(name, time.Now())
 	// A short hash such as 123456d also reads as a number of days.
 	if !isTime || len(name) >= 6 {
 		commit, found, err := m.Repo.Commit(ctx, name)
@@ -123,40 +121,4 @@ func resolve(ctx context.Context, m *memory.Memory, name string) (memory.Moment,
 		return memory.Moment{}, fmt.Errorf("%s is a %s, not a snapshot; `git know log --kind snapshot` lists those", e.Short, e.Kind)
 	}
 	return momentOf(e), nil
-}
-
-var relativeTime = plain.Pattern(`^(\d{1,4}|an?)[ .]*(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week|month|y|year)s?(?:[ .]+ago)?$`)
-
-// parseTime is stricter than git, which takes any word for the present moment.
-func parseTime(text string, now time.Time) (time.Time, bool) {
-	const day = 24 * time.Hour
-	switch text = strings.TrimSpace(text); strings.ToLower(text) {
-	case "now":
-		return now, true
-	case "today":
-		return time.Date(now.Year(), now.Month(), now.Day(), 0, 0, 0, 0, now.Location()), true
-	case "yesterday":
-		return now.Add(-day), true
-	}
-	if match := relativeTime().FindStringSubmatch(strings.ToLower(text)); match != nil {
-		n, err := strconv.Atoi(match[1])
-		if err != nil { // "a day ago"
-			n = 1
-		}
-		switch unit := match[2]; {
-		case unit == "month":
-			return now.AddDate(0, -n, 0), true
-		case unit[0] == 'y':
-			return now.AddDate(-n, 0, 0), true
-		default:
-			units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}
-			return now.Add(-time.Duration(n) * units[unit[0]]), true
-		}
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", "2006-01-02T15:04", "2006-01-02 15:04:05 -0700", time.DateTime, "2006-01-02 15:04", time.DateOnly} {
-		if when, err := time.ParseInLocation(layout, text, now.Location()); err == nil {
-			return when, true
-		}
-	}
-	return time.Time{}, false
 }

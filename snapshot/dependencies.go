@@ -35,7 +35,7 @@ func workFiles(activity session.Activity, status gitstore.Status) (files []strin
 }
 
 // startMapping begins to find the edges around the work files.
-func (s Scene) startMapping(ctx context.Context, files, changed []string) func() (depmap.Neighbourhood, error) {
+func (s Present) startMapping(ctx context.Context, files, changed []string) func() (depmap.Neighbourhood, error) {
 	repo := s.Memory.Repo
 	return background.Start(func() (depmap.Neighbourhood, error) {
 		if s.waitForMap {
@@ -48,7 +48,7 @@ func (s Scene) startMapping(ctx context.Context, files, changed []string) func()
 			}
 			return depmap.Around(ctx, repo, files, changed)
 		}
-		patience, cancel := context.WithTimeout(ctx, mapPatience)
+		patience, cancel := context.WithTimeout(ctx, background.Stretched(mapPatience))
 		defer cancel()
 		n, err := depmap.Around(patience, repo, files, changed)
 		if patience.Err() != nil && err != nil {
@@ -205,7 +205,7 @@ func (w *writer) committedEdges(ctx context.Context, d Difference, files, uncomm
 	wasUncommitted := func(file string) bool { return slices.Contains(uncommitted, file) }
 	if !w.inShell {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, mapPatience)
+		ctx, cancel = context.WithTimeout(ctx, background.Stretched(mapPatience))
 		defer cancel()
 	}
 	edges, known, err := depmap.EdgesAt(ctx, w.memory.Repo, d.From.Head, slices.DeleteFunc(sources, wasUncommitted),

@@ -27,7 +27,7 @@ func Expire(ctx context.Context, m *memory.Memory) error {
 		return fmt.Errorf("nothing expires: %w", err)
 	}
 	now := time.Now()
-	for _, seen := range session.Sightings(m.Repo) {
+	for _, seen := range session.Agents(m.Repo) {
 		// What is still spooled has not reached the private store.
 		state, _ := seen.State(m.Repo)
 		if !seen.Spooled && !state.Owed && (now.Sub(seen.Time) > keepSessionFiles || seen.Time.Before(before) && !state.Ended.IsZero()) {

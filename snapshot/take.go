@@ -54,9 +54,9 @@ func detailOf(r gitstore.Record) (d detail) {
 	return d
 }
 
-// Take snapshots the scene's agent, unless nothing has changed since its last
+// Take snapshots the agent, unless nothing has changed since its last
 // snapshot or its start.
-func (s Scene) Take(ctx context.Context, trigger Trigger) error {
+func (s Present) Take(ctx context.Context, trigger Trigger) error {
 	_, err := s.take(ctx, trigger, "")
 	if err == nil {
 		s.Journal.State.Owed = false
@@ -88,7 +88,7 @@ func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry,
 	return m.Entry(ctx, r, false), err
 }
 
-func (s Scene) take(ctx context.Context, trigger Trigger, note string) (shared gitstore.Record, err error) {
+func (s Present) take(ctx context.Context, trigger Trigger, note string) (shared gitstore.Record, err error) {
 	m := s.Memory
 	// What comes from the records is read while git status runs.
 	recorded := background.Start(func() (detail, error) { return s.recordedDetail(ctx) })
@@ -131,16 +131,16 @@ func newestStatement(ctx context.Context, m *memory.Memory) (gitstore.ID, error)
 }
 
 // digest sums up what can change without an event: the code, and the records.
-func (s Scene) digest(status gitstore.Status, newest gitstore.ID) string {
+func (s Present) digest(status gitstore.Status, newest gitstore.ID) string {
 	if s.Journal == nil {
 		return ""
 	}
-	sum := sha256.Sum256(fmt.Append(nil, newest, status.Position, s.Journal.State.Look.Dirty)) // fmt sorts a map
+	sum := sha256.Sum256(fmt.Append(nil, newest, status.Position, s.Journal.State.Observed.Dirty)) // fmt sorts a map
 	return hex.EncodeToString(sum[:8])
 }
 
 // recordedDetail returns the ids that a snapshot holds.
-func (s Scene) recordedDetail(ctx context.Context) (detail, error) {
+func (s Present) recordedDetail(ctx context.Context) (detail, error) {
 	m := s.Memory
 	d := detail{Tip: m.Index.Tips().Shared}
 	if s.Journal != nil {
@@ -162,7 +162,7 @@ func (s Scene) recordedDetail(ctx context.Context) (detail, error) {
 	return d, err
 }
 
-func (s Scene) sharedHalf(d detail, note string, o observation) (r gitstore.Record, err error) {
+func (s Present) sharedHalf(d detail, note string, o observation) (r gitstore.Record, err error) {
 	if r.Kind = gitstore.Snapshot; s.Journal != nil {
 		r.Session = s.Journal.Agent.String()
 	}

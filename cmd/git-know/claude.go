@@ -11,7 +11,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/claude"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/settings"
 )
 
@@ -35,11 +35,11 @@ func (a *cli) claudeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			program, err := apppkg.OwnProgram()
+			program, err := app.OwnProgram()
 			if err != nil {
 				return err
 			}
-			report, err := apppkg.Install(cmd.Context(), repo, claude.Client(), scope, program)
+			report, err := app.Install(cmd.Context(), repo, claude.Client(), scope, program)
 			if err != nil {
 				return err
 			}
@@ -69,7 +69,7 @@ func (a *cli) claudeCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := apppkg.Uninstall(cmd.Context(), repo, claude.Client(), scope)
+			report, err := app.Uninstall(cmd.Context(), repo, claude.Client(), scope)
 			if err != nil {
 				return err
 			}

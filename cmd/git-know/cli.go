@@ -12,7 +12,6 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
-	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -72,14 +71,6 @@ func (a *cli) withApp(options app.Options, run func(ctx context.Context, m *app.
 		return app.Use(ctx, repo, options, func(m *app.App) error { return run(ctx, m, args) })
 	})
 }
-
-// REMOVE: call withApp.
-func (a *cli) withMemory(options app.Options, run func(context.Context, *memory.Memory, []string) error) runner {
-	return a.withApp(options, func(ctx context.Context, m *app.App, args []string) error { return run(ctx, m.Memory, args) })
-}
-
-// REMOVE: with withMemory.
-var viewRequired = app.Options{NeedsContextFile: true}
 
 // agrees asks a question to which no input is no.
 func (a *cli) agrees(question string) bool {

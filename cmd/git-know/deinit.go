@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) deinitCommand() *cobra.Command {
@@ -31,7 +31,7 @@ func (a *cli) deinitCommand() *cobra.Command {
 					return err
 				}
 			}
-			report, err := apppkg.Deinit(ctx, repo)
+			report, err := app.Deinit(ctx, repo)
 			if err != nil {
 				return err
 			}
@@ -52,7 +52,7 @@ func (a *cli) deinitCommand() *cobra.Command {
 
 // confirmPurge reports whether there is anything to delete, and fails unless the user agrees to it.
 func (a *cli) confirmPurge(ctx context.Context, repo *gitstore.Repo) (bool, error) {
-	stored, warning, err := apppkg.StoredData(ctx, repo)
+	stored, warning, err := app.StoredData(ctx, repo)
 	if err != nil {
 		return false, err
 	}

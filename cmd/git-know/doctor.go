@@ -25,7 +25,7 @@ func (a *cli) doctorCommand() *cobra.Command {
 			"--fix mends what is safe: a stale lock on our refs, the cache, the notes, the refspecs, and hooks whose program has moved.",
 		Example: "  git know doctor\n  git know doctor --fix\n  git know doctor --last",
 		Args:    cobra.NoArgs,
-		// Not withMemory, which would mend some faults before they were seen.
+		// Not withApp, which would mend some faults before they were seen.
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if last && options != (doctor.Options{}) {
 				return usageError("--last cannot go with --fix or --model")

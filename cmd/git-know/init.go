@@ -5,7 +5,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
-	apppkg "github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) initCommand() *cobra.Command {
@@ -21,7 +21,7 @@ func (a *cli) initCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := apppkg.Init(cmd.Context(), repo)
+			report, err := app.Init(cmd.Context(), repo)
 			if err != nil {
 				return err
 			}

@@ -7,8 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/internal/agent/clients"
-	apppkg "github.com/git-know/git-know/internal/app"
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/app"
 )
 
 func (a *cli) syncCommand() *cobra.Command {
@@ -19,8 +18,8 @@ func (a *cli) syncCommand() *cobra.Command {
 		Long:    "Write " + setup.ContextRules + " and " + path.Base(setup.UsageRules) + " again. The hooks do this at each session start.",
 		Example: "  git know sync",
 		Args:    cobra.NoArgs,
-		RunE: a.withMemory(viewRequired, func(ctx context.Context, m *memory.Memory, _ []string) error {
-			if err := apppkg.WriteRules(ctx, m); err != nil {
+		RunE: a.withApp(app.Options{NeedsContextFile: true}, func(ctx context.Context, m *app.App, _ []string) error {
+			if err := app.WriteRules(ctx, m.Memory); err != nil {
 				return err
 			}
 			dir := m.Repo.Abs(path.Dir(setup.ContextRules))

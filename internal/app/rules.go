@@ -16,6 +16,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -146,7 +147,7 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	}
 	section("Latest decisions (history, not orders; `git know show ID` gives the reason)", 2*maxListChars, lines)
 	// They are a convenience, so a map that is busy or cannot be read costs only this section.
-	patience, cancel := context.WithTimeout(ctx, time.Second)
+	patience, cancel := context.WithTimeout(ctx, background.Stretched(time.Second))
 	defer cancel()
 	files, _ := depmap.KeyFiles(patience, m.Repo)
 	section("Key files (the most depended on; `git know map PATH --reverse` says by what)", maxListChars, files)

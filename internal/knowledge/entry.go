@@ -27,16 +27,6 @@ func validLog(key string) bool {
 	return ok && validPath("x/"+name)
 }
 
-// REMOVE: these three. flush.go, material.go and import.go ask recall.
-type entryDetail = recall.EntryDetail
-
-func quote(id gitstore.ID, words string) string { return recall.Quote(id, words) }
-
-// Withhold is [recall.Recall.WithholdQuotes].
-func (b *Base) Withhold(ctx context.Context, entries []index.Entry) ([]index.Entry, error) {
-	return b.recall.WithholdQuotes(ctx, entries)
-}
-
 func setOf[T comparable](items []T) map[T]bool {
 	set := make(map[T]bool, len(items))
 	for _, item := range items {

@@ -16,7 +16,9 @@ import (
 	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -139,7 +141,7 @@ func (b *Base) addEntry(ctx context.Context, d *memory.Draft, p piece, distilled
 }
 
 // captured writes a piece up from what was captured alone.
-func (p piece) captured() (w writeUp, detail entryDetail) {
+func (p piece) captured() (w writeUp, detail recall.EntryDetail) {
 	requests := 0
 	for _, e := range p.events {
 		if e.finding != nil {
@@ -251,7 +253,7 @@ func (b *Base) addInferred(ctx context.Context, d *memory.Draft, p piece, distil
 		if i < len(decisions) {
 			r.Kind, r.Global = gitstore.Decision, p.at.Branch != "" && cmp.Or(defaultBranch, p.at.Branch) == p.at.Branch
 		}
-		words := first(plain.Keywords(r.Text), 12)
+		words := first(text.Keywords(r.Text), 12)
 		if len(words) == 0 {
 			continue
 		}
@@ -260,9 +262,9 @@ func (b *Base) addInferred(ctx context.Context, d *memory.Draft, p piece, distil
 		if err != nil {
 			return nil, err
 		}
-		terms := plain.TermsOf(r.Text)
+		terms := text.TermsOf(r.Text)
 		alike := func(other gitstore.Record) bool {
-			return other.Kind == r.Kind && terms.Likeness(plain.TermsOf(other.Text)) >= 0.6
+			return other.Kind == r.Kind && terms.IsTwinOf(text.TermsOf(other.Text))
 		}
 		if slices.ContainsFunc(added, alike) || slices.ContainsFunc(known, func(e index.Entry) bool { return alike(e.Record) }) {
 			continue

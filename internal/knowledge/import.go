@@ -103,7 +103,7 @@ func (b *Base) importArticle(d *memory.Draft, a Article, stored []index.Entry, e
 }
 
 func (b *Base) importLog(ctx context.Context, d *memory.Draft, log logFile, stored []index.Entry, compiled, edited bool, result *Imported) error {
-	shown, err := b.Withhold(ctx, stored)
+	shown, err := b.recall.WithholdQuotes(ctx, stored)
 	if err != nil {
 		return err
 	}

@@ -8,9 +8,6 @@ import (
 	"github.com/git-know/git-know/internal/text/markdown"
 )
 
-// REMOVE: entry.go should call markdown.Closed.
-func closed(text string) string { return markdown.Closed(text) }
-
 // A section is a heading of level 2, and what is under it.
 type section markdown.Section
 

@@ -15,6 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/session"
 )
 
@@ -42,7 +43,7 @@ type event struct {
 func (e event) line() string {
 	switch {
 	case e.user != "" && e.id != "":
-		return quote(e.id, "User: "+oneLine(e.user, maxRequest))
+		return recall.Quote(e.id, "User: "+oneLine(e.user, maxRequest))
 	case e.user != "":
 		return "User: " + oneLine(e.user, maxRequest)
 	case e.agent != "" && !e.passing:

@@ -166,9 +166,9 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 		return before, after, errors.Join(err, privateErr)
 	})
 	// This spares the agent's next read the catching up, and if it fails that read does it.
-	if current, _ := index.Sift(m.Repo, stamp.String(), "."); current && err == nil {
+	if current, _ := index.MayBeAnchored(m.Repo, stamp.String(), "."); current && err == nil {
 		stamp.Stores = m.Repo.Stamp().Stores
-		_ = m.Index.KeepSieve(ctx, stamp.String())
+		_ = m.Index.KeepAnchorFilter(ctx, stamp.String())
 	}
 	if unread := shared.Unread(); err == nil && len(unread) > 0 {
 		return m.Index.AddSkipped(ctx, unread)

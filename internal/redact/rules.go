@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // A rule finds one family of secrets. Its pattern is compiled and run only on
@@ -121,7 +122,7 @@ func isNotWords(f finding) bool {
 	if strings.ContainsFunc(f.value, unicode.IsDigit) {
 		return true
 	}
-	for _, word := range plain.Words(f.value) {
+	for _, word := range text.Words(f.value) {
 		if len(word) >= 16 {
 			return true
 		}

@@ -83,31 +83,31 @@ func (a Agent) ActiveAfter(repo *gitstore.Repo, when time.Time) bool {
 	return state.Ended.IsZero() || state.Ended.After(when.Add(slack))
 }
 
-// A Sighting is an agent's last sign of life.
-type Sighting struct {
+// A Known agent is one that a hook has heard from, with its last sign of life.
+type Known struct {
 	Agent
 	Time    time.Time
 	Spooled bool // it has events that no snapshot holds yet
 }
 
-// Sightings lists the agents that have worked in a repository, the latest first.
-func Sightings(repo *gitstore.Repo) []Sighting {
+// Agents lists those that have worked in a repository, the latest first.
+func Agents(repo *gitstore.Repo) []Known {
 	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
-	var seen []Sighting
+	var seen []Known
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), spoolExt); ok {
 			if info, err := entry.Info(); err == nil {
-				seen = append(seen, Sighting{ParseAgent(name), info.ModTime(), info.Size() > 0})
+				seen = append(seen, Known{ParseAgent(name), info.ModTime(), info.Size() > 0})
 			}
 		}
 	}
-	slices.SortFunc(seen, func(a, b Sighting) int { return b.Time.Compare(a.Time) })
+	slices.SortFunc(seen, func(a, b Known) int { return b.Time.Compare(a.Time) })
 	return seen
 }
 
 // Last returns the session, other than except, that last did something in this work tree.
-func Last(repo *gitstore.Repo, except Agent) (Sighting, State, bool) {
-	for _, seen := range Sightings(repo) {
+func Last(repo *gitstore.Repo, except Agent) (Known, State, bool) {
+	for _, seen := range Agents(repo) {
 		if seen.Sub != "" || seen.Agent == except {
 			continue
 		}
@@ -115,7 +115,7 @@ func Last(repo *gitstore.Repo, except Agent) (Sighting, State, bool) {
 			return seen, state, true
 		}
 	}
-	return Sighting{}, State{}, false
+	return Known{}, State{}, false
 }
 
 // Discard deletes an agent's local files. Its records stay.

@@ -8,8 +8,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // A Check is a build, test or lint command without its pipes and flags, so that
@@ -196,7 +196,7 @@ func asCheck(words []string) (Check, bool) {
 		return Check{}, false
 	}
 	isCheckName := func(name string) bool {
-		return slices.ContainsFunc(plain.Words(name), func(word string) bool { return oneOf(word, checkWords) })
+		return slices.ContainsFunc(text.Words(name), func(word string) bool { return oneOf(word, checkWords) })
 	}
 	program, rest := path.Base(args[0]), args[1:min(len(args), 9)]
 	switch {

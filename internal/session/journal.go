@@ -29,7 +29,7 @@ type State struct {
 
 	Client     string       `json:"client,omitempty"`
 	Transcript agent.Cursor `json:"transcript"`
-	Look       Look         `json:"look,omitzero"`
+	Observed   TreeState    `json:"look,omitzero"`
 	Briefed    Mark         `json:"briefed,omitzero"`
 	Owed       bool         `json:"owed,omitempty"`  // it has ended, and its last snapshot is still to be taken
 	Saved      string       `json:"saved,omitempty"` // a digest of what its last snapshot, or its start, saw

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // Prompted returns the event for the user's words in a prompt.
@@ -29,9 +30,9 @@ func Picks(reply string) string {
 }
 
 // Replies reports whether a message makes sense only beside the question before it.
-func Replies(text string) bool {
-	words := plain.Words(plain.Clip(text, 40))
-	return len(words) > 0 && (oneOf(words[0], "yes yeah yep yup no nope sure both neither") || Picks(text) != "")
+func Replies(message string) bool {
+	words := text.Words(plain.Clip(message, 40))
+	return len(words) > 0 && (oneOf(words[0], "yes yeah yep yup no nope sure both neither") || Picks(message) != "")
 }
 
 // askedBefore returns the question that the agent's text ends with, and the

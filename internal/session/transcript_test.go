@@ -121,7 +121,7 @@ func TestAChoiceKeepsItsQuestion(t *testing.T) {
 func TestAFileChangedBetweenCallsIsNotTheAgents(t *testing.T) {
 	f := newFixture(t)
 	now := time.Now()
-	f.journal.State.Started, f.journal.State.Look.Time = now.Add(-time.Hour), now.Add(-time.Hour)
+	f.journal.State.Started, f.journal.State.Observed.Time = now.Add(-time.Hour), now.Add(-time.Hour)
 	for name, age := range map[string]time.Duration{"by-command.go": 30 * time.Minute, "by-hand.go": 10 * time.Minute, "edited.go": 10 * time.Minute} {
 		f.Write(name, "x")
 		f.Check(os.Chtimes(f.Path(name), now.Add(-age), now.Add(-age)))

@@ -1,7 +1,6 @@
 package ways
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -16,7 +15,6 @@ import (
 )
 
 const (
-	defaultModel = "all-minilm"
 	// The key is not the one for know.model, which may belong to another host.
 	keyVariable = "KNOW_EMBEDDINGS_KEY"
 )
@@ -29,7 +27,7 @@ func newEmbedder(address, model string) (embedder, error) {
 	if err != nil {
 		return embedder{}, fmt.Errorf("it is %w, such as http://localhost:11434/v1", err)
 	}
-	return embedder{u.String(), cmp.Or(model, defaultModel)}, nil
+	return embedder{u.String(), model}, nil
 }
 
 // embed returns a vector for each text. What it sends is redacted.

@@ -17,6 +17,7 @@ import (
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 )
 
 // A Match is a way that an event bears on.
@@ -162,7 +163,7 @@ func (c *Catalog) ForCall(r Reader, call Call) []Match {
 		if hit, ok := w.Files.first(paths...); ok {
 			return ByFile, "files matches " + quote(hit)
 		}
-		if hit, ok := w.Tool.first(tool); ok && among(w.ToolEvents, call.Event) {
+		if hit, ok := w.Tool.first(tool); ok && text.List(w.ToolEvents).Has(call.Event) {
 			return ByTool, "tool_name matches " + quote(hit)
 		}
 		return "", ""

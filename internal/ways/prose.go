@@ -59,9 +59,6 @@ func sentences(masked string) (all []string) {
 	return all
 }
 
-// REMOVE: match.go uses text.List.
-func among(list, word string) bool { return text.List(list).Has(word) }
-
 // pairs returns each term joined to the next.
 func pairs(terms []string) (joined []string) {
 	for i := 1; i < len(terms); i++ {

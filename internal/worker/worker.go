@@ -49,7 +49,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 	if err != nil {
 		return err
 	}
-	for _, seen := range session.Sightings(repo) {
+	for _, seen := range session.Agents(repo) {
 		if state, _ := seen.State(repo); state.Owed {
 			err = errors.Join(err, finish(ctx, m, seen.Agent, state.Tree))
 		}
@@ -70,7 +70,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 // refreshMaps maps each work tree in which an agent has lately been at work.
 func refreshMaps(ctx context.Context, repo *gitstore.Repo) (err error) {
 	done := map[string]bool{}
-	for _, seen := range session.Sightings(repo) {
+	for _, seen := range session.Agents(repo) {
 		state, known := seen.State(repo)
 		if time.Since(seen.Time) > lifetime || !known || done[state.Tree] {
 			continue
@@ -96,7 +96,7 @@ func finish(ctx context.Context, fallback *memory.Memory, agent session.Agent, t
 	}
 	j, err := session.Open(ctx, repo, agent)
 	if err == nil {
-		scene := snapshot.Scene{Memory: m, Journal: j, Status: snapshot.StartStatus(ctx, repo)}
+		scene := snapshot.Present{Memory: m, Journal: j, Status: snapshot.StartStatus(ctx, repo)}
 		err = scene.Take(ctx, snapshot.SessionEnd)
 		err = errors.Join(err, j.Close())
 	}

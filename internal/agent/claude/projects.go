@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,8 +15,11 @@ import (
 const transcriptExt = ".jsonl"
 
 func findTranscripts(dirs []string) ([]agent.Transcript, error) {
-	home, _ := os.UserHomeDir() // without one, the error below names the folder
-	projects := filepath.Join(cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "projects")
+	dir, err := userDir()
+	if err != nil {
+		return nil, err
+	}
+	projects := filepath.Join(dir, "projects")
 	folders, err := os.ReadDir(projects)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read Claude Code's transcripts: %w; if they are elsewhere, set CLAUDE_CONFIG_DIR", err)

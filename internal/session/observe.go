@@ -4,13 +4,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 	maxHashedBytes = 1 << 20
 )
 
-// A Look is the state of the work tree when the agent's files were last checked.
-type Look struct {
+// A TreeState is the state of the work tree when the agent's files were last checked.
+type TreeState struct {
 	Time time.Time `json:"time"`
 	gitstore.Position
 	Dirty map[string]Version `json:"dirty,omitempty"`
@@ -46,7 +46,7 @@ func stat(path string) (string, time.Time) {
 	if err != nil {
 		return gone, time.Time{}
 	}
-	return fmt.Sprintf("%d@%d", info.Size(), info.ModTime().UnixNano()), info.ModTime()
+	return safefile.StampOf(info).String(), info.ModTime()
 }
 
 // hash tells a file that changed from one that was only checked out again.
@@ -79,9 +79,9 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 	if err != nil {
 		return stored, err
 	}
-	o := observer{journal: j, last: j.State.Look, now: time.Now(), activity: stored.Fold(events)}
+	o := observer{journal: j, last: j.State.Observed, now: time.Now(), activity: stored.Fold(events)}
 	o.findPeriods(events)
-	look := Look{Time: o.now, Position: status.Position, Dirty: map[string]Version{}}
+	look := TreeState{Time: o.now, Position: status.Position, Dirty: map[string]Version{}}
 	for i, path := range status.Dirty[:min(len(status.Dirty), maxStamps)] {
 		version := o.last.Dirty[path]
 		if stamp, _ := stat(j.repo.Abs(path)); stamp != version.Stamp {
@@ -118,7 +118,7 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 	if err := j.quietly(func() error { return j.append(o.seen) }); err != nil {
 		return o.activity, err
 	}
-	j.State.Look = look
+	j.State.Observed = look
 	if len(o.seen) == 0 {
 		return o.activity, nil
 	}
@@ -128,7 +128,7 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 
 type observer struct {
 	journal    *Journal
-	last       Look
+	last       TreeState
 	now        time.Time
 	activity   Activity
 	own        periods
@@ -163,7 +163,7 @@ func (o *observer) contested(from, to time.Time) bool {
 	if o.rivals == nil {
 		o.rivals = periods{}
 		j := o.journal
-		for _, seen := range Sightings(j.repo) {
+		for _, seen := range Agents(j.repo) {
 			if seen.Time.Add(longestSilence).Before(j.State.Started) {
 				break
 			}

@@ -14,15 +14,15 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-// The sieve is a Bloom filter of anchors, in a file of its own, because most
+// The anchor filter is a Bloom filter of anchors, in a file of its own, because most
 // files that an agent reads have no record and opening SQLite would take a
 // third of such a hook's time. A line of text comes before its bits.
 const (
-	sieveHeader = 128
-	sieveBits   = 1 << 20
+	filterHeader = 128
+	filterBits   = 1 << 20
 )
 
-func sievePath(repo *gitstore.Repo) string {
+func filterPath(repo *gitstore.Repo) string {
 	return filepath.Join(repo.TreeStateDir(), "cache", "anchors-1")
 }
 
@@ -30,26 +30,26 @@ func bitsOf(path string) [2]uint32 {
 	hash := fnv.New64a()
 	_, _ = hash.Write([]byte(path)) // which cannot fail
 	sum := hash.Sum64()
-	return [2]uint32{uint32(sum) % sieveBits, uint32(sum>>32) % sieveBits}
+	return [2]uint32{uint32(sum) % filterBits, uint32(sum>>32) % filterBits}
 }
 
-// Sift reports whether the sieve was made at this stamp of the repository and,
+// MayBeAnchored reports whether the filter was made at this stamp of the repository and,
 // if so, whether a record may be anchored at a file or above it.
-func Sift(repo *gitstore.Repo, stamp, file string) (current, maybe bool) {
-	sieve, err := os.Open(sievePath(repo))
+func MayBeAnchored(repo *gitstore.Repo, stamp, file string) (current, maybe bool) {
+	filter, err := os.Open(filterPath(repo))
 	if err != nil {
 		return false, true
 	}
-	defer func() { _ = sieve.Close() }() // it was only read
+	defer func() { _ = filter.Close() }() // it was only read
 	read := func(at uint32, n int) []byte {
 		data := bytes.Repeat([]byte{0xff}, n) // so that what cannot be read counts as set
-		_, _ = sieve.ReadAt(data, int64(at))
+		_, _ = filter.ReadAt(data, int64(at))
 		return data
 	}
 	if string(read(0, len(stamp))) != stamp {
 		return false, true
 	}
-	set := func(bit uint32) bool { return read(sieveHeader+bit/8, 1)[0]&(1<<(bit%8)) != 0 }
+	set := func(bit uint32) bool { return read(filterHeader+bit/8, 1)[0]&(1<<(bit%8)) != 0 }
 	for ; file != "." && file != "/"; file = path.Dir(file) {
 		if bits := bitsOf(file); set(bits[0]) && set(bits[1]) {
 			return true, true
@@ -58,20 +58,20 @@ func Sift(repo *gitstore.Repo, stamp, file string) (current, maybe bool) {
 	return true, false
 }
 
-// KeepSieve brings the sieve up to date with the index, which has caught up with the repository as it was at stamp.
-func (ix *Index) KeepSieve(ctx context.Context, stamp string) error {
+// KeepAnchorFilter brings the filter up to date with the index, which has caught up with the repository as it was at stamp.
+func (ix *Index) KeepAnchorFilter(ctx context.Context, stamp string) error {
 	type extent struct{ epoch, row, renames int64 }
 	var was, now extent
 	if _, err := cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&now.epoch, &now.row, &now.renames} },
 		"SELECT epoch, (SELECT ifnull(max(n), 0) FROM records), (SELECT count(*) FROM renames) FROM tips"); err != nil {
 		return err
 	}
-	sieve, _ := os.ReadFile(sievePath(ix.repo)) // without one it starts afresh
-	if len(sieve) == sieveHeader+sieveBits/8 {
-		_, _ = fmt.Sscan(string(sieve[:sieveHeader]), new(string), &was.epoch, &was.row, &was.renames)
+	filter, _ := os.ReadFile(filterPath(ix.repo)) // without one it starts afresh
+	if len(filter) == filterHeader+filterBits/8 {
+		_, _ = fmt.Sscan(string(filter[:filterHeader]), new(string), &was.epoch, &was.row, &was.renames)
 	}
 	if was.epoch != now.epoch {
-		was, sieve = extent{}, make([]byte, sieveHeader+sieveBits/8)
+		was, filter = extent{}, make([]byte, filterHeader+filterBits/8)
 	}
 	anchors := "SELECT path FROM anchors WHERE n > ?"
 	if now.row-was.row > 1000 {
@@ -83,9 +83,9 @@ func (ix *Index) KeepSieve(ctx context.Context, stamp string) error {
 	}
 	for _, path := range paths {
 		for _, bit := range bitsOf(path) {
-			sieve[sieveHeader+bit/8] |= 1 << (bit % 8)
+			filter[filterHeader+bit/8] |= 1 << (bit % 8)
 		}
 	}
-	copy(sieve, fmt.Sprintf("%-*s\n", sieveHeader-1, fmt.Sprintln(stamp, now.epoch, now.row, now.renames)))
-	return safefile.Write(sievePath(ix.repo), sieve, safefile.Private)
+	copy(filter, fmt.Sprintf("%-*s\n", filterHeader-1, fmt.Sprintln(stamp, now.epoch, now.row, now.renames)))
+	return safefile.Write(filterPath(ix.repo), filter, safefile.Private)
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/git-know/git-know/internal/session"
 )
 
-// A Scene is the memory, the work tree and one agent, as they are now.
-type Scene struct {
+// A Present is the memory, the work tree and one agent, as they are now.
+type Present struct {
 	Memory  *memory.Memory
 	Journal *session.Journal // nil when no agent is concerned
 	// Status waits for `git status`, the slowest part, which the caller has already started.
@@ -79,8 +79,8 @@ type observation struct {
 	around   func() (depmap.Neighbourhood, error) // waits for the edges of the work files
 }
 
-// observe looks at the scene. An error says what is missing from the result; the rest is still good.
-func (s Scene) observe(ctx context.Context) (o observation, err error) {
+// observe looks at the work tree and the journal. An error says what is missing from the result; the rest is still good.
+func (s Present) observe(ctx context.Context) (o observation, err error) {
 	if s.Journal == nil {
 		o.status, err = s.Status()
 		o.around = s.startMapping(ctx, workFiles(o.activity, o.status), o.status.Dirty)
@@ -100,7 +100,7 @@ func (s Scene) observe(ctx context.Context) (o observation, err error) {
 	o.activity = stored.Fold(events)
 
 	// Status seldom adds a file to those that are known, so the map need not wait for it.
-	guess := gitstore.Status{Dirty: slices.Sorted(maps.Keys(s.Journal.State.Look.Dirty))}
+	guess := gitstore.Status{Dirty: slices.Sorted(maps.Keys(s.Journal.State.Observed.Dirty))}
 	guessed := workFiles(o.activity, guess)
 	if len(guessed) > 0 {
 		o.around = s.startMapping(ctx, guessed, guess.Dirty)
@@ -122,7 +122,7 @@ func (s Scene) observe(ctx context.Context) (o observation, err error) {
 // findAgent returns the agent whose id starts with prefix.
 func findAgent(ctx context.Context, m *memory.Memory, prefix string) (session.Agent, error) {
 	var names []string
-	for _, seen := range session.Sightings(m.Repo) {
+	for _, seen := range session.Agents(m.Repo) {
 		names = append(names, seen.String())
 	}
 	stored, err := m.Index.Sessions(ctx, prefix, gitstore.Activity)
@@ -155,9 +155,9 @@ func currentAgent(m *memory.Memory) (session.Agent, bool) {
 	return last.Agent, found
 }
 
-// inShell returns the scene of a command, which unlike a hook can wait for the whole map.
-func inShell(ctx context.Context, m *memory.Memory) Scene {
-	return Scene{Memory: m, Status: StartStatus(ctx, m.Repo), waitForMap: true}
+// inShell returns the present of a command, which unlike a hook can wait for the whole map.
+func inShell(ctx context.Context, m *memory.Memory) Present {
+	return Present{Memory: m, Status: StartStatus(ctx, m.Repo), waitForMap: true}
 }
 
 // StartStatus begins `git status` in the background.
