@@ -42,6 +42,7 @@ const (
 	Snapshot  Kind = "snapshot"  // the shareable half of a moment
 	Activity  Kind = "activity"  // its private half
 	Message   Kind = "message"   // something that the user said
+	Turn      Kind = "turn"      // what an agent said and did in answer
 	Link      Kind = "link"      // ties records to a commit that carries their work
 	LogEntry  Kind = "entry"     // one entry of a daily log
 	Article   Kind = "article"   // one revision of a knowledge base article
@@ -51,11 +52,11 @@ const (
 // Kinds lists the kinds that this version knows.
 func Kinds() []Kind {
 	return []Kind{Project, Goal, Stack, Rule, Task, Step, Decision, Rejection, Lesson, Snapshot, Activity, Message,
-		Link, LogEntry, Article, Receipt}
+		Link, LogEntry, Article, Receipt, Turn}
 }
 
 // kindLetters start the ids of Kinds, in the same order.
-const kindLetters = "PGKRTWDXLSAMNECQ"
+const kindLetters = "PGKRTWDXLSAMNECQU"
 
 // An Origin says whether a person or an agent made a record.
 type Origin string

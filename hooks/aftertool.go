@@ -29,9 +29,14 @@ func afterTool(ctx context.Context, h *hook) {
 	recording, cancel := context.WithTimeout(ctx, background.Stretched(perCall)) // the rest of the time is for postchecks
 	defer cancel()
 	events := session.Called(recording, h.repo, h.Call)
+	steps := session.StepsOf(h.repo, h.Call, events)
+	if strings.Contains(h.Call.Command, "git ") {
+		h.placeAfterGit(recording, &steps[0])
+	}
 
 	h.lock(recording)
 	h.record(events...)
+	h.recordSteps(steps...)
 	switch {
 	case h.Call.Outcome == agent.Failed:
 	case h.Call.Tool == agent.Shell:
@@ -49,6 +54,15 @@ func afterTool(ctx context.Context, h *hook) {
 	}
 	if !h.delivery.NoneAfter {
 		h.giveWaysAfterCall(ctx)
+	}
+}
+
+// placeAfterGit notes the branch that a command may have switched to, and a commit that it made quietly.
+func (h *hook) placeAfterGit(ctx context.Context, step *session.Step) {
+	at := h.position(ctx)
+	step.Branch = at.Branch
+	if step.Ran.Commit == "" && h.Call.Outcome == agent.Succeeded && session.Commits(h.Call.Command) {
+		step.Ran.Commit = at.Head
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/snapshot"
@@ -29,7 +30,7 @@ func end(ctx context.Context, h *hook) {
 
 	for _, seen := range session.Agents(h.repo) {
 		if seen.Session == h.who.Session && seen.Sub != "" && seen.Spooled && h.open(ctx) {
-			h.check("keeping a subagent's work", snapshot.Collect(ctx, h.memory, seen.Agent))
+			h.check("keeping a subagent's work", history.Collect(ctx, h.memory, seen.Agent))
 		}
 	}
 	if h.repo.Shared().Fragmented() || h.repo.Private().Fragmented() {

@@ -29,6 +29,8 @@ func handlerFor(kind agent.Kind) (handle handler, deadline time.Duration) {
 		return beforeTool, perCall
 	case agent.AfterTool:
 		return afterTool, perCall + ways.ScriptTimeout
+	case agent.TurnEnd:
+		return turnEnd, perCall
 	case agent.SubagentStart:
 		return subagentStart, perCall
 	case agent.SubagentStop:

@@ -103,6 +103,18 @@ func (h *hook) record(events ...session.Event) {
 	h.check("recording the event", h.journal.Report(events...))
 }
 
+// recordSteps notes what belongs in the session's turns.
+func (h *hook) recordSteps(steps ...session.Step) {
+	h.check("recording the turn", h.journal.AddSteps(steps...))
+}
+
+// position is where the work tree stands, and nothing if that cannot be read.
+func (h *hook) position(ctx context.Context) gitstore.Position {
+	at, err := h.repo.Position(ctx)
+	h.check("reading HEAD", err)
+	return at
+}
+
 // save writes the ledger and the journal, and releases the lock.
 func (h *hook) save() {
 	h.check("saving the ledger", h.delivery.Save(h.journal.LedgerPath()))

@@ -18,6 +18,9 @@ func prompt(ctx context.Context, h *hook) {
 		return
 	}
 	event := session.Prompted(h.Text, time.Now())
+	event.Said.Branch = h.position(ctx).Branch
+	request := session.Requested(h.Text, event.Time)
+	request.Branch = event.Said.Branch
 	var catalog *ways.Catalog
 	weighed := meanwhile(func() *ways.Reading {
 		catalog = h.loadWays(ctx)
@@ -26,6 +29,7 @@ func prompt(ctx context.Context, h *hook) {
 
 	h.lock(ctx)
 	h.record(event)
+	h.recordSteps(request)
 	h.delivery.Epoch++
 	h.delivery.Dispatches = nil // every call so far has either started its subagent or been refused
 

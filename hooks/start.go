@@ -2,15 +2,18 @@ package hooks
 
 import (
 	"context"
+	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/background"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/internal/ways"
 	"github.com/git-know/git-know/snapshot"
@@ -54,6 +57,9 @@ func start(ctx context.Context, h *hook) {
 	h.check("giving ways", h.guide.GiveAtStart())
 	h.save()
 	h.check("closing the memory", h.memory.Close())
+	if history.Behind(h.repo, h.who) { // a session that was killed has woken no worker
+		h.wantsWorker.Store(true)
+	}
 }
 
 // prepareWays also gets the ways' vectors, for which only this hook has the time.
@@ -99,6 +105,7 @@ func (h *hook) beginWindow() (snapshot.Occasion, string) {
 	case agent.Compacted:
 		summary, err := h.journal.EndCompaction()
 		h.check("reading the summary", err)
+		h.recordSteps(session.Summarised(summary, time.Now()))
 		h.delivery.NewWindow(h.journal.Usage().Tokens)
 		return snapshot.Compacted, summary
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/guide"
+	"github.com/git-know/git-know/internal/session"
 )
 
 // subagentStart gives a subagent the ways of its assignment.
@@ -28,6 +29,7 @@ func subagentStart(ctx context.Context, h *hook) {
 func subagentStop(ctx context.Context, h *hook) {
 	h.lock(ctx)
 	h.record()
+	h.recordSteps(session.Reported(h.Text, time.Now()))
 	h.journal.State.Ended = time.Now()
 	h.save()
 }

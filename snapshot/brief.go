@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -190,7 +191,7 @@ func (w *writer) inherit(ctx context.Context, from session.Agent) {
 	if from.Session == "" {
 		return
 	}
-	stored, err := storedActivity(ctx, w.memory, from)
+	stored, err := history.Activity(ctx, w.memory, from)
 	events, spoolErr := session.Peek(w.memory.Repo, from).Events()
 	w.note(errors.Join(err, spoolErr))
 	said := stored.Fold(events).Said
@@ -239,7 +240,7 @@ func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then
 		agent = session.Agent{Session: session.ParseAgent(recent[0].Session).Session}
 	}
 	w.agent = agent
-	w.activity, err = storedActivity(ctx, past, agent)
+	w.activity, err = history.Activity(ctx, past, agent)
 	return w, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -39,7 +40,7 @@ func ContentsOf(ctx context.Context, m *memory.Memory, e index.Entry) (Contents,
 	}
 	halves, err := m.Index.Find(ctx, index.Query{Session: e.Session, Kinds: []gitstore.Kind{gitstore.Activity}, After: e.Time})
 	for _, half := range halves {
-		var private activityDetail
+		var private history.ActivityDetail
 		if json.Unmarshal(half.Detail, &private) != nil || private.Snapshot != e.ID {
 			continue
 		}

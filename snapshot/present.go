@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,7 +12,7 @@ import (
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/background"
-	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
 )
@@ -42,36 +41,6 @@ func ActorOf(repo *gitstore.Repo, agent session.Agent) memory.Actor {
 		Overlaps: func(other string) bool { return session.NewAgent(other, "").ActiveAfter(repo, state.Started) }}
 }
 
-// activityDetail is the detail of an activity record.
-type activityDetail struct {
-	Snapshot gitstore.ID `json:"snapshot,omitempty"` // the shared half, if there is one
-	session.Activity
-}
-
-// storedActivity returns what the records hold of an agent's activity.
-func storedActivity(ctx context.Context, m *memory.Memory, agent session.Agent) (session.Activity, error) {
-	var detail activityDetail
-	latest, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Activity}, Private: true, Limit: 1})
-	if err != nil {
-		return detail.Activity, err
-	}
-	if len(latest) > 0 {
-		if err := json.Unmarshal(latest[0].Detail, &detail); err != nil {
-			return detail.Activity, fmt.Errorf("activity %s: %w", latest[0].Short, err)
-		}
-	}
-	// Forgotten messages are loaded too, so that a late transcript line does not store them again.
-	messages, err := m.Index.Find(ctx, index.Query{Session: agent.String(), Kinds: []gitstore.Kind{gitstore.Message}, Private: true, Ended: true})
-	for _, e := range slices.Backward(messages) {
-		var said session.Said
-		if e.Text != "" && json.Unmarshal(e.Detail, &said) == nil {
-			said.Text, said.Time, said.Stored, said.Forgotten = e.Text, e.Time, true, !e.Live()
-			detail.Said = append(detail.Said, said)
-		}
-	}
-	return detail.Activity, err
-}
-
 // An observation is the work tree, and all of the agent's activity in it.
 type observation struct {
 	status   gitstore.Status
@@ -94,7 +63,7 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 		defer cancel()
 	}
 	transcript := background.Do(func() error { return s.Journal.ReadTranscript(reading) })
-	stored, storedErr := storedActivity(ctx, s.Memory, s.Journal.Agent)
+	stored, storedErr := history.Activity(ctx, s.Memory, s.Journal.Agent)
 	readErr := transcript()
 	events, spoolErr := s.Journal.Events()
 	o.activity = stored.Fold(events)

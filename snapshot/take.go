@@ -15,6 +15,7 @@ import (
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/background"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -113,7 +114,7 @@ func (s Present) take(ctx context.Context, trigger Trigger, note string) (shared
 		if shared, err = d.Add(shared, false); err != nil || s.Journal == nil {
 			return err
 		}
-		return addPrivateHalf(d, s.Journal.Agent, activityDetail{shared.ID, o.activity})
+		return history.AddActivity(d, s.Journal.Agent, history.ActivityDetail{Snapshot: shared.ID, Activity: o.activity})
 	})
 	if err != nil || s.Journal == nil {
 		return shared, err
@@ -181,31 +182,4 @@ func (s Present) sharedHalf(d detail, note string, o observation) (r gitstore.Re
 	r.Text = cmp.Or(note, fmt.Sprintf("%s; %s touched, %d uncommitted", d.Trigger, plain.Count(len(r.Files), "file"), len(o.status.Dirty)))
 	r.Detail, err = json.Marshal(d)
 	return r, err
-}
-
-func addPrivateHalf(d *memory.Draft, agent session.Agent, activity activityDetail) (err error) {
-	r := gitstore.Record{Kind: gitstore.Activity, Origin: gitstore.Agent, Session: agent.String(),
-		Text: plain.Count(len(activity.Files), "file") + ", " + plain.Count(len(activity.Commands), "command")}
-	if r.Detail, err = json.Marshal(activity); err != nil {
-		return err
-	}
-	if _, err := d.Add(r, true); err != nil {
-		return err
-	}
-	for _, said := range activity.Said {
-		if said.Stored {
-			continue
-		}
-		r := gitstore.Record{Kind: gitstore.Message, Origin: gitstore.Person, Session: agent.String(), Time: said.Time, Text: said.Text}
-		if said.Text = ""; said.How == session.Approval {
-			r.Origin = gitstore.Agent
-		}
-		if r.Detail, err = json.Marshal(said); err != nil {
-			return err
-		}
-		if _, err := d.Add(r, true); err != nil {
-			return err
-		}
-	}
-	return nil
 }

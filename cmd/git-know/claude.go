@@ -53,9 +53,13 @@ func (a *cli) claudeCommand() *cobra.Command {
 					return err
 				}
 			}
-			return a.report(report,
+			err = a.report(report,
 				"Installed the hooks in "+report.Path+".\n"+next+distilling,
 				"The hooks are already installed in "+report.Path+"."+distilling)
+			if err != nil {
+				return err
+			}
+			return a.offerImport(cmd.Context(), repo, claude.Client())
 		},
 	}
 	install.Flags().BoolVar(&distill, "distill", false, "let a model distil sessions and compile articles in the background; sets know.distill")

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/internal/adr"
+	"github.com/git-know/git-know/internal/agent/claude"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -26,7 +27,8 @@ FILE.jsonl, or - for standard input, has a decision, a rejection or a lesson on 
 DIR holds architecture decision records, or else a knowledge base: one of Claude Memory Compiler's, or an export
 that you have edited. Its articles and logs are private until you share them.
 
---claude makes daily logs of this repository's past Claude Code sessions. It calls no model.`,
+--claude stores this repository's past Claude Code sessions in full, privately, those of removed work trees included.
+They can then be listed, searched and restored like live ones. It calls no model.`,
 		Example: "  git know import decisions.jsonl\n  git know import docs/adr\n  git know import ~/llm-personal-kb\n  git know import --claude",
 		Args: func(_ *cobra.Command, args []string) error {
 			if (transcripts && len(args) == 0) || (!transcripts && len(args) == 1) {
@@ -36,7 +38,11 @@ that you have edited. Its articles and logs are private until you share them.
 		},
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			if transcripts {
-				return a.printImported(m.ImportSessions(ctx))
+				past, err := m.PastSessions(ctx, claude.Client())
+				if err != nil {
+					return err
+				}
+				return a.importSessions(ctx, m, past)
 			}
 			return a.printImported(m.Import(ctx, args[0], a.in))
 		}),
@@ -51,6 +57,11 @@ func (a *cli) printImported(result app.Imported, err error) error {
 		return err
 	case result.ADRs != nil:
 		err = emit(a, result.ADRs, func() { a.printADRs(result.ADRs) })
+	case result.Sessions != nil:
+		s := result.Sessions
+		err = emit(a, s, func() {
+			a.printf("Imported %s, with %s; %d already known.\n", plain.Count(s.Sessions, "session"), countEntries(s.Entries), s.Known)
+		})
 	case result.Base != nil:
 		base := result.Base
 		err = emit(a, base, func() {

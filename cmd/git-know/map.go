@@ -3,12 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"io"
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -65,7 +62,7 @@ func (a *cli) runMap(ctx context.Context, repo *gitstore.Repo, args []string, op
 		defer debug.SetGCPercent(debug.SetGCPercent(150))
 		defer runtime.KeepAlive(make([]byte, 64<<20))
 	}
-	bar := &progressBar{out: a.errOut, terminal: isTerminal(a.errOut), next: time.Now().Add(300 * time.Millisecond)}
+	bar := a.newProgressBar("Mapping", "files")
 	details := len(args) > 0 || opts.format != "text"
 	m, err := depmap.Build(ctx, repo, depmap.Options{Details: details, Types: opts.types, Progress: bar.draw})
 	bar.clear()
@@ -115,28 +112,4 @@ func mapToJSON(v mapview.View) mapJSON {
 		}
 	}
 	return result
-}
-
-// A progressBar draws on a terminal, once the work has gone on long enough to be noticed.
-type progressBar struct {
-	out      io.Writer
-	terminal bool
-	next     time.Time // when to draw
-	drawn    bool
-}
-
-func (b *progressBar) draw(done, total int) {
-	const width = 30
-	finishing := b.drawn && done == total
-	if b.terminal && (finishing || time.Now().After(b.next)) {
-		b.next = time.Now().Add(80 * time.Millisecond)
-		b.drawn = true
-		_, _ = fmt.Fprintf(b.out, "\rMapping [%-*s] %d/%d files", width, strings.Repeat("=", done*width/total), done, total)
-	}
-}
-
-func (b *progressBar) clear() {
-	if b.drawn {
-		_, _ = fmt.Fprint(b.out, "\r\x1b[K")
-	}
 }

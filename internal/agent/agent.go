@@ -21,6 +21,9 @@ type Client struct {
 	// ShellEnv returns the variables that make Shell say so.
 	ShellEnv func(session string) []string
 
+	// Resume returns the shell command that takes a session up again.
+	Resume func(session string) string
+
 	Transcripts Transcripts
 	Setup       Setup
 }

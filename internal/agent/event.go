@@ -11,6 +11,7 @@ const (
 	Prompt        Kind = "prompt"
 	BeforeTool    Kind = "before a tool"
 	AfterTool     Kind = "after a tool"
+	TurnEnd       Kind = "turn's end"
 	SubagentStart Kind = "subagent's start"
 	SubagentStop  Kind = "subagent's stop"
 	MayCompact    Kind = "may compact" // no compaction need follow
@@ -44,7 +45,7 @@ type Event struct {
 
 	Source Source // of a Start
 	// Text is the user's own words in a Prompt, and "" if a machine wrote it.
-	// It is the summary if Summarised, and the last message at a SubagentStop.
+	// It is the summary if Summarised, and the last message at a TurnEnd or a SubagentStop.
 	Text string
 	// Certain says that the Text of a Summarised event is a summary whether or not a MayCompact came first.
 	Certain bool
@@ -104,10 +105,13 @@ type Call struct {
 	Outcome Outcome
 
 	Paths []string // absolute or from Dir: the files that it reads or changes, or the plan's
+	// Removed and Added are the text that an edit takes out and puts in.
+	Removed, Added string
 
 	Command     string
 	Description string
-	Output      string
+	Output      string // of a command, or a subagent's report
+	Commit      string // that the command made, if the client says
 	Background  bool
 
 	Todos   []Todo
@@ -115,6 +119,7 @@ type Call struct {
 	Plan    string
 
 	Assignment Assignment
+	Sub        string // the id of the subagent that reported
 }
 
 // Changes reports whether the call changes the files that it names.

@@ -9,8 +9,9 @@ import (
 
 // Transcripts reads the logs that a client keeps of its sessions.
 type Transcripts struct {
-	// Find lists the transcripts of the sessions that may have been started in or below these directories, oldest first.
-	Find func(dirs []string) ([]Transcript, error)
+	// Find lists the transcripts of all sessions on this machine, oldest first.
+	// One that does not say where it was started may be placed in one of the likely directories.
+	Find func(likely []string) ([]Transcript, error)
 	// OfSubagent returns the path of a subagent's transcript, given its session's.
 	OfSubagent func(sessionPath, sub string) string
 
@@ -31,6 +32,7 @@ type Transcript struct {
 	Session  string
 	Path     string
 	Modified time.Time
+	Dir      string // where it was started; "" if nothing says
 }
 
 // Wanted says what to read besides the user's messages. Passing over the rest unparsed is most of a reader's speed.
@@ -47,6 +49,8 @@ type Cursor struct {
 	SkipCalls bool `json:"hooked,omitempty"`
 	// Replies locate the agent's last lines, for an entry that turns out to be about one of them.
 	Replies []Span `json:"replies,omitempty"`
+	// Unread counts the lines that were passed over as damaged or too long, since the cursor was loaded.
+	Unread int `json:"-"`
 }
 
 // A Span is a part of a file.
@@ -61,7 +65,7 @@ func (c Cursor) Finished() bool {
 	return err != nil || info.Size() == c.Offset
 }
 
-// An Entry is one thing that was said or done. One of Message, Reply and Call is set.
+// An Entry is one thing that was said or done. One of the fields from Message on is set.
 type Entry struct {
 	ID     string    // which a fork of the session keeps
 	Time   time.Time // zero if the transcript does not say
@@ -71,6 +75,7 @@ type Entry struct {
 
 	Message *Message
 	Reply   string // what the agent said
+	Summary string // of a compaction; it comes only with replies
 	Call    *Call  // one that ran or, at the end and with replies, one that has no result yet
 }
 

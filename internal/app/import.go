@@ -9,15 +9,18 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/internal/adr"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 )
 
-// Imported is the outcome of an import. One of the first three is set.
+// Imported is the outcome of an import. One of the first four is set.
 type Imported struct {
 	Records    *memory.Imported
 	ADRs       *adr.Outcome
 	Base       *knowledge.Imported
+	Sessions   *ImportedSessions
 	Unreadable int // the files that had to be left out
 }
 
@@ -55,9 +58,32 @@ func (a *App) Import(ctx context.Context, path string, stdin io.Reader) (Importe
 	return Imported{Records: &count}, nil
 }
 
-// ImportSessions makes daily logs of this repository's past sessions.
-func (a *App) ImportSessions(ctx context.Context) (Imported, error) {
-	return a.importedBase(a.Base().ImportTranscripts(ctx))
+// PastSessions returns a client's sessions in this repository whose transcripts still exist.
+func (a *App) PastSessions(ctx context.Context, client agent.Client) ([]history.Past, error) {
+	return history.FindPast(ctx, a.Memory, client)
+}
+
+// ImportedSessions counts what an import of sessions added.
+type ImportedSessions struct {
+	Sessions int `json:"sessions"`
+	knowledge.Imported
+}
+
+// ImportSessions stores past sessions in full, and writes their daily logs. It calls no model.
+func (a *App) ImportSessions(ctx context.Context, past []history.Past, progress func(done int)) (Imported, error) {
+	stored, err := history.Import(ctx, a.Memory, past, progress)
+	if err != nil {
+		return Imported{}, err
+	}
+	a.warnOfFiles(stored.Unread)
+	for _, damage := range stored.Damaged {
+		a.warn(damage)
+	}
+	result := ImportedSessions{Sessions: len(stored.Sessions)}
+	result.Known = stored.Known
+	result.Skipped = append([]string{}, stored.Unread...)
+	result.Entries, err = a.Base().FlushImported(ctx)
+	return Imported{Sessions: &result, Unreadable: len(stored.Unread)}, err
 }
 
 func (a *App) importedBase(result knowledge.Imported, err error) (Imported, error) {

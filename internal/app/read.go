@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
@@ -16,7 +17,7 @@ import (
 
 // Log returns the records that a filter selects, newest first.
 func (a *App) Log(ctx context.Context, f recall.Filter) ([]index.Entry, error) {
-	if err := a.prepareListing(ctx, f.Kinds, ""); err != nil {
+	if err := a.prepareListing(ctx, f.Kinds); err != nil {
 		return nil, err
 	}
 	return a.Recall.List(ctx, f)
@@ -27,16 +28,16 @@ func (a *App) Search(ctx context.Context, q recall.Question) ([]index.Entry, err
 	if err := memory.CheckText("search", q.Text); err != nil {
 		return nil, err
 	}
-	if err := a.prepareListing(ctx, q.Kinds, q.Text); err != nil {
+	if err := a.prepareListing(ctx, q.Kinds); err != nil {
 		return nil, err
 	}
 	return a.Recall.Search(ctx, q)
 }
 
-// prepareListing makes sure that a listing of messages has those of running sessions too.
-func (a *App) prepareListing(ctx context.Context, kinds []gitstore.Kind, words string) error {
-	if slices.Contains(kinds, gitstore.Message) {
-		if err := snapshot.CollectAbout(ctx, a.Memory, words); err != nil {
+// prepareListing makes sure that a listing of messages or turns has those of running sessions too.
+func (a *App) prepareListing(ctx context.Context, kinds []gitstore.Kind) error {
+	if slices.Contains(kinds, gitstore.Message) || slices.Contains(kinds, gitstore.Turn) {
+		if err := history.CatchUp(ctx, a.Memory); err != nil {
 			a.warn("the latest messages may be missing: " + err.Error())
 		}
 	}

@@ -6,13 +6,14 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/turn"
 )
 
-// Expired returns up to limit activities and messages of the private store that
-// are from before a time. A session that has worked since keeps its messages,
+// Expired returns up to limit activities, messages and turns of the private store that
+// are from before a time. A session that has worked since keeps its messages and turns,
 // and a forgotten message stays, since what quotes it must go on being withheld.
 func (ix *Index) Expired(ctx context.Context, before time.Time, limit int) ([]gitstore.Record, error) {
-	return ix.records(ctx, `SELECT file FROM records r WHERE kind IN ('activity', 'message') AND time < ?1 AND private AND NOT blank
+	return ix.records(ctx, `SELECT file FROM records r WHERE kind IN ('activity', 'message', 'turn') AND time < ?1 AND private AND NOT blank
 		AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
 		AND (kind = 'activity' OR NOT EXISTS (SELECT 1 FROM records WHERE session != '' AND session = r.session AND kind = 'activity' AND time >= ?1))`+
 		cachedb.Limit(limit), before.UnixMicro())
@@ -40,6 +41,9 @@ func (ix *Index) Remove(ctx context.Context, records []gitstore.Record, restart 
 		for _, r := range records {
 			if r.Kind == gitstore.Message {
 				l.also("INSERT INTO words (words, rowid, body, kind) SELECT 'delete', n, ?, kind FROM records WHERE id = ? AND NOT shared", l.searchable(r), string(r.ID))
+			}
+			for _, tag := range turn.Of(r).Tags() {
+				l.also("DELETE FROM tags WHERE tag = ? AND n = (SELECT n FROM records WHERE id = ?)", tag, string(r.ID))
 			}
 			l.also("DELETE FROM records WHERE id = ? AND NOT shared", string(r.ID))
 			l.also("UPDATE records SET private = 0 WHERE id = ?", string(r.ID))

@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-9.db"
+const fileName = "index-10.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -31,6 +31,7 @@ CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, PRIMAR
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
+CREATE TABLE IF NOT EXISTS tags (tag TEXT, n INTEGER, PRIMARY KEY (tag, n)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='unicode61');

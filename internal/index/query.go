@@ -40,6 +40,7 @@ type Query struct {
 	Keys     []string // with one of these keys; nil for any
 	Files    []string // anchored at one of these; nil for any
 	Under    string   // anchored at this path, or inside it
+	Tags     []string // turns with one of these; nil for any
 	After    time.Time
 	Before   time.Time
 	Blank    bool     // only those that forget another; it needs Ended
@@ -131,7 +132,7 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	if len(q.Kinds) > 0 {
 		column := "r.kind"
-		if q.IDs != nil || q.Files != nil || q.Under != "" || q.Keys != nil || q.Prefix != "" {
+		if q.IDs != nil || q.Files != nil || q.Under != "" || q.Keys != nil || q.Tags != nil || q.Prefix != "" {
 			column = "+r.kind" // keeps SQLite from walking a whole kind when it has a narrower way in
 		}
 		marks := make([]string, len(q.Kinds))
@@ -156,6 +157,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	if q.Keys != nil {
 		s.where("r.key != '' AND r.key IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Keys)) + "))")
+	}
+	if q.Tags != nil {
+		s.where("r.n IN (SELECT n FROM tags WHERE tag IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Tags)) + ")))")
 	}
 	if q.Files != nil {
 		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Files)) + ")))")

@@ -9,6 +9,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
 	"github.com/git-know/git-know/internal/text"
+	"github.com/git-know/git-know/internal/turn"
 )
 
 // CatchUp reads what the stores have gained. With nothing new it starts no process.
@@ -131,7 +132,7 @@ func (l *loader) skip(skipped []gitstore.Skipped) error {
 
 func (l *loader) clear() error {
 	l.tips = Tips{}
-	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors; DELETE FROM lines; DELETE FROM skipped;
+	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors; DELETE FROM tags; DELETE FROM lines; DELETE FROM skipped;
 		DELETE FROM links; DELETE FROM ties; DELETE FROM link_files; DELETE FROM trees; UPDATE tips SET merged = '';
 		INSERT INTO words (words) VALUES ('delete-all');` + renumbered)
 }
@@ -173,6 +174,10 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	}
 	switch {
 	case r.Text == "", r.Kind == gitstore.Activity, r.Kind == gitstore.Receipt:
+	case r.Kind == gitstore.Turn:
+		for _, tag := range turn.Of(r).Tags() {
+			l.also("INSERT INTO tags VALUES (?, ?)", tag, n)
+		}
 	case r.Kind == gitstore.Link:
 		l.insertLink(n, LinkOf(r))
 	default:

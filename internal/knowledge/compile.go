@@ -56,15 +56,15 @@ type Batch struct {
 	size    int
 }
 
-// A history says what has been compiled.
-type history struct {
+// A compilation says what has been compiled.
+type compilation struct {
 	compiled map[gitstore.ID]time.Time
 	again    map[string]time.Time // when a log was last ordered to be compiled afresh
 }
 
-func (b *Base) history(ctx context.Context) (history, error) {
+func (b *Base) compiled(ctx context.Context) (compilation, error) {
 	receipts, err := b.receipts(ctx, index.Query{Keys: []string{opCompile}})
-	h := history{map[gitstore.ID]time.Time{}, map[string]time.Time{}}
+	h := compilation{map[gitstore.ID]time.Time{}, map[string]time.Time{}}
 	for _, r := range receipts {
 		for _, id := range r.Covers {
 			h.compiled[id] = r.time
@@ -84,9 +84,9 @@ func logOf(source index.Entry) string {
 	return dailyFolder + dayOf(source.Time)
 }
 
-// sources returns what can be compiled, oldest first, without what a history has done.
+// sources returns what can be compiled, oldest first, without what has been.
 // A decision of another branch waits until it is in force here.
-func (b *Base) sources(ctx context.Context, h history) ([]index.Entry, error) {
+func (b *Base) sources(ctx context.Context, h compilation) ([]index.Entry, error) {
 	entries, entriesErr := b.m.Index.FindIDs(ctx, index.Query{Kinds: kind(gitstore.LogEntry), Private: true})
 	findings, err := b.m.Index.FindIDs(ctx, index.Query{Kinds: memory.FindingKinds()})
 	if err := errors.Join(entriesErr, err); err != nil {
@@ -115,7 +115,7 @@ func (b *Base) sources(ctx context.Context, h history) ([]index.Entry, error) {
 
 // plan returns the sources to compile, and the order to record first, if they are to be compiled afresh.
 func (b *Base) plan(ctx context.Context, options CompileOptions) (sources []index.Entry, again string, err error) {
-	h, err := b.history(ctx)
+	h, err := b.compiled(ctx)
 	if err != nil {
 		return nil, "", err
 	}
@@ -124,7 +124,7 @@ func (b *Base) plan(ctx context.Context, options CompileOptions) (sources []inde
 	} else if options.Log != "" {
 		again = logNamed(options.Log)
 	}
-	wanted := func(h history) ([]index.Entry, error) {
+	wanted := func(h compilation) ([]index.Entry, error) {
 		sources, err := b.sources(ctx, h)
 		return slices.DeleteFunc(sources, func(e index.Entry) bool {
 			return options.Log != "" && logOf(e) != again || options.before != "" && anyDate().FindString(logOf(e)) >= options.before
@@ -139,7 +139,7 @@ func (b *Base) plan(ctx context.Context, options CompileOptions) (sources []inde
 	}) {
 		return sources, "", nil // the same order was interrupted, so this goes on with it
 	}
-	if sources, err = wanted(history{}); err == nil && len(sources) == 0 && options.Log != "" {
+	if sources, err = wanted(compilation{}); err == nil && len(sources) == 0 && options.Log != "" {
 		err = fmt.Errorf("there is no log %s; `git know show index` lists the logs", again)
 	}
 	return sources, again, err

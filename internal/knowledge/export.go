@@ -149,7 +149,7 @@ func replaceFile(root *os.Root, name string, data []byte) error {
 func (b *Base) files(ctx context.Context) (map[string]exportedFile, error) {
 	articles, articlesErr := b.Articles(ctx)
 	entries, entriesErr := b.entries(ctx, index.Query{})
-	h, historyErr := b.history(ctx)
+	h, compiledErr := b.compiled(ctx)
 	buildLog, err := b.buildLog(ctx)
 	files, logs := map[string]exportedFile{}, map[string][]index.Entry{}
 	for _, a := range articles {
@@ -164,5 +164,5 @@ func (b *Base) files(ctx context.Context) (map[string]exportedFile, error) {
 	}
 	files[articleFolder+"index.md"] = exportedFile{text: renderIndex(articles, slices.Sorted(maps.Keys(logs)))}
 	files[articleFolder+"log.md"] = exportedFile{text: buildLog}
-	return files, errors.Join(articlesErr, entriesErr, historyErr, err)
+	return files, errors.Join(articlesErr, entriesErr, compiledErr, err)
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
@@ -19,7 +20,6 @@ import (
 	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/text"
-	"github.com/git-know/git-know/snapshot"
 )
 
 // Flushed is the outcome of [Base.Flush].
@@ -43,7 +43,7 @@ func (b *Base) Flush(ctx context.Context) (Flushed, error) {
 	result := Flushed{Entries: []Written{}, Inferred: []Written{}}
 	var collectErr error
 	if b.mode != Background { // the worker has just done this
-		collectErr = snapshot.CollectAll(ctx, b.m)
+		collectErr = history.CatchUp(ctx, b.m)
 	}
 	err := b.exclusively(ctx, func() error {
 		due, err := b.due(ctx)
@@ -57,6 +57,45 @@ func (b *Base) Flush(ctx context.Context) (Flushed, error) {
 		return errors.Join(eachInTurn(due, func(name string) error { return b.flushSession(ctx, model, name, &result) }), b.bill(ctx))
 	})
 	return result, errors.Join(collectErr, b.noteOutcome(opFlush, err))
+}
+
+// FlushImported writes the daily logs of the sessions that an import has stored, and counts the entries. It calls no model.
+func (b *Base) FlushImported(ctx context.Context) (entries int, err error) {
+	err = b.exclusively(ctx, func() error {
+		due, err := b.due(ctx)
+		if err != nil {
+			return err
+		}
+		var added Flushed
+		for sessions := range slices.Chunk(due, 50) { // one commit for each would take most of an import's time
+			err := b.write(ctx, b.m, func(ctx context.Context, d *memory.Draft) error { return b.addImported(ctx, d, sessions, &added) })
+			if err != nil {
+				return err
+			}
+		}
+		entries = len(added.Entries)
+		return nil
+	})
+	return entries, err
+}
+
+func (b *Base) addImported(ctx context.Context, d *memory.Draft, sessions []string, added *Flushed) error {
+	for _, name := range sessions {
+		pieces, _, err := b.unflushed(ctx, name, false)
+		if err != nil {
+			return err
+		}
+		for _, p := range pieces {
+			if !p.imported { // it is left to a flush, which may have a model
+				break
+			}
+			d.At = p.at
+			if err := b.addEntry(ctx, d, p, nil, added); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // due returns the sessions that have activity which no flush has seen, oldest first.
@@ -79,7 +118,7 @@ func (b *Base) flushSession(ctx context.Context, model *llm.Model, name string, 
 	}
 	for i, p := range pieces {
 		var distilled *distillation
-		if model != nil && p.hasConversation() {
+		if model != nil && p.hasConversation() && !p.imported {
 			b.progress("Distilling session %s, part %d of %d, with %s", plain.Clip(name, 9), i+1, len(pieces), model.Name)
 			if distilled, err = b.distil(ctx, model, p); err != nil {
 				return fmt.Errorf("session %s is not flushed yet: %w", name, err)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
@@ -98,7 +99,7 @@ func TestTheWorkerCallsNoModelUnaskedAndWaitsForASnapshot(t *testing.T) {
 	r := newRig(t)
 	r.exchange("Page the export.", "Done.")
 	b := r.open(Background)
-	r.Check(snapshot.CollectAll(t.Context(), b.m))
+	r.Check(history.CatchUp(t.Context(), b.m))
 	if result := must(b.Flush(t.Context())); len(result.Entries) != 0 {
 		t.Errorf("a running session was flushed: %v", result)
 	}

@@ -154,7 +154,7 @@ func (r *Report) checkArticles(articles []Article, s *shelf) {
 
 // checkSources finds the logs that are not compiled, and the articles whose sources have changed.
 func (b *Base) checkSources(ctx context.Context, r *Report, articles []Article) error {
-	h, err := b.history(ctx)
+	h, err := b.compiled(ctx)
 	if err != nil {
 		return err
 	}

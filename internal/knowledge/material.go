@@ -5,18 +5,18 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/turn"
 )
 
 // Sizes, in characters.
@@ -30,8 +30,7 @@ const (
 // An event is one thing in a session. One of user, agent, finding and file is set.
 type event struct {
 	time    time.Time
-	id      gitstore.ID // of the record that it came from, if any
-	end     int64       // in the transcript, if it came from there
+	id      gitstore.ID // of the record that it came from
 	user    string
 	agent   string
 	finding *gitstore.Record
@@ -42,12 +41,10 @@ type event struct {
 // line is how an entry shows the event when no model is asked.
 func (e event) line() string {
 	switch {
-	case e.user != "" && e.id != "":
-		return recall.Quote(e.id, "User: "+oneLine(e.user, maxRequest))
 	case e.user != "":
-		return "User: " + oneLine(e.user, maxRequest)
+		return recall.Quote(e.id, "User: "+oneLine(e.user, maxRequest))
 	case e.agent != "" && !e.passing:
-		return "Agent: " + oneLine(e.agent, maxReply)
+		return recall.Quote(e.id, "Agent: "+oneLine(e.agent, maxReply))
 	}
 	return ""
 }
@@ -93,12 +90,16 @@ func cut(whole piece, forModel bool) []piece {
 			cost = plain.Len(describe(*e.finding))
 		}
 		cost += 20
-		if last := pieces[len(pieces)-1]; size > 0 && (size+cost > limit || dayOf(e.time) != dayOf(last.time())) && (e.end == 0 || e.end != last.receipt.Transcript) {
-			pieces, size = append(pieces, fresh()), 0
-		}
 		last := &pieces[len(pieces)-1]
-		last.events, size = append(last.events, e), size+cost
-		if last.receipt.Transcript = max(last.receipt.Transcript, e.end); e.id != "" {
+		isFull := size > 0 && (size+cost > limit || dayOf(e.time) != dayOf(last.time()))
+		if isFull && !slices.Contains(last.receipt.Covers, e.id) { // a receipt covers a record whole
+			pieces = append(pieces, fresh())
+			last = &pieces[len(pieces)-1]
+			size = 0
+		}
+		size += cost
+		last.events = append(last.events, e)
+		if !slices.Contains(last.receipt.Covers, e.id) {
 			last.receipt.Covers = append(last.receipt.Covers, e.id)
 		}
 	}
@@ -110,9 +111,9 @@ func cut(whole piece, forModel bool) []piece {
 
 // A cursor is how much of a session has been flushed.
 type cursor struct {
-	covered    map[gitstore.ID]bool
-	transcript int64
-	through    time.Time
+	covered map[gitstore.ID]bool
+	// The first release wrote logs straight from the transcript, so its receipts cover no turn, and for an import no message.
+	readUntil, through time.Time
 }
 
 func (b *Base) cursor(ctx context.Context, name string) (cursor, error) {
@@ -125,7 +126,10 @@ func (b *Base) cursor(ctx context.Context, name string) (cursor, error) {
 		for _, id := range r.Covers {
 			c.covered[id] = true
 		}
-		if c.transcript = max(c.transcript, r.Transcript); r.Through.After(c.through) {
+		if r.Transcript > 0 {
+			c.readUntil = r.time
+		}
+		if r.Through.After(c.through) {
 			c.through = r.Through
 		}
 	}
@@ -150,8 +154,8 @@ func (b *Base) unflushed(ctx context.Context, name string, forModel bool) (piece
 	}
 	findings, findingsErr := b.m.Index.Find(ctx, index.Query{Session: name, Kinds: memory.FindingKinds(), Anywhere: true})
 	messages, messagesErr := b.m.Index.Find(ctx, index.Query{Session: name, Kinds: kind(gitstore.Message), Private: true})
-	replies, repliesErr := b.replies(ctx, name, done.transcript)
-	if err := errors.Join(err, findingsErr, messagesErr, repliesErr); err != nil || len(whole.receipt.Covers) == 0 {
+	turnsErr := b.addTurns(ctx, &whole, done)
+	if err := errors.Join(err, findingsErr, messagesErr, turnsErr); err != nil || len(whole.receipt.Covers) == 0 {
 		return nil, false, err
 	}
 	for _, e := range slices.Backward(append(findings, messages...)) {
@@ -163,14 +167,16 @@ func (b *Base) unflushed(ctx context.Context, name string, forModel bool) (piece
 			whole.events = append(whole.events, event{time: e.Time, id: e.ID, user: wordsOf(e)})
 		}
 	}
-	whole.events = append(whole.events, replies...)
+	if whole.imported { // its turns name the files, each on its own day
+		whole.files = nil
+	}
 	slices.SortStableFunc(whole.events, func(a, b event) int { return a.time.Compare(b.time) })
 	for i, e := range whole.events {
-		if e.time.Year() < 2000 || e.time.After(whole.receipt.time) { // its line had no time, or a wrong one
+		if e.time.Year() < 2000 || (e.time.After(whole.receipt.time) && !whole.imported) { // its line had no time, or a wrong one
 			whole.events[i].time = whole.receipt.time
 		}
 	}
-	pieces = cut(whole, forModel)
+	pieces = cut(whole, forModel && !whole.imported)
 	// A session is due while it has activity that is newer than its receipts, so only the last may be as new.
 	for i := range pieces {
 		pieces[i].receipt.time = whole.receipt.time.Add(time.Duration(i+1-len(pieces)) * time.Microsecond)
@@ -201,15 +207,11 @@ func wordsOf(e index.Entry) string {
 
 // addActivity adds what one agent has done. Each activity record holds all of the work before it too.
 func (b *Base) addActivity(ctx context.Context, p *piece, agent string, done cursor) (snapshotted bool, err error) {
-	type detail struct {
-		Snapshot gitstore.ID
-		session.Activity
-	}
 	records, err := b.m.Index.Find(ctx, index.Query{Session: agent, Kinds: kind(gitstore.Activity), Private: true})
-	var now, before detail
+	var now, before history.ActivityDetail
 	var commands []session.Command
 	for i, e := range records { // newest first
-		var d detail
+		var d history.ActivityDetail
 		_ = json.Unmarshal(e.Detail, &d) // it then adds nothing
 		if done.covered[e.ID] {
 			before = d
@@ -219,7 +221,9 @@ func (b *Base) addActivity(ctx context.Context, p *piece, agent string, done cur
 			now = d
 		}
 		if e.Time.After(p.receipt.time) {
-			p.receipt.time, p.at = e.Time, e.Position
+			p.receipt.time = e.Time
+			p.at = e.Position
+			p.imported = e.Imported
 		}
 		p.receipt.Covers, snapshotted, commands = append(p.receipt.Covers, e.ID), snapshotted || d.Snapshot != "", append(d.Commands, commands...)
 	}
@@ -249,27 +253,22 @@ func (b *Base) addActivity(ctx context.Context, p *piece, agent string, done cur
 	return snapshotted, err
 }
 
-// replies returns the agent's side of the conversation, which only the transcript has.
-func (b *Base) replies(ctx context.Context, name string, offset int64) (events []event, err error) {
-	state, _ := session.Agent{Session: name}.State(b.m.Repo)
-	turns, err := session.Conversation(ctx, clients.Named(state.Client), state.Transcript.Path, offset)
-	if _, unreadable := errors.AsType[*fs.PathError](err); unreadable { // the records have the rest
-		return nil, nil
-	}
-	for _, turn := range inOrder(turns) {
-		if turn.Agent != "" {
-			events = append(events, event{time: turn.Time, end: turn.End, agent: turn.Agent})
+// addTurns adds the agent's side of the conversation, and the files that it changed on the way.
+func (b *Base) addTurns(ctx context.Context, p *piece, done cursor) error {
+	records, err := b.m.Index.Find(ctx, index.Query{Session: p.session, Kinds: kind(gitstore.Turn), Private: true})
+	for _, e := range slices.Backward(records) {
+		if done.covered[e.ID] {
+			continue
+		}
+		for _, s := range turn.Of(e.Record).Steps {
+			switch {
+			case !s.Time.After(done.readUntil):
+			case s.Said != "":
+				p.events = append(p.events, event{time: s.Time, id: e.ID, agent: s.Said})
+			case s.Edit != nil:
+				p.events = append(p.events, event{time: s.Time, id: e.ID, file: s.Edit.Path})
+			}
 		}
 	}
-	return events, err
-}
-
-// inOrder makes the times agree with the order in the file, which is the order that a cursor follows.
-func inOrder(turns []session.Turn) []session.Turn {
-	for i := 1; i < len(turns); i++ {
-		if turns[i].Time.Before(turns[i-1].Time) {
-			turns[i].Time = turns[i-1].Time
-		}
-	}
-	return turns
+	return err
 }

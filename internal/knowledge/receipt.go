@@ -40,7 +40,7 @@ type receipt struct {
 	Sent    int     `json:"sent,omitempty"` // characters of material
 	Failed  bool    `json:"failed,omitempty"`
 
-	// A flush.
+	// A flush by the first release, which kept no turns.
 	Transcript int64     `json:"transcript,omitempty"` // how far it has been read
 	Through    time.Time `json:"through,omitzero"`     // the user's words up to here came from an imported transcript
 
@@ -106,11 +106,11 @@ type Totals struct {
 func (b *Base) Totals(ctx context.Context) (Totals, error) {
 	shelf, shelfErr := b.shelf(ctx)
 	entries, entriesErr := b.m.Index.FindIDs(ctx, index.Query{Kinds: kind(gitstore.LogEntry), Private: true})
-	history, historyErr := b.history(ctx)
+	soFar, compiledErr := b.compiled(ctx)
 	receipts, err := b.receipts(ctx, index.Query{Keys: []string{opCall, opQuery, opLint}})
 	t := Totals{Articles: len(shelf.paths), Entries: len(entries), Failures: Failures(b.m.Repo)}
 	for _, id := range entries {
-		if _, done := history.compiled[id]; !done {
+		if _, done := soFar.compiled[id]; !done {
 			t.Uncompiled++
 		}
 	}
@@ -127,7 +127,7 @@ func (b *Base) Totals(ctx context.Context) (Totals, error) {
 			t.LastLint = &r.time
 		}
 	}
-	return t, errors.Join(shelfErr, entriesErr, historyErr, err)
+	return t, errors.Join(shelfErr, entriesErr, compiledErr, err)
 }
 
 // A Failure is the reason why some work is still undone.

@@ -89,7 +89,7 @@ func (m *Memory) AsOf(ctx context.Context, then Moment) (*Memory, error) {
 	}
 	past := *m
 	past.future = map[gitstore.ID]bool{}
-	withdrawn, err := m.Index.Find(ctx, index.Query{IDs: append([]gitstore.ID{}, later...), Kinds: append(FindingKinds(), gitstore.Message), Blank: true, Ended: true})
+	withdrawn, err := m.Index.Find(ctx, index.Query{IDs: append([]gitstore.ID{}, later...), Kinds: append(FindingKinds(), gitstore.Message, gitstore.Turn), Blank: true, Ended: true})
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,9 @@ func (m *Memory) Share(ctx context.Context, entries []index.Entry) ([]index.Entr
 	err := m.Write(ctx, func(d *Draft) error {
 		release := index.Link{How: index.Releases}
 		for _, e := range entries {
+			if e.Kind == gitstore.Turn {
+				return fmt.Errorf("%s is a turn, which stays on this machine; record what matters in it with `git know learn`", e.Short)
+			}
 			if slices.Contains([]gitstore.Kind{gitstore.Activity, gitstore.Link, gitstore.Receipt}, e.Kind) {
 				return fmt.Errorf("%s is git know's own bookkeeping (%s), and cannot be shared", e.Short, e.Kind)
 			}

@@ -38,6 +38,8 @@ func CheckFetched(r gitstore.Record) error {
 	switch {
 	case r.Kind == gitstore.Activity:
 		return errors.New("an activity is never shared")
+	case r.Kind == gitstore.Turn:
+		return errors.New("a turn is never shared")
 	case slices.Contains(StatementKinds(), r.Kind) && (plain.Len(r.Text) > limit || plain.Len(r.Reason) > limit):
 		return fmt.Errorf("its text is far over the limit of %d characters", MaxText)
 	case len(r.Author.Name+r.Author.Email+r.Branch+r.Session) > MaxText || len(r.Files) > 10*maxAnchors:
@@ -48,6 +50,9 @@ func CheckFetched(r gitstore.Record) error {
 
 // A Draft collects the records of one write.
 type Draft struct {
+	// At is where the next records were made. It starts as where the work tree stands.
+	At gitstore.Position
+
 	memory          *Memory
 	stores          map[bool]*gitstore.Store // by privacy
 	shared, private []gitstore.Record
@@ -67,7 +72,7 @@ func (d *Draft) Add(r gitstore.Record, private bool, replaces ...index.Entry) (g
 		d.clock = d.clock.Add(time.Microsecond) // so that one write's records keep their order
 		r.Time = d.clock
 	}
-	r.Origin, r.Session, r.Position = cmp.Or(r.Origin, m.Actor.Origin), cmp.Or(r.Session, m.Actor.Session), m.At
+	r.Origin, r.Session, r.Position = cmp.Or(r.Origin, m.Actor.Origin), cmp.Or(r.Session, m.Actor.Session), d.At
 	for _, old := range replaces {
 		r.Replaces = append(r.Replaces, old.ID)
 	}
@@ -142,7 +147,7 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 	if err := m.Index.CatchUp(ctx); err != nil {
 		return err
 	}
-	d := &Draft{memory: m, clock: time.Now().Truncate(time.Microsecond),
+	d := &Draft{At: m.At, memory: m, clock: time.Now().Truncate(time.Microsecond),
 		stores: map[bool]*gitstore.Store{false: m.Repo.Shared(), true: m.Repo.Private()}}
 	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
 		return err

@@ -151,6 +151,7 @@ func mergeSaid(stored []Said, events []Event) []Said {
 		said := withTime(e)
 		if i := slices.IndexFunc(fresh[next:], func(heard Said) bool { return heard.Text == said.Text && heard.How == said.How }); i >= 0 {
 			said.Time = fresh[next+i].Time
+			said.Branch = cmp.Or(fresh[next+i].Branch, said.Branch)
 			fresh[next+i], next = said, next+i+1
 			continue
 		}

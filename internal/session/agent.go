@@ -60,6 +60,9 @@ const (
 	compactingExt = ".compacting"
 	summaryExt    = ".summary"
 	ledgerExt     = ".ledger"
+	stepsExt      = ".steps"
+	takenExt      = ".taken"
+	keptExt       = ".kept"
 )
 
 func dir(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "sessions") }
@@ -120,7 +123,7 @@ func Last(repo *gitstore.Repo, except Agent) (Known, State, bool) {
 
 // Discard deletes an agent's local files. Its records stay.
 func (a Agent) Discard(repo *gitstore.Repo) error {
-	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, lockExt, spoolExt} {
+	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, stepsExt, takenExt, keptExt, lockExt, spoolExt} {
 		if err := safefile.Remove(a.file(repo, ext)); err != nil {
 			return err
 		}

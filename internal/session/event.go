@@ -43,6 +43,7 @@ type Said struct {
 	About  string `json:"about,omitempty"`  // the question, the rejected call, or the plan's file
 	Option string `json:"option,omitempty"` // what the chosen option was
 	Parent string `json:"parent,omitempty"` // the transcript line before it; a rewind reuses one
+	Branch string `json:"branch,omitempty"` // if it is known; a record has it in its own field
 	// Machine withdraws a prompt that passed for the user's until the transcript told otherwise.
 	Machine bool `json:"machine,omitempty"`
 

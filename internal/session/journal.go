@@ -11,7 +11,6 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
-	"github.com/git-know/git-know/internal/redact"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -170,34 +169,17 @@ func (j *Journal) quietly(change func() error) error {
 }
 
 func (j *Journal) append(events []Event) error {
-	if len(events) == 0 {
-		return nil
-	}
-	// The leading newline ends a line that a full disk or a kill left unfinished.
-	lines := []byte("\n")
 	for _, e := range events {
-		line, err := json.Marshal(e)
-		if err != nil {
-			return err
-		}
-		lines = append(append(lines, redact.JSON(line)...), '\n')
 		j.State.Worked = j.State.Worked || e.Seen == nil
 	}
-	return safefile.Append(j.file(spoolExt), lines)
+	return spool(j.file(spoolExt), events)
 }
 
 // Events returns what has been spooled since the last snapshot.
 func (j *Journal) Events() ([]Event, error) {
 	data, err := safefile.Read(j.file(spoolExt))
-	var events []Event
-	for line := range bytes.Lines(data) {
-		var e Event
-		if len(line) > 1 && json.Unmarshal(line, &e) == nil {
-			events = append(events, e)
-		}
-	}
 	j.folded = len(data)
-	return events, err
+	return unspool[Event](data), err
 }
 
 // Trim drops the events that Events last returned, once a snapshot holds them.

@@ -23,16 +23,8 @@ var (
 )
 
 func readOutput(output string) (v verdict) {
-	const maxLines = 400
-	lines := strings.Split(plain.Text(output), "\n")
-	if len(lines) > maxLines { // runners put what matters first or last
-		lines = append(lines[:maxLines/2], lines[len(lines)-maxLines/2:]...)
-	}
 	var tests []string
-	for _, line := range lines {
-		if line = strings.TrimSpace(line); line == "" || len(line) > 1000 {
-			continue
-		}
+	for _, line := range endsOf(output) {
 		// Most lines can be passed over without compiling a pattern.
 		if lower := strings.ToLower(line); !slices.ContainsFunc([]string{"fail", "err", "panic", ".go:", "***", "✕", "×"}, func(sign string) bool { return strings.Contains(lower, sign) }) {
 			v.passed = v.passed || strings.HasPrefix(line, "ok ") || passedRun().MatchString(line)

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/clients"
 )
@@ -48,7 +49,7 @@ func (j *Journal) ReadTranscript(ctx context.Context) error {
 		readErr = err
 		cursor.SkipCalls = cursor.SkipCalls || j.State.Hooked.reached(entry)
 		if entry.Message != nil {
-			events = append(events, j.heard(entry)...)
+			events = append(events, Told(j.repo, j.Agent, entry)...)
 		} else if entry.Call != nil && !cursor.SkipCalls {
 			events = append(events, Called(ctx, j.repo, *entry.Call)...)
 		}
@@ -72,17 +73,17 @@ func (h Hooked) reached(e agent.Entry) bool {
 	return e.Time.After(h.Time) || (e.Call != nil && e.Call.ID == h.Call)
 }
 
-// heard returns the event for a message of the transcript, if it is worth one.
-func (j *Journal) heard(entry agent.Entry) []Event {
+// Told returns the event for a message in an agent's transcript, if it is worth one.
+func Told(repo *gitstore.Repo, who Agent, entry agent.Entry) []Event {
 	m := entry.Message
-	said := Said{Text: keep(m.Text, maxMessage), How: Prompt, Parent: m.Parent, Machine: m.Machine}
+	said := Said{Text: keep(m.Text, maxMessage), How: Prompt, Parent: m.Parent, Branch: entry.Branch, Machine: m.Machine}
 	switch {
 	case m.Rejected != nil:
 		said.How = Feedback
-		said.About = describe(j.repo, *m.Rejected)
-	case j.Agent.Sub != "" && m.Machine:
+		said.About = describe(repo, *m.Rejected)
+	case who.Sub != "" && m.Machine:
 		return nil
-	case j.Agent.Sub != "": // a subagent's prompts are its parent's words, not the user's
+	case who.Sub != "": // a subagent's prompts are its parent's words, not the user's
 		return []Event{{Time: entry.Time, Assignment: keep(m.Text, maxAssignment)}}
 	case m.Before != nil && Replies(said.Text):
 		said.About, said.Option = askedBefore(m.Before(), said.Text)

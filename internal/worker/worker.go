@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
@@ -54,7 +55,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 			err = errors.Join(err, finish(ctx, m, seen.Agent, state.Tree))
 		}
 	}
-	err = errors.Join(err, snapshot.CollectAll(ctx, m))
+	err = errors.Join(err, history.CatchUpAll(ctx, m))
 	err = errors.Join(err, exchange(ctx, m), refreshMaps(ctx, repo))
 	// This comes late, since a model may take minutes.
 	err = errors.Join(err, knowledge.CatchUp(ctx, m, time.Now()))

@@ -14,6 +14,7 @@ func Client() agent.Client {
 		Encode:   encode,
 		Shell:    inShell,
 		ShellEnv: shellEnv,
+		Resume:   func(session string) string { return "claude --resume " + session },
 		Transcripts: agent.Transcripts{
 			Find:       findTranscripts,
 			OfSubagent: subagentTranscript,

@@ -65,6 +65,9 @@ func decode(data []byte, getenv agent.Getenv) (agent.Event, error) {
 	case "PostToolUse", "PostToolUseFailure":
 		e.Kind = agent.AfterTool
 		e.Call = p.finishedCall()
+	case "Stop":
+		e.Kind = agent.TurnEnd
+		e.Text = p.LastMessage
 	case "SubagentStart":
 		e.Kind = agent.SubagentStart
 	case "SubagentStop":

@@ -1,7 +1,11 @@
 package claude
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +18,7 @@ import (
 // The client keeps transcripts in projects/FOLDER/SESSION.jsonl, where FOLDER is named after the directory that it was started in.
 const transcriptExt = ".jsonl"
 
-func findTranscripts(dirs []string) ([]agent.Transcript, error) {
+func findTranscripts(likely []string) ([]agent.Transcript, error) {
 	dir, err := userDir()
 	if err != nil {
 		return nil, err
@@ -26,13 +30,29 @@ func findTranscripts(dirs []string) ([]agent.Transcript, error) {
 	}
 	var found []agent.Transcript
 	for _, folder := range folders {
-		mayBeBelow := func(dir string) bool { return strings.HasPrefix(folderOf(folder.Name())+"-", folderOf(dir)+"-") }
-		if slices.ContainsFunc(dirs, mayBeBelow) {
-			found = append(found, transcriptsIn(filepath.Join(projects, folder.Name()))...)
-		}
+		found = append(found, transcriptsIn(filepath.Join(projects, folder.Name()), likely)...)
 	}
 	slices.SortStableFunc(found, func(a, b agent.Transcript) int { return a.Modified.Compare(b.Modified) })
 	return found, nil
+}
+
+// startedIn returns the directory of the first line that names one.
+func startedIn(path string) string {
+	const maxRead = 1 << 20
+	file, err := os.Open(path)
+	if err != nil {
+		return "" // whoever reads it reports that
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	lines := bufio.NewScanner(io.LimitReader(file, maxRead))
+	lines.Buffer(nil, maxRead)
+	for lines.Scan() {
+		var l struct{ Cwd string }
+		if bytes.Contains(lines.Bytes(), []byte(`"cwd"`)) && unmarshal(lines.Bytes(), &l) == nil && l.Cwd != "" {
+			return l.Cwd
+		}
+	}
+	return ""
 }
 
 func folderOf(dir string) string {
@@ -46,14 +66,21 @@ func folderOf(dir string) string {
 	return name[:min(len(name), longest)]
 }
 
-func transcriptsIn(folder string) (found []agent.Transcript) {
+func transcriptsIn(folder string, likely []string) (found []agent.Transcript) {
+	namedAfter := ""
+	if i := slices.IndexFunc(likely, func(dir string) bool { return folderOf(dir) == filepath.Base(folder) }); i >= 0 {
+		namedAfter = likely[i]
+	}
 	files, _ := os.ReadDir(folder) // it may be no folder
 	for _, file := range files {
 		session, isTranscript := strings.CutSuffix(file.Name(), transcriptExt)
 		info, err := file.Info()
-		if isTranscript && err == nil && info.Mode().IsRegular() {
-			found = append(found, agent.Transcript{Session: session, Path: filepath.Join(folder, file.Name()), Modified: info.ModTime()})
+		// Older clients kept subagents' transcripts here too.
+		if !isTranscript || err != nil || !info.Mode().IsRegular() || strings.HasPrefix(session, "agent-") {
+			continue
 		}
+		path := filepath.Join(folder, file.Name())
+		found = append(found, agent.Transcript{Session: session, Path: path, Modified: info.ModTime(), Dir: cmp.Or(startedIn(path), namedAfter)})
 	}
 	return found
 }

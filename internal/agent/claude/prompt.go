@@ -41,3 +41,27 @@ func usersWords(prompt string) string {
 	}
 	return prompt
 }
+
+// element returns the content of the first element of a name.
+func element(text, name string) string {
+	_, rest, _ := strings.Cut(text, "<"+name+">")
+	content, _, _ := strings.Cut(rest, "</"+name+">")
+	return content
+}
+
+// reportIn returns what a prompt holds of a subagent's report, if it is the notice of one.
+func reportIn(prompt string) (sub, report string) {
+	notice := element(prompt, "task-notification")
+	return element(notice, "task-id"), element(notice, "result")
+}
+
+// unwrapSummary drops what the client says before and after a summary.
+func unwrapSummary(message string) string {
+	if _, summary, found := strings.Cut(message, "\nSummary:\n"); found {
+		message = summary
+	}
+	for _, ending := range []string{"\nIf you need specific details from before compaction", "\nPlease continue the conversation from where"} {
+		message, _, _ = strings.Cut(message, ending)
+	}
+	return message
+}

@@ -38,6 +38,7 @@ var hookedEvents = []hookedEvent{
 	{"PostToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskUpdate|AskUserQuestion|ExitPlanMode|" +
 		"Agent|Task|EnterPlanMode|Workflow"},
 	{"PostToolUseFailure", "Bash|Edit|Write|Agent|Task"},
+	{"Stop", ""},
 	{"SubagentStart", ""},
 	{"SubagentStop", ""},
 	{"PreCompact", ""},

@@ -103,12 +103,23 @@ func addResponse(call *agent.Call, input, response json.RawMessage) {
 		out := fields[struct {
 			Stdout, Stderr, BackgroundTaskID string
 			Interrupted                      bool
+			GitOperation                     struct{ Commit struct{ SHA string } }
 		}](response)
 		call.Output = out.Stdout + "\n" + out.Stderr
+		call.Commit = out.GitOperation.Commit.SHA
 		call.Background = call.Background || out.BackgroundTaskID != ""
 		if call.Background || out.Interrupted {
 			call.Outcome = agent.Unknown
 		}
+	case "Edit", "MultiEdit", "NotebookEdit", "Write":
+		addChange(call, input)
+	case "Agent", "Task":
+		out := fields[struct {
+			AgentID string
+			Content content
+		}](response)
+		call.Sub = out.AgentID
+		call.Output = out.Content.text() // there is none yet if it runs in the background
 	case "TaskCreate":
 		created := fields[struct{ Task struct{ ID json.RawMessage } }](response).Task
 		call.Todos[0].ID = cmp.Or(taskID(created.ID), call.Todos[0].Text)
@@ -120,6 +131,24 @@ func addResponse(call *agent.Call, input, response json.RawMessage) {
 		approved := fields[plan](response)
 		call.Plan = strings.TrimSpace(cmp.Or(approved.Plan, fields[plan](input).Plan))
 		call.Paths = onePath(approved.FilePath)
+	}
+}
+
+func addChange(call *agent.Call, input json.RawMessage) {
+	type replacement struct {
+		Old string `json:"old_string"`
+		New string `json:"new_string"`
+	}
+	in := fields[struct {
+		replacement
+		Edits   []replacement
+		Content string
+		Cell    string `json:"new_source"`
+	}](input)
+	call.Added = in.Content + in.Cell
+	for _, r := range append(in.Edits, in.replacement) {
+		call.Removed += "\n" + r.Old
+		call.Added += "\n" + r.New
 	}
 }
 

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -65,6 +66,8 @@ func (r *reader) read(ctx context.Context, yield func(agent.Entry) bool) error {
 		var entries []agent.Entry
 		if skipped == 0 {
 			entries = r.entriesIn(raw)
+		} else {
+			r.cursor.Unread++
 		}
 		r.cursor.Offset += int64(skipped + len(raw))
 		skipped = 0
@@ -91,8 +94,15 @@ func (r *reader) entriesIn(raw []byte) []agent.Entry {
 		return nil
 	}
 	var l line
-	if unmarshal(raw, &l) != nil || l.IsCompactSummary || (l.IsSidechain && !r.wanted.Subagent) {
+	if unmarshal(raw, &l) != nil {
+		r.cursor.Unread++
 		return nil
+	}
+	if l.IsSidechain && !r.wanted.Subagent {
+		return nil
+	}
+	if l.IsCompactSummary {
+		return r.summary(l)
 	}
 	switch l.Type {
 	case "assistant":
@@ -110,7 +120,9 @@ func (l line) entry(e agent.Entry) agent.Entry {
 	e.ID = l.UUID
 	e.Time, _ = time.Parse(time.RFC3339, l.Timestamp) // without one, its place in the file orders it
 	e.Dir = l.Cwd
-	e.Branch = l.GitBranch
+	if l.GitBranch != "HEAD" { // detached
+		e.Branch = l.GitBranch
+	}
 	if e.Call != nil {
 		e.Call.Time = e.Time
 		e.Call.Dir = e.Dir
@@ -133,6 +145,9 @@ func (r *reader) wants(raw []byte) bool {
 	case messageLine:
 		return true
 	}
+	if trimmed := bytes.TrimSpace(raw); len(trimmed) > 0 && (trimmed[0] != '{' || trimmed[len(trimmed)-1] != '}') {
+		r.cursor.Unread++
+	}
 	return false
 }
 
@@ -150,12 +165,31 @@ func (r *reader) reply(l line) []agent.Entry {
 	return []agent.Entry{l.entry(agent.Entry{Reply: text})}
 }
 
+func (r *reader) summary(l line) []agent.Entry {
+	if !r.wanted.Replies {
+		return nil
+	}
+	return []agent.Entry{l.entry(agent.Entry{Summary: unwrapSummary(l.Message.Content.text())})}
+}
+
+// notification reads the report of a subagent that ran in the background, as the call that it answers.
+func (r *reader) notification(l line, text string) []agent.Entry {
+	sub, report := reportIn(text)
+	if report == "" || r.cursor.SkipCalls {
+		return nil
+	}
+	return []agent.Entry{l.entry(agent.Entry{Call: &agent.Call{Tool: agent.Delegate, Outcome: agent.Succeeded, Sub: sub, Output: report}})}
+}
+
 // queuedMessage reads one that was typed while the agent worked.
 func (r *reader) queuedMessage(l line) []agent.Entry {
 	queued := l.Attachment
 	text := usersWords(queued.Prompt.text())
-	if queued.Type != "queued_command" || text == "" || r.wanted.Subagent {
+	if queued.Type != "queued_command" || r.wanted.Subagent {
 		return nil
+	}
+	if text == "" {
+		return r.notification(l, queued.Prompt.text())
 	}
 	machine := !queued.Origin.human() || queued.CommandMode == "task-notification"
 	return []agent.Entry{l.entry(agent.Entry{Message: &agent.Message{Text: text, Machine: machine}})}
@@ -164,7 +198,7 @@ func (r *reader) queuedMessage(l line) []agent.Entry {
 func (r *reader) message(l line) []agent.Entry {
 	text := usersWords(l.Message.Content.text())
 	if text == "" {
-		return nil
+		return r.notification(l, l.Message.Content.text())
 	}
 	fromProgram := !l.Origin.human() || l.PromptSource == "system"
 	message := agent.Message{
@@ -192,6 +226,9 @@ func (r *reader) results(l line) (entries []agent.Entry) {
 		case !found || r.cursor.SkipCalls:
 		case !result.IsError:
 			addResponse(&call, use.Input, l.ToolUseResult)
+			if len(l.ToolUseResult) <= len("{}") && (call.Tool == agent.Shell || call.Tool == agent.Delegate) {
+				call.Output = output // older clients, and subagents, have only what the model was shown
+			}
 			entries = append(entries, l.entry(agent.Entry{Call: &call}))
 		case strings.HasPrefix(output, "Exit code"): // with any other error it never ran
 			addFailure(&call, output)

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+	"slices"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/history"
+	"github.com/git-know/git-know/internal/plain"
+)
+
+func (a *cli) importSessions(ctx context.Context, m *app.App, past []history.Past) error {
+	bar := a.newProgressBar("Importing", "sessions")
+	result, err := m.ImportSessions(ctx, past, func(done int) { bar.draw(done, len(past)) })
+	bar.clear()
+	return a.printImported(result, err)
+}
+
+// offerImport tells a user who has just installed the hooks of the sessions from before. The installation stands whatever happens here.
+func (a *cli) offerImport(ctx context.Context, repo *gitstore.Repo, client agent.Client) error {
+	if repo == nil || a.json {
+		return nil
+	}
+	return app.Use(ctx, repo, app.Options{Warn: a.warn}, func(m *app.App) error {
+		past, _ := m.PastSessions(ctx, client) // a client that has never run has no transcripts
+		past = slices.DeleteFunc(past, func(p history.Past) bool { return p.Stored })
+		if len(past) == 0 {
+			return nil
+		}
+		a.printf("Found %s of %s in this repository.\n", plain.Count(len(past), "past session"), client.Title)
+		if a.atTerminal() && a.agrees("Import what was said and done, so that it can be searched? It stays private.") {
+			return a.importSessions(ctx, m, past)
+		}
+		a.printf("To search and restore what was said and done, run: git know import --%s\n", client.Name)
+		return nil
+	})
+}

@@ -1,0 +1,108 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// CatchUp stores what the hooks have heard of any session, and what the transcripts of the recent ones have gained.
+// Whoever reads history calls it first. With nothing new it reads no record and starts no process.
+func CatchUp(ctx context.Context, m *memory.Memory) error { return catchUp(ctx, m, session.Abandoned) }
+
+// CatchUpAll also looks at the transcripts of the sessions that have long been silent, which an earlier release may have captured.
+func CatchUpAll(ctx context.Context, m *memory.Memory) error { return catchUp(ctx, m, 1<<62) }
+
+func catchUp(ctx context.Context, m *memory.Memory, recent time.Duration) (err error) {
+	withSteps := session.WithSteps(m.Repo)
+	for _, seen := range slices.Backward(session.Agents(m.Repo)) { // oldest first, so that a fork's copies stay its parent's
+		hasSteps := slices.Contains(withSteps, seen.Agent)
+		if !seen.Spooled && !hasSteps && time.Since(seen.Time) >= recent {
+			continue
+		}
+		state, _ := seen.State(m.Repo)
+		if seen.Spooled || (state.Ended.IsZero() && !state.Transcript.Finished()) {
+			err = errors.Join(err, Collect(ctx, m, seen.Agent))
+		}
+		if hasSteps || (seen.Sub == "" && state.Worked && hasUnread(m.Repo, seen.Agent, state)) {
+			err = errors.Join(err, keepTurns(ctx, m, seen.Agent, state))
+		}
+	}
+	return err
+}
+
+func hasUnread(repo *gitstore.Repo, who session.Agent, state session.State) bool {
+	cursor := who.Kept(repo)
+	cursor.Path = state.Transcript.Path
+	return !cursor.Finished()
+}
+
+// Behind reports whether the hooks have heard of steps that no record holds yet, in any session but one.
+func Behind(repo *gitstore.Repo, except session.Agent) bool {
+	return slices.ContainsFunc(session.WithSteps(repo), func(who session.Agent) bool { return who.Session != except.Session })
+}
+
+// Collect moves an agent's spooled activity and messages into the private store. It takes no snapshot, and shares nothing.
+func Collect(ctx context.Context, m *memory.Memory, who session.Agent) (err error) {
+	j, err := session.Open(ctx, m.Repo, who)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, j.Close()) }()
+	if err := j.ReadTranscript(ctx); err != nil || !j.Spooled() {
+		return err
+	}
+	if err := m.Index.CatchUp(ctx); err != nil {
+		return err
+	}
+	stored, err := Activity(ctx, m, who)
+	if err != nil {
+		return err
+	}
+	events, err := j.Events()
+	if err != nil {
+		return err
+	}
+	activity := stored.Fold(events)
+	// The spool of a live agent stays, because its next snapshot needs the times of its commands.
+	live := j.State.Owed || (j.State.Ended.IsZero() && time.Since(j.LastHeard()) < session.Abandoned)
+	if live && !slices.ContainsFunc(activity.Said, func(said session.Said) bool { return !said.Stored }) {
+		return nil
+	}
+	err = m.Write(ctx, func(d *memory.Draft) error {
+		if branch := lastBranch(activity, j.State); branch != d.At.Branch { // this process may be anywhere
+			d.At = gitstore.Position{Branch: branch}
+		}
+		return AddActivity(d, who, ActivityDetail{Activity: activity})
+	})
+	if err != nil || live {
+		return err
+	}
+	return j.Trim()
+}
+
+func lastBranch(activity session.Activity, state session.State) string {
+	for _, said := range slices.Backward(activity.Said) {
+		if said.Branch != "" {
+			return said.Branch
+		}
+	}
+	return state.Branch
+}
+
+// keepTurns stores the turns of a session that the hooks have heard from.
+func keepTurns(ctx context.Context, m *memory.Memory, who session.Agent, state session.State) error {
+	w := newWriter(m)
+	r := &reading{writer: w, who: who, client: clients.Named(state.Client), path: state.Transcript.Path, tree: state.Tree, branch: state.Branch}
+	if err := r.run(ctx); err != nil {
+		return fmt.Errorf("keeping the turns of session %s: %w", who, err)
+	}
+	return nil
+}
