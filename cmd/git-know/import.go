@@ -60,7 +60,7 @@ func (a *cli) printImported(result app.Imported, err error) error {
 	case result.Sessions != nil:
 		s := result.Sessions
 		err = emit(a, s, func() {
-			a.printf("Imported %s, with %s; %d already known.\n", plain.Count(s.Sessions, "session"), countEntries(s.Entries), s.Known)
+			a.printf("Imported %s, with %s; %d already known.\n", plain.Count(s.Sessions, "session"), countOf(s.Entries, "log entry"), s.Known)
 		})
 	case result.Base != nil:
 		base := result.Base

@@ -30,7 +30,7 @@ func (a *cli) offerImport(ctx context.Context, repo *gitstore.Repo, client agent
 			return nil
 		}
 		a.printf("Found %s of %s in this repository.\n", plain.Count(len(past), "past session"), client.Title)
-		if a.atTerminal() && a.agrees("Import what was said and done, so that it can be searched? It stays private.") {
+		if isTerminal(a.in) && isTerminal(a.errOut) && a.agrees("Import what was said and done, so that it can be searched? It stays private.") {
 			return a.importSessions(ctx, m, past)
 		}
 		a.printf("To search and restore what was said and done, run: git know import --%s\n", client.Name)

@@ -106,7 +106,7 @@ func TestTheWorkerCallsNoModelUnaskedAndWaitsForASnapshot(t *testing.T) {
 	must(snapshot.TakeNow(t.Context(), b.m, ""))
 	must(b.Flush(t.Context()))
 	r.wantCalls(0)
-	r.holds(r.logs(), "User: Page the export.\n- Agent: Done.")
+	r.holds(r.logs(), "] User: Page the export.\n- [U", "] Agent: Done.")
 }
 
 func TestInferredFindingsArePrivateAndNew(t *testing.T) {

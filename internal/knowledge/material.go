@@ -31,6 +31,7 @@ const (
 type event struct {
 	time    time.Time
 	id      gitstore.ID // of the record that it came from
+	step    time.Time   // its exact time, if it is a step of a turn
 	user    string
 	agent   string
 	finding *gitstore.Record
@@ -91,16 +92,17 @@ func cut(whole piece, forModel bool) []piece {
 		}
 		cost += 20
 		last := &pieces[len(pieces)-1]
-		isFull := size > 0 && (size+cost > limit || dayOf(e.time) != dayOf(last.time()))
-		if isFull && !slices.Contains(last.receipt.Covers, e.id) { // a receipt covers a record whole
+		if size > 0 && (size+cost > limit || dayOf(e.time) != dayOf(last.time())) {
 			pieces = append(pieces, fresh())
 			last = &pieces[len(pieces)-1]
 			size = 0
 		}
 		size += cost
 		last.events = append(last.events, e)
-		if !slices.Contains(last.receipt.Covers, e.id) {
+		if e.step.IsZero() {
 			last.receipt.Covers = append(last.receipt.Covers, e.id)
+		} else {
+			last.receipt.Steps = e.step
 		}
 	}
 	last := &pieces[len(pieces)-1]
@@ -112,8 +114,8 @@ func cut(whole piece, forModel bool) []piece {
 // A cursor is how much of a session has been flushed.
 type cursor struct {
 	covered map[gitstore.ID]bool
-	// The first release wrote logs straight from the transcript, so its receipts cover no turn, and for an import no message.
-	readUntil, through time.Time
+	steps   time.Time // of the last step of a turn
+	through time.Time // of the last message that the first release imported, without storing it
 }
 
 func (b *Base) cursor(ctx context.Context, name string) (cursor, error) {
@@ -126,8 +128,11 @@ func (b *Base) cursor(ctx context.Context, name string) (cursor, error) {
 		for _, id := range r.Covers {
 			c.covered[id] = true
 		}
-		if r.Transcript > 0 {
-			c.readUntil = r.time
+		if r.Transcript > 0 { // the first release read the agent's words straight from there
+			r.Steps = r.time
+		}
+		if r.Steps.After(c.steps) {
+			c.steps = r.Steps
 		}
 		if r.Through.After(c.through) {
 			c.through = r.Through
@@ -257,16 +262,13 @@ func (b *Base) addActivity(ctx context.Context, p *piece, agent string, done cur
 func (b *Base) addTurns(ctx context.Context, p *piece, done cursor) error {
 	records, err := b.m.Index.Find(ctx, index.Query{Session: p.session, Kinds: kind(gitstore.Turn), Private: true})
 	for _, e := range slices.Backward(records) {
-		if done.covered[e.ID] {
-			continue
-		}
 		for _, s := range turn.Of(e.Record).Steps {
 			switch {
-			case !s.Time.After(done.readUntil):
+			case !s.Time.After(done.steps):
 			case s.Said != "":
-				p.events = append(p.events, event{time: s.Time, id: e.ID, agent: s.Said})
+				p.events = append(p.events, event{time: s.Time, step: s.Time, id: e.ID, agent: s.Said})
 			case s.Edit != nil:
-				p.events = append(p.events, event{time: s.Time, id: e.ID, file: s.Edit.Path})
+				p.events = append(p.events, event{time: s.Time, step: s.Time, id: e.ID, file: s.Edit.Path})
 			}
 		}
 	}

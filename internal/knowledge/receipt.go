@@ -40,6 +40,9 @@ type receipt struct {
 	Sent    int     `json:"sent,omitempty"` // characters of material
 	Failed  bool    `json:"failed,omitempty"`
 
+	// A flush.
+	Steps time.Time `json:"steps,omitzero"` // the steps of the turns up to this time
+
 	// A flush by the first release, which kept no turns.
 	Transcript int64     `json:"transcript,omitempty"` // how far it has been read
 	Through    time.Time `json:"through,omitzero"`     // the user's words up to here came from an imported transcript

@@ -50,6 +50,8 @@ func TestCalls(t *testing.T) {
 	}{
 		{"Read", `{"file_path": "a.go"}`, "", agent.Call{Tool: agent.Read, Paths: []string{"a.go"}}},
 		{"NotebookEdit", `{"notebook_path": "a.ipynb"}`, "", agent.Call{Tool: agent.Edit, Paths: []string{"a.ipynb"}}},
+		{"MultiEdit", `{"edits": [{"old_string": "a", "new_string": "b"}, {"new_string": "c"}]}`, "",
+			agent.Call{Tool: agent.Edit, Removed: "a", Added: "b\nc"}},
 		{"Write", `7`, "", agent.Call{Tool: agent.Write}},
 		{"Bash", `{"command": "ls"}`, `"tool_response": {"stdout": "a", "stderr": "b"}, "duration_ms": 2,`,
 			agent.Call{Tool: agent.Shell, Command: "ls", Output: "a\nb", Took: 2 * time.Millisecond}},

@@ -145,11 +145,14 @@ func addChange(call *agent.Call, input json.RawMessage) {
 		Content string
 		Cell    string `json:"new_source"`
 	}](input)
-	call.Added = in.Content + in.Cell
-	for _, r := range append(in.Edits, in.replacement) {
-		call.Removed += "\n" + r.Old
-		call.Added += "\n" + r.New
+	all := append(in.Edits, in.replacement, replacement{New: in.Content + in.Cell})
+	var removed, added []string
+	for _, r := range all {
+		removed = append(removed, r.Old)
+		added = append(added, r.New)
 	}
+	call.Removed = strings.TrimSpace(strings.Join(removed, "\n"))
+	call.Added = strings.TrimSpace(strings.Join(added, "\n"))
 }
 
 type questionnaire struct {

@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -18,6 +19,7 @@ const summary = "Some work was done."
 type reply struct {
 	tool   string
 	input  json.RawMessage
+	text   string  // "ok" if it is empty
 	tokens int     // the size of context to report; near the window's, the client compacts
 	also   []reply // further calls in the same turn
 }
@@ -97,7 +99,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	m.serial++
-	m.stream(w, body.Model, next, text)
+	m.stream(w, body.Model, next, cmp.Or(next.text, text))
 }
 
 func (m *model) stream(w http.ResponseWriter, name string, next reply, text string) {
