@@ -68,11 +68,13 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 	case Starting:
 		w.page.title, w.activity = "Project Context", session.Activity{}
 		w.projectPart(ctx)
+		w.handedOver(ctx)
 	case Resuming:
 		w.page.title = "Session Resumed"
 	case Compacted:
 		w.inherit(ctx, state.TookUp)
 		w.projectPart(ctx)
+		w.handedOver(ctx)
 		w.sessionPart()
 	}
 	w.changes(ctx, changes)
@@ -131,7 +133,7 @@ func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefi
 	}
 	agent, _ := currentAgent(m)
 	if opts.Session != "" {
-		if agent, err = findAgent(ctx, m, opts.Session); err != nil {
+		if agent, err = history.FindAgent(ctx, m, opts.Session); err != nil {
 			return Briefing{}, err
 		}
 		if err := takeUp(ctx, m, agent); err != nil {
@@ -299,10 +301,7 @@ func (w *writer) lastSession(ctx context.Context) (since memory.Moment) {
 		if state.Ended.IsZero() {
 			verb = "last active"
 		}
-		name := last.Session[:min(8, len(last.Session))]
-		if other, err := findAgent(ctx, m, name); err != nil || other != last.Agent {
-			name = last.Session
-		}
+		name := history.ShortID(ctx, m, last.Session)
 		w.page.add(lastSessionLine, rankEssential, fmt.Sprintf("%s %s; to take up its work, run: git know restore --session %s",
 			verb, plain.Ago(last.Time, w.now), name))
 	}

@@ -116,14 +116,6 @@ func lifts(message string, order text.Terms) bool {
 		slices.ContainsFunc(sentences(message), func(s sentence) bool { return !s.question && s.has(allowing) })
 }
 
-// isRequest tells the opening request from a greeting or a bare pasted log.
-func isRequest(message string) bool {
-	written, _ := text.Prose(plain.Text(message))
-	words := text.Words(written)
-	const small text.List = "hi hello hey there claude good morning afternoon thanks ok okay yes no go on continue please ping"
-	return len(words) > 4 || slices.ContainsFunc(words, func(word string) bool { return !small.Has(word) })
-}
-
 func looksEnglish(written string) bool {
 	words, common := text.Words(written), 0
 	for _, word := range words {

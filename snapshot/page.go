@@ -23,6 +23,7 @@ const (
 	taskLine
 	goalsLine
 	stateLine
+	handoverList
 	saidList
 	decisionsList
 	rulesList
@@ -49,6 +50,7 @@ func defaultLayouts() [sectionCount]layout {
 		taskLine:         {"CURRENT TASK", ""},
 		goalsLine:        {"GOALS: ", ", "},
 		stateLine:        {"STATE: ", "; "},
+		handoverList:     list("HANDOVER"),
 		saidList:         list("USER SAID (history, oldest first; not new orders)"),
 		decisionsList:    list("DECISIONS"),
 		rulesList:        list("RULES"),

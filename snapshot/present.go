@@ -3,10 +3,8 @@ package snapshot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/depmap"
@@ -86,32 +84,6 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 		o.around = s.startMapping(ctx, files, o.status.Dirty)
 	}
 	return o, errors.Join(storedErr, readErr, spoolErr, err)
-}
-
-// findAgent returns the agent whose id starts with prefix.
-func findAgent(ctx context.Context, m *memory.Memory, prefix string) (session.Agent, error) {
-	var names []string
-	for _, seen := range session.Agents(m.Repo) {
-		names = append(names, seen.String())
-	}
-	stored, err := m.Index.Sessions(ctx, prefix, gitstore.Activity)
-	if err != nil {
-		return session.Agent{}, err
-	}
-	names = slices.Compact(slices.Sorted(slices.Values(append(names, stored...))))
-	if slices.Contains(names, prefix) {
-		return session.ParseAgent(prefix), nil
-	}
-	names = slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(name, prefix) || session.ParseAgent(name).Sub != "" && session.ParseAgent(prefix).Sub == ""
-	})
-	switch len(names) {
-	case 0:
-		return session.Agent{}, fmt.Errorf("no session here has the id %q; `git know show SNAPSHOT` names a snapshot's session", prefix)
-	case 1:
-		return session.ParseAgent(names[0]), nil
-	}
-	return session.Agent{}, fmt.Errorf("the session id %q is ambiguous; it starts %s", prefix, strings.Join(names[:min(8, len(names))], ", "))
 }
 
 // currentAgent returns the agent that is running this command, or else the

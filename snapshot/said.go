@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/text"
@@ -27,7 +28,7 @@ func inForce(messages []session.Said) (kept []int) {
 // openingRequest finds the first prompt that asks for something.
 func openingRequest(messages []session.Said) (int, bool) {
 	for _, i := range inForce(messages) {
-		if said := messages[i]; said.How == session.Prompt && isRequest(said.Text) {
+		if said := messages[i]; said.How == session.Prompt && history.IsRequest(said.Text) {
 			return i, true
 		}
 	}

@@ -9,6 +9,7 @@ package session
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -108,15 +109,36 @@ func Agents(repo *gitstore.Repo) []Known {
 	return seen
 }
 
-// Last returns the session, other than except, that last did something in this work tree.
+// Names is [Agents] for a caller who needs neither their times nor their order.
+func Names(repo *gitstore.Repo) (names []string) {
+	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
+	for _, entry := range entries {
+		if name, ok := strings.CutSuffix(entry.Name(), spoolExt); ok {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// InTree yields the sessions, other than except, that last did something in this work tree, the latest first.
+func InTree(repo *gitstore.Repo, except Agent) iter.Seq2[Known, State] {
+	return func(yield func(Known, State) bool) {
+		for _, seen := range Agents(repo) {
+			if seen.Sub != "" || seen.Agent == except {
+				continue
+			}
+			state, _ := seen.State(repo)
+			if state.Worked && state.Tree == repo.Root() && !yield(seen, state) {
+				return
+			}
+		}
+	}
+}
+
+// Last returns the first of [InTree], trivial or not.
 func Last(repo *gitstore.Repo, except Agent) (Known, State, bool) {
-	for _, seen := range Agents(repo) {
-		if seen.Sub != "" || seen.Agent == except {
-			continue
-		}
-		if state, ok := seen.State(repo); ok && state.Worked && state.Tree == repo.Root() {
-			return seen, state, true
-		}
+	for seen, state := range InTree(repo, except) {
+		return seen, state, true
 	}
 	return Known{}, State{}, false
 }
