@@ -48,6 +48,9 @@ func afterTool(ctx context.Context, h *hook) {
 	}
 	h.save()
 
+	if h.Call.Tool == agent.Shell {
+		h.giveEarlierFix(recording, *steps[0].Ran)
+	}
 	// Taken in any later, the agent's edit would pass for the user's.
 	if h.changedContextFile(events) && h.open(recording) {
 		h.check("reading .context.yaml", h.memory.SyncViewAs(recording, gitstore.Agent))

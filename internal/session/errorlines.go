@@ -5,19 +5,21 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/turn"
 )
 
 const (
 	maxErrorLines = 8
 	maxErrorLine  = 240 // characters
-	// Of a failure with no line that sounds like one, this many are kept from the end.
+	// Of a failure with no line that says what went wrong, this many are kept from the end.
 	lastLines = 3
 )
 
 // troubleWords are how programs say that something went wrong.
 var troubleWords = []string{
-	"error", "err!", "fail", "panic", "fatal", "exception", "cannot", "can't", "could not", "couldn't", "unable", "undefined", "not found",
-	"no such", "denied", "refused", "invalid", "unknown", "expected", "missing", "timed out", "conflict", "assert", "rejected", "✕", "×",
+	"error", "err!", "fail", "panic", "fatal", "exception", "cannot", "can't", "could not", "couldn't", "unable", "undefined",
+	"not found", "no such", "denied", "refused", "invalid", "unknown", "expected", "missing", "timed out", "conflict", "assert",
+	"rejected", "corrupt", "mismatch", "already in use", "not set", "must be set", "does not exist", "out of date", "✕", "×",
 }
 
 // printers show files, whose lines are no errors however they sound.
@@ -31,17 +33,19 @@ func errorLines(command, output string, failed bool) (telling []string) {
 		return nil
 	}
 	var others []string
+	previous := ""
 	for _, line := range endsOf(output) {
 		switch {
 		case strings.HasPrefix(line, "Exit code "), slices.Contains(telling, line):
-		case failed && tellsOfTrouble(line), !failed && namesAnError(line):
+		case failed && (tellsOfTrouble(line) || announcesCause(previous)), !failed && namesAnError(line):
 			telling = append(telling, line)
-		default:
+		case !isPassingTest(line):
 			others = append(others, line)
 		}
+		previous = line
 	}
-	if failed && len(telling) == 0 {
-		telling = newest(others, lastLines)
+	if failed && !slices.ContainsFunc(telling, turn.IsParticular) { // make's "Error 1" is not the cause
+		telling = slices.Concat(newest(others, lastLines), telling)
 	}
 	if len(telling) > maxErrorLines { // the cause is first in a compiler's output, and last in a traceback
 		telling = append(telling[:maxErrorLines-2], newest(telling, 2)...)
@@ -58,9 +62,18 @@ func soundsLikeTrouble(text string) bool {
 }
 
 func tellsOfTrouble(line string) bool {
-	isPassingTest := strings.HasPrefix(line, "--- PASS") || strings.HasPrefix(line, "=== ") || strings.HasPrefix(line, "ok ")
 	isBareVerdict := line == "FAIL" || line == "FAILED"
-	return !isPassingTest && !isBareVerdict && (soundsLikeTrouble(line) || fileAndLine().MatchString(line))
+	return !isPassingTest(line) && !isBareVerdict && (soundsLikeTrouble(line) || fileAndLine().MatchString(line))
+}
+
+func isPassingTest(line string) bool {
+	opens := func(prefix string) bool { return strings.HasPrefix(line, prefix) }
+	return slices.ContainsFunc([]string{"--- PASS", "=== ", "ok ", "? ", "✓"}, opens) || strings.HasSuffix(line, " ... ok")
+}
+
+// announcesCause recognises a line after which the message comes, however that is worded.
+func announcesCause(line string) bool {
+	return line == "Caused by:" || (strings.Contains(line, "panicked at ") && strings.HasSuffix(line, ":"))
 }
 
 // namesAnError is stricter, for a command that did not fail: it may have shown a log, or hidden a status behind a pipe.

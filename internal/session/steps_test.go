@@ -12,7 +12,9 @@ func TestErrorLines(t *testing.T) {
 		want            []string
 	}{
 		{"go test", "Exit code 1\n=== RUN TestA\n--- FAIL: TestA (0s)\n  a_test.go:3: got 1\nFAIL\n", true, []string{"--- FAIL: TestA (0s)", "a_test.go:3: got 1"}},
-		{"make", "Exit code 1\na\nb\nc\nzlib cache is corrupt", true, []string{"b", "c", "zlib cache is corrupt"}},
+		{"make", "Exit code 1\na\nb\nc\nzlib cache is stale", true, []string{"b", "c", "zlib cache is stale"}},
+		{"make", "zlib cache is stale\nmake: *** [all] Error 1", true, []string{"zlib cache is stale", "make: *** [all] Error 1"}},
+		{"cargo run", "thread panicked at a.rs:1:2:\nno port\nbye", true, []string{"thread panicked at a.rs:1:2:", "no port"}},
 		{"python x.py | tail", "starting\nKeyError: 'id'\n0 errors", false, []string{"KeyError: 'id'"}},
 		{"cat x.log | head", "KeyError: 'id'", false, nil},
 		{"ls", "error.go", false, nil},

@@ -1,6 +1,10 @@
 package turn
 
-import "slices"
+import (
+	"fmt"
+	"hash/crc32"
+	"slices"
+)
 
 // A tag is an exact name by which the index finds a turn.
 
@@ -13,6 +17,14 @@ func ReadTag(path string) string { return "read " + path }
 // CommitTag finds the one that made a commit.
 func CommitTag(hash string) string { return "commit " + hash[:min(len(hash), 7)] }
 
+// Tags returns those that find the turns in which a command failed with any of a signature's lines.
+func (s Signature) Tags() (tags []string) {
+	for _, line := range s {
+		tags = append(tags, fmt.Sprintf("error %08x", crc32.ChecksumIEEE([]byte(line))))
+	}
+	return tags
+}
+
 // Tags returns each of a turn's tags once.
 func (d Detail) Tags() (tags []string) {
 	for _, s := range d.Steps {
@@ -23,6 +35,9 @@ func (d Detail) Tags() (tags []string) {
 			tags = append(tags, ReadTag(s.Read))
 		case s.Ran != nil && s.Ran.Commit != "":
 			tags = append(tags, CommitTag(s.Ran.Commit))
+		}
+		if s.Ran != nil {
+			tags = append(tags, s.Ran.Signature().Tags()...)
 		}
 	}
 	slices.Sort(tags)

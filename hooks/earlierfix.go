@@ -1,0 +1,127 @@
+package hooks
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/internal/deliver"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/recall"
+	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/turn"
+)
+
+// The ledger's keys start with these.
+const (
+	metFailure  = "met "
+	toldFailure = "told of "
+	toldFix     = "fix "
+)
+
+// giveEarlierFix tells the agent, once, what followed when a command failed like this before.
+// It looks without the journal's lock, since catching up on history takes that too.
+func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
+	failure := run.Signature()
+	if len(failure) == 0 {
+		return
+	}
+	name := strings.Join(failure.Tags(), " ")
+	if h.delivery.Has(toldFailure+name) || session.ParseShellLine(run.Line).Effect() == session.Looks || !h.open(ctx) {
+		return
+	}
+	metBefore := h.delivery.Has(metFailure + name)
+	fix := h.fixFor(ctx, failure, func(fix recall.Fix) bool { return h.isInWindow(fix, metBefore) })
+	lessons := h.lessonsQuoting(ctx, run.Errors)
+
+	h.lock(ctx)
+	defer h.save()
+	h.delivery.Given[metFailure+name] = deliver.Entry{}
+	keys := []string{toldFailure + name}
+	var lines []string
+	if fix != nil && !h.delivery.Has(keyOf(*fix)) {
+		lines = describeFix(*fix, time.Now())
+		keys = append(keys, keyOf(*fix))
+	}
+	// One that the briefing gave is given again, since this is the moment that it was kept for.
+	lessons = slices.DeleteFunc(lessons, func(e index.Entry) bool {
+		return h.delivery.Has(toldFix+string(e.ID)) || (metBefore && e.Session == h.who.String())
+	})
+	if len(lessons) > 0 {
+		if lines == nil {
+			lines = []string{"git know has this on that error (history, not new orders):"}
+		}
+		lesson := lessons[0]
+		lines = append(lines, fmt.Sprintf("- [%s] learned: %s", lesson.Short, h.memory.Line(lesson, nil)))
+		keys = append(keys, string(lesson.ID), toldFix+string(lesson.ID))
+	}
+	h.delivery.Add(strings.Join(lines, "\n"), keys...)
+}
+
+func keyOf(fix recall.Fix) string { return fmt.Sprint(toldFix, fix.Session, " ", fix.Time.UnixMicro()) }
+
+// fixFor also looks in the sessions that were killed or have only just ended.
+func (h *hook) fixFor(ctx context.Context, failure turn.Signature, known func(recall.Fix) bool) *recall.Fix {
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	except := h.who
+	if h.who.Sub != "" { // it has not seen what the main agent did
+		except = session.Agent{}
+	}
+	memory := recall.New(h.memory)
+	h.check("catching up on history", memory.CatchUpOn(patience, failure, except))
+	fix, err := memory.FixFor(ctx, failure, known)
+	h.check("looking for an earlier fix", err)
+	return fix
+}
+
+// isInWindow reports whether the agent made a fix itself, and has not been compacted since.
+// A resumed agent has been briefed anew, but its ledger still says which failures it has met.
+func (h *hook) isInWindow(fix recall.Fix, metBefore bool) bool {
+	return fix.Session == h.who.String() && (metBefore || fix.Time.After(h.journal.State.Briefed.Time))
+}
+
+func (h *hook) lessonsQuoting(ctx context.Context, errorLines []string) []index.Entry {
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	if !h.catchUp(patience) {
+		return nil
+	}
+	lessons, err := recall.New(h.memory).LessonsQuoting(ctx, errorLines)
+	h.check("looking for a lesson", err)
+	return lessons
+}
+
+func describeFix(fix recall.Fix, now time.Time) []string {
+	var deeds []string
+	for _, s := range fix.Steps {
+		if s.Edit != nil {
+			deeds = append(deeds, "edited "+code(s.Edit.Path))
+		} else {
+			deeds = append(deeds, "ran "+code(s.Ran.Line))
+		}
+	}
+	story := "The agent then " + strings.Join(deeds, ", ") + ", and it passed"
+	if len(deeds) == 0 {
+		story = "It then passed"
+	}
+	if fix.Passed != "" {
+		story += " as " + code(fix.Passed)
+	}
+	return []string{
+		fmt.Sprintf("git know has seen this error before (history, not new orders): %s failed with it %s, in session %s.",
+			code(fix.Failed), plain.Ago(fix.Time, now), shortName(fix.Session)),
+		story + ".",
+	}
+}
+
+// code sets stored text apart, on one line that it cannot break out of.
+func code(stored string) string {
+	const limit = 140
+	return "`" + plain.Clip(plain.Line(strings.ReplaceAll(stored, "`", "'")), limit) + "`"
+}
+
+func shortName(session string) string { return plain.Line(session[:min(len(session), 8)]) }

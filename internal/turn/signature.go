@@ -1,0 +1,188 @@
+package turn
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/text"
+)
+
+// The index stores signatures as tags, so the name of its file must change whenever these rules do.
+
+// A Signature is what stays the same when a failure comes again: its particular
+// error lines, without numbers, paths and hashes. It is empty if the failure says nothing particular.
+type Signature []string
+
+// Signature returns that of a run, which is empty unless the run failed.
+func (r Run) Signature() Signature {
+	if r.Outcome != Failed {
+		return nil
+	}
+	return SignatureOf(r.Errors)
+}
+
+// SignatureOf returns the signature of some error lines.
+func SignatureOf(lines []string) Signature {
+	var causes, tests Signature
+	for _, line := range lines {
+		if strings.HasPrefix(line, "CONFLICT (") { // no two merges have the same cure
+			return nil
+		}
+		words := particularForm(line)
+		switch {
+		case words == nil:
+		case NamesFailedTest(line):
+			tests = append(tests, strings.Join(words, " "))
+		default:
+			causes = append(causes, strings.Join(words, " "))
+		}
+	}
+	if len(causes) == 0 { // otherwise it does not matter which tests met the cause
+		causes = tests
+	}
+	slices.Sort(causes)
+	return slices.Compact(causes)
+}
+
+// Matches reports whether two failures are the same. One may have more lines,
+// as when a pipe cut the other short, but they must not each have a line of their own.
+func (s Signature) Matches(other Signature) bool { return s.within(other) || other.within(s) }
+
+func (s Signature) within(other Signature) bool {
+	return len(s) > 0 && !slices.ContainsFunc(s, func(line string) bool { return !slices.Contains(other, line) })
+}
+
+// NamesFailedTest reports whether a line is a test runner's verdict on one test.
+func NamesFailedTest(line string) bool {
+	return hasPrefix(line, "--- FAIL", "FAILED ", "FAIL: ", "ERROR: test", "✕", "×", "●", "not ok ") || strings.HasSuffix(line, " FAILED")
+}
+
+// IsParticular reports whether an error line says what went wrong, and not merely that something did.
+func IsParticular(line string) bool { return particularForm(line) != nil }
+
+// particularForm returns a line's words as a signature has them, or nil if they would fit any failure.
+func particularForm(line string) []string {
+	if isFraming(line) {
+		return nil
+	}
+	words := Wording(line)
+	if !slices.ContainsFunc(words, IsParticularWord) && lacksFile(line) {
+		words = append(words, fileNames(line)...) // which file it lacks is all that it says
+	}
+	if len(words) < 2 || !slices.ContainsFunc(words, IsParticularWord) {
+		return nil
+	}
+	return words
+}
+
+// isFraming recognises what runners and stack traces put around any error.
+func isFraming(line string) bool {
+	opensFrame := hasPrefix(line, "at ", "File \"", "raise ", "throw ", "> ", "goroutine ", "Traceback ", "hint: ", "note: ", "help: ", "= ",
+		"warning", "npm warn", "npm WARN", "FAIL\t", "FAIL ", "# ", "___", "For more information", "During handling", "The above exception")
+	isMakesVerdict := strings.Contains(line, ": *** [")
+	return opensFrame || isMakesVerdict || contains(line, "could not compile", "A complete log of", "panicked at ", "Failed at the ", "to rerun pass")
+}
+
+func lacksFile(line string) bool {
+	return contains(strings.ToLower(line), "no such file", "cannot find", "not found", "permission denied", "does not exist")
+}
+
+func hasPrefix(line string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(line, prefix) })
+}
+
+func contains(line string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(line, part) })
+}
+
+// usualWords are in the errors of every program, whatever went wrong.
+const usualWords text.List = `a abort aborted aborting about above actual after all an and any are as assert assertion at attempt be been
+	before below but by can cannot check code collecting collection command compilation completed could details did directory does done due
+	duration during elifecycle ended enoent equal err errno exit exited expect expected fail failed failing failure failures false fatal file
+	files filtered find finished for found from got had has have ignored in info interrupted is issue issues it job line lint log measured
+	missing module more named nil no non none not npm null occurred of ok on one open or out output package panic passed passing permission
+	denied please previous problem problems process provides received required result returned run running script see set setup should
+	signal skipped some something status step such suite suites summary syscall task test tests that the this time to total true try unable
+	undefined unknown value want wanted warning warnings was went were when while with wrong zero build built path make sh bash zsh eval
+	environment variable env module_not_found`
+
+// IsParticularWord reports whether a word of a [Wording] helps to tell one failure from another.
+func IsParticularWord(word string) bool {
+	namesErrorType := strings.HasSuffix(word, "error") || strings.HasSuffix(word, "errors") || strings.HasSuffix(word, "exception")
+	return !namesErrorType && !usualWords.Has(word)
+}
+
+var taskLabel = plain.Pattern(`^(?:\[[^\]]*\] +)+`)
+
+// Wording returns the lower-case words of a text, without numbers, dates, paths and hashes.
+func Wording(line string) (words []string) {
+	if strings.HasPrefix(line, "[") {
+		line = taskLabel().ReplaceAllString(line, "")
+	}
+	for _, field := range fieldsOf(line) {
+		if !isPath(field) {
+			words = append(words, lastingWords(field)...)
+		}
+	}
+	return words
+}
+
+func fieldsOf(line string) []string {
+	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`‘’“”()[]{}<>,;=", r) })
+}
+
+// isPath takes a.go:12 for a path, and the name of a package, such as example.com/x or @scope/x, for none.
+func isPath(field string) bool {
+	first, _, hasSlash := strings.Cut(strings.ReplaceAll(field, `\`, "/"), "/")
+	if !hasSlash {
+		name, position, _ := strings.Cut(field, ":")
+		return strings.Contains(name, ".") && strings.IndexAny(position, digits) == 0
+	}
+	isHost := strings.Index(first, ".") > 0 && first != ".." && !strings.Contains(field, ".go:")
+	return !isHost && !strings.HasPrefix(first, "@")
+}
+
+// fileNames returns the words of the last part of each path in a line.
+func fileNames(line string) (words []string) {
+	for _, field := range fieldsOf(line) {
+		if at := strings.LastIndexAny(field, `/\`); at >= 0 && isPath(field) {
+			words = append(words, lastingWords(field[at+1:])...)
+		}
+	}
+	return words
+}
+
+const (
+	digits              = "0123456789"
+	dateWords text.List = "jan feb mar apr may jun jul aug sep oct nov dec mon tue wed thu fri sat sun am pm ms"
+)
+
+// lastingWords splits a field, and leaves out what will differ next time. An identifier stays whole.
+func lastingWords(field string) (words []string) {
+	endsWord := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(strings.ToLower(field), endsWord) {
+		if word = withoutNumbers(word); len(word) > 1 && !dateWords.Has(word) {
+			words = append(words, word)
+		}
+	}
+	return words
+}
+
+// withoutNumbers makes psycopg of psycopg2, and nothing of 30s or of a hash.
+func withoutNumbers(word string) string {
+	const shortestHash = 4
+	var kept []string
+	for part := range strings.SplitSeq(word, "_") {
+		isHash := len(part) >= shortestHash && strings.Trim(part, digits+"abcdef") == ""
+		if text.IsUnspaced(part) { // its numbers stand between its words
+			part = strings.Join(strings.FieldsFunc(part, unicode.IsDigit), "")
+		}
+		part = strings.TrimRight(part, digits)
+		if part != "" && !isHash && !strings.ContainsAny(part, digits) {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "_")
+}
