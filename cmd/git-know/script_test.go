@@ -63,6 +63,8 @@ func hookCmd(ts *testscript.TestScript, _ bool, args []string) {
 			e.Source = value
 		case "prompt":
 			e.Prompt = value
+		case "answer":
+			e.LastMessage = value
 		case "summary":
 			e.AgentID, e.AgentType, e.LastMessage = "summariser", "", "<summary>"+value+"</summary>"
 		case "Read", "Edit", "Write":
