@@ -58,6 +58,7 @@ type Installation struct {
 	Programs []string // the programs that our hooks run
 	Gone     string   // one of them that cannot be run
 	Missing  []string // of a file that we installed in, the events whose hook is gone or out of date
+	Newer    []string // and those without a hook that an earlier release did without, too
 	Disabled *bool    // whether it switches all hooks off, if it says
 	Knowhook bool     // it has knowhook's hooks
 

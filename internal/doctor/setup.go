@@ -111,6 +111,10 @@ func (e *exam) checkInstallation(client agent.Client, in agent.Installation) (ru
 		e.report(Fault, "%s lacks the current hook for %s", path, strings.Join(in.Missing, ", ")).Advice =
 			"run " + installCommand(client, in.Scope)
 	}
+	if len(in.Newer) > 0 && len(in.Missing) == 0 {
+		e.report(Warning, "the hooks in %s work, but installing again would add one for %s", path, strings.Join(in.Newer, ", ")).Advice =
+			"run " + installCommand(client, in.Scope)
+	}
 	const gone = "the hooks in %s run %s, which is gone or cannot be run"
 	switch {
 	case in.Gone != "" && in.Scope == "": // teammates share the file, and a path on this machine is no use to them

@@ -109,6 +109,18 @@ func TestTheWorkerCallsNoModelUnaskedAndWaitsForASnapshot(t *testing.T) {
 	r.holds(r.logs(), "] User: Page the export.\n- [U", "] Agent: Done.")
 }
 
+func TestTurnsThatFillInALoggedSessionAreNotLoggedAgain(t *testing.T) {
+	r := newRig(t)
+	r.exchange("Page the export.", "Logged by the first release.")
+	b := r.open(NoModel)
+	old := receipt{op: opFlush, text: "flush", session: "s", time: time.Now(), Transcript: 1}
+	r.Check(b.m.Write(t.Context(), old.addTo))
+	r.exchange("And the import.", "Said since.")
+	must(b.Flush(t.Context()))
+	r.holds(r.logs(), "Said since.")
+	r.lacks(r.logs(), "first release")
+}
+
 func TestInferredFindingsArePrivateAndNew(t *testing.T) {
 	r := newRig(t)
 	forgotten := r.add(gitstore.Record{Kind: gitstore.Decision, Text: "Dates are stored in local time"}, false)

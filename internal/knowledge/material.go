@@ -260,17 +260,38 @@ func (b *Base) addActivity(ctx context.Context, p *piece, agent string, done cur
 
 // addTurns adds the agent's side of the conversation, and the files that it changed on the way.
 func (b *Base) addTurns(ctx context.Context, p *piece, done cursor) error {
-	records, err := b.m.Index.Find(ctx, index.Query{Session: p.session, Kinds: kind(gitstore.Turn), Private: true})
-	for _, e := range slices.Backward(records) {
-		for _, s := range turn.Of(e.Record).Steps {
-			switch {
-			case !s.Time.After(done.steps):
-			case s.Said != "":
-				p.events = append(p.events, event{time: s.Time, step: s.Time, id: e.ID, agent: s.Said})
-			case s.Edit != nil:
-				p.events = append(p.events, event{time: s.Time, step: s.Time, id: e.ID, file: s.Edit.Path})
+	ids, err := b.m.Index.FindIDs(ctx, index.Query{Session: p.session, Kinds: kind(gitstore.Turn), Private: true})
+	if err != nil {
+		return err
+	}
+	// A few are read at a time, the newest first, since a session can be of any length and most of it is usually done.
+	slices.Reverse(ids)
+	for some := range slices.Chunk(ids, 20) {
+		records, err := b.m.Index.Find(ctx, index.Query{IDs: some})
+		if err != nil {
+			return err
+		}
+		for _, e := range records {
+			p.addSteps(e, done.steps)
+			if !e.Time.After(done.steps) {
+				return nil
 			}
 		}
 	}
-	return err
+	return nil
+}
+
+func (p *piece) addSteps(e index.Entry, after time.Time) {
+	for _, s := range turn.Of(e.Record).Steps {
+		if p.imported { // no model is shown it
+			s.Said = strings.Clone(plain.Clip(s.Said, 2*maxReply))
+		}
+		switch {
+		case !s.Time.After(after):
+		case s.Said != "":
+			p.events = append(p.events, event{time: s.Time, step: s.Time, id: e.ID, agent: s.Said})
+		case s.Edit != nil:
+			p.events = append(p.events, event{time: s.Time, step: s.Time, id: e.ID, file: s.Edit.Path})
+		}
+	}
 }

@@ -51,12 +51,17 @@ func installation(scope agent.Scope, name string, s *settingsFile, err error) ag
 			in.Programs = append(in.Programs, program)
 			current = current || hook.matcher == event.matcher
 		}
-		if !current {
+		switch {
+		case current:
+		case slices.Contains(newerEvents, event.name):
+			in.Newer = append(in.Newer, event.name)
+		default:
 			in.Missing = append(in.Missing, event.name)
 		}
 	}
 	if len(in.Programs) == 0 && !s.installed {
 		in.Missing = nil
+		in.Newer = nil
 	}
 	slices.Sort(in.Programs)
 	in.Programs = slices.Compact(in.Programs)

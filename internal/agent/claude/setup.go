@@ -45,6 +45,9 @@ var hookedEvents = []hookedEvent{
 	{"SessionEnd", ""},
 }
 
+// newerEvents were not hooked by the first release, whose hooks still work.
+var newerEvents = []string{"Stop"}
+
 // allowed are the commands that an agent may run unasked: those that record and
 // those that read. Whatever publishes, vouches or deletes is left to the user.
 func allowed() (rules []string) {

@@ -138,6 +138,11 @@ func probesFor(w *scratch.World, size size) []*probe {
 			return s.HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Bash", Input: scratch.Object("command", "go test ./... 2>&1 | tail -40"),
 				Response: scratch.Object("stdout", strings.Repeat("ok  \texample.com/billing/pkg\t0.012s\n", 40))})
 		}},
+		{name: "Stop", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd {
+			return s.HookCommand(scratch.Event{Name: "Stop", LastMessage: fmt.Sprintf("Handler %d now pages by key, and its tests pass.", round)})
+		}},
+		// It stores the turn that the hooks above have spooled, so the searches below find nothing new to store.
+		{name: "search, after a turn", memory: 40, expect: "now pages by key", prepare: know("search", "pages", "tests", "pass")},
 		{name: "search", limit: 15, memory: 40, expect: "Refunds are booked", prepare: know("search", "refunds", "booked")},
 		{name: "  for common words", memory: 40, expect: "invoice", prepare: know("search", "invoice", "store")},
 		{name: "why PATH:LINE", limit: 15, plus: blame, memory: 40, expect: "Behind", prepare: know("why", explained+":8")},
