@@ -99,7 +99,10 @@ func (b *Base) articlesFor(ctx context.Context, task string) ([]Article, error) 
 
 type logLine struct{ day, text string }
 
-var entryLabel = plain.Pattern(`^\*\*[^*]+:\*\* ?`)
+var (
+	entryLabel = plain.Pattern(`^\*\*[^*]+:\*\* ?`)
+	quotesTurn = plain.Pattern(`^\[U\w+\] `)
+)
 
 // logLinesFor leaves out the user's own words, which belong to their session,
 // and findings, since the briefing knows which of those are in force.
@@ -118,6 +121,7 @@ func (b *Base) logLinesFor(ctx context.Context, task string) (lines []logLine, e
 		}
 		_, body, _ := strings.Cut(e.Text, "\n")
 		for _, part := range paragraphs(body) {
+			part = quotesTurn().ReplaceAllString(part, "")
 			line := entryLabel().ReplaceAllString(part, "")
 			if len(lines) < maxHintLines && line != "" && isAccount(part, captured) && recall.LineBearsOn(wanted, line) {
 				lines = append(lines, logLine{dayOf(e.Time), recall.Excerpt(line, task, 240)})
