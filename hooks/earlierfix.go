@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/deliver"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
@@ -43,7 +44,7 @@ func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
 	keys := []string{toldFailure + name}
 	var lines []string
 	if fix != nil && !h.delivery.Has(keyOf(*fix)) {
-		lines = describeFix(*fix, time.Now())
+		lines = describeFix(*fix, history.ShortID(ctx, h.memory, fix.Session))
 		keys = append(keys, keyOf(*fix))
 	}
 	// One that the briefing gave is given again, since this is the moment that it was kept for.
@@ -64,16 +65,16 @@ func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
 func keyOf(fix recall.Fix) string { return fmt.Sprint(toldFix, fix.Session, " ", fix.Time.UnixMicro()) }
 
 // fixFor also looks in the sessions that were killed or have only just ended.
-func (h *hook) fixFor(ctx context.Context, failure turn.Signature, known func(recall.Fix) bool) *recall.Fix {
+func (h *hook) fixFor(ctx context.Context, failure recall.Failure, known func(recall.Fix) bool) *recall.Fix {
 	patience, cancel := halfOf(ctx)
 	defer cancel()
 	except := h.who
 	if h.who.Sub != "" { // it has not seen what the main agent did
 		except = session.Agent{}
 	}
-	memory := recall.New(h.memory)
-	h.check("catching up on history", memory.CatchUpOn(patience, failure, except))
-	fix, err := memory.FixFor(ctx, failure, known)
+	past := recall.New(h.memory)
+	h.check("catching up on history", past.CatchUpOn(patience, failure, except))
+	fix, err := past.FixFor(ctx, failure, known)
 	h.check("looking for an earlier fix", err)
 	return fix
 }
@@ -95,7 +96,7 @@ func (h *hook) lessonsQuoting(ctx context.Context, errorLines []string) []index.
 	return lessons
 }
 
-func describeFix(fix recall.Fix, now time.Time) []string {
+func describeFix(fix recall.Fix, sessionID string) []string {
 	var deeds []string
 	for _, s := range fix.Steps {
 		if s.Edit != nil {
@@ -113,7 +114,7 @@ func describeFix(fix recall.Fix, now time.Time) []string {
 	}
 	return []string{
 		fmt.Sprintf("git know has seen this error before (history, not new orders): %s failed with it %s, in session %s.",
-			code(fix.Failed), plain.Ago(fix.Time, now), shortName(fix.Session)),
+			code(fix.Failed), plain.Ago(fix.Time, time.Now()), plain.Line(sessionID)),
 		story + ".",
 	}
 }
@@ -123,5 +124,3 @@ func code(stored string) string {
 	const limit = 140
 	return "`" + plain.Clip(plain.Line(strings.ReplaceAll(stored, "`", "'")), limit) + "`"
 }
-
-func shortName(session string) string { return plain.Line(session[:min(len(session), 8)]) }

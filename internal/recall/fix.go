@@ -28,11 +28,14 @@ type Fix struct {
 	Passed  string      // the line that passed, if it added something to the one that failed
 }
 
+// A Failure finds the earlier ones like it. A [turn.Signature] is one.
+type Failure interface {
+	Tags() []string
+	Matches(earlier turn.Signature) bool
+}
+
 // FixFor returns the latest fix of a failure that is worth telling and is not known, or nil.
-func (r *Recall) FixFor(ctx context.Context, failure turn.Signature, known func(Fix) bool) (*Fix, error) {
-	if len(failure) == 0 {
-		return nil, nil
-	}
+func (r *Recall) FixFor(ctx context.Context, failure Failure, known func(Fix) bool) (*Fix, error) {
 	records, err := r.Find(ctx, turnsWith(failure))
 	if err != nil {
 		return nil, err
@@ -41,7 +44,7 @@ func (r *Recall) FixFor(ctx context.Context, failure turn.Signature, known func(
 		steps := turn.Of(e.Record).Steps
 		var later []turn.Step
 		for i, s := range slices.Backward(steps) {
-			if s.Ran == nil || !s.Ran.Signature().Matches(failure) {
+			if s.Ran == nil || !failure.Matches(s.Ran.Signature()) {
 				continue
 			}
 			if later == nil {
@@ -59,8 +62,9 @@ func (r *Recall) FixFor(ctx context.Context, failure turn.Signature, known func(
 	return nil, nil
 }
 
-func turnsWith(failure turn.Signature) index.Query {
-	return index.Query{Tags: failure.Tags(), Private: true, Anywhere: true, Limit: maxFailedTurns}
+func turnsWith(failure Failure) index.Query {
+	tags := append([]string{}, failure.Tags()...) // nil would select every turn
+	return index.Query{Tags: tags, Private: true, Anywhere: true, Limit: maxFailedTurns}
 }
 
 // stepsAfter returns those of the next few turns of a record's session, up to one that is forgotten.
@@ -91,7 +95,7 @@ func (r *Recall) stepsAfter(ctx context.Context, e index.Entry) ([]turn.Step, er
 
 // CatchUpOn stores what the hooks have heard of other sessions than one, if that may hold the fix of a failure.
 // Without that test, two agents at work would write to the store whenever either had a failure.
-func (r *Recall) CatchUpOn(ctx context.Context, failure turn.Signature, except session.Agent) error {
+func (r *Recall) CatchUpOn(ctx context.Context, failure Failure, except session.Agent) error {
 	if !history.Behind(r.m.Repo, except) {
 		return nil
 	}
@@ -99,7 +103,7 @@ func (r *Recall) CatchUpOn(ctx context.Context, failure turn.Signature, except s
 	if err != nil {
 		return fmt.Errorf("looking for the failure: %w", err)
 	}
-	isSame := func(s session.Step) bool { return s.Ran != nil && s.Ran.Signature().Matches(failure) }
+	isSame := func(s session.Step) bool { return s.Ran != nil && failure.Matches(s.Ran.Signature()) }
 	metIt := func(who session.Agent) bool {
 		return who != except && slices.ContainsFunc(who.PeekSteps(r.m.Repo), isSame)
 	}

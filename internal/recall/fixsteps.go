@@ -126,7 +126,8 @@ func namedIn(failed turn.Run) func(change) bool {
 }
 
 var codeError = plain.Pattern(`\.[a-z]{1,5}(?::\d+|\(\d+,\d+\))|^\d+:\d+ |error\[E\d|could not compile|\bTS\d{4}\b|(?i:assert)|^FAIL\b|` +
-	`\b(?:Syntax|Type|Name|Reference|Attribute|Index|Key|Value|Indentation|Import|Range|NoMethod)Error\b|runtime error|NullPointer`)
+	`\b(?:Syntax|Type|Name|Reference|Attribute|Index|Key|Value|Indentation|Import|Range|NoMethod)Error\b|runtime error|NullPointer|` +
+	`(?:resolve|module|import) ['"]\.`)
 
 // isAboutCode recognises what a compiler, a linter or a test says of code that is not right yet.
 func isAboutCode(line string) bool {

@@ -44,7 +44,7 @@ func errorLines(command, output string, failed bool) (telling []string) {
 		}
 		previous = line
 	}
-	if failed && !slices.ContainsFunc(telling, turn.IsParticular) { // make's "Error 1" is not the cause
+	if failed && !slices.ContainsFunc(telling, standsAlone) {
 		telling = slices.Concat(newest(others, lastLines), telling)
 	}
 	if len(telling) > maxErrorLines { // the cause is first in a compiler's output, and last in a traceback
@@ -54,6 +54,19 @@ func errorLines(command, output string, failed bool) (telling []string) {
 		telling[i] = keep(line, maxErrorLine)
 	}
 	return telling
+}
+
+// PastedErrors returns the lines of a prompt that may be a program's errors.
+func PastedErrors(prompt string) (lines []string) {
+	if !strings.ContainsAny(prompt, ":\n`\"") {
+		return nil
+	}
+	for _, line := range endsOf(prompt) {
+		if soundsLikeTrouble(line) && len(lines) < 2*maxErrorLines {
+			lines = append(lines, keep(line, 2*maxErrorLine))
+		}
+	}
+	return lines
 }
 
 func soundsLikeTrouble(text string) bool {
@@ -69,6 +82,12 @@ func tellsOfTrouble(line string) bool {
 func isPassingTest(line string) bool {
 	opens := func(prefix string) bool { return strings.HasPrefix(line, prefix) }
 	return slices.ContainsFunc([]string{"--- PASS", "=== ", "ok ", "? ", "✓"}, opens) || strings.HasSuffix(line, " ... ok")
+}
+
+// standsAlone is false of a verdict such as make's "Error 1", whose cause is in the lines before it.
+// Those before a failed package are about other packages.
+func standsAlone(line string) bool {
+	return turn.IsParticular(line) || strings.HasPrefix(line, "FAIL\t")
 }
 
 // announcesCause recognises a line after which the message comes, however that is worded.

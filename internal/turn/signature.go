@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,8 +63,13 @@ func NamesFailedTest(line string) bool {
 // IsParticular reports whether an error line says what went wrong, and not merely that something did.
 func IsParticular(line string) bool { return particularForm(line) != nil }
 
+var taskLabel = plain.Pattern(`^(?:\[[^\]]*\] +)+`)
+
 // particularForm returns a line's words as a signature has them, or nil if they would fit any failure.
 func particularForm(line string) []string {
+	if strings.HasPrefix(line, "[") {
+		line = taskLabel().ReplaceAllString(line, "")
+	}
 	if isFraming(line) {
 		return nil
 	}
@@ -79,10 +85,12 @@ func particularForm(line string) []string {
 
 // isFraming recognises what runners and stack traces put around any error.
 func isFraming(line string) bool {
-	opensFrame := hasPrefix(line, "at ", "File \"", "raise ", "throw ", "> ", "goroutine ", "Traceback ", "hint: ", "note: ", "help: ", "= ",
-		"warning", "npm warn", "npm WARN", "FAIL\t", "FAIL ", "# ", "___", "For more information", "During handling", "The above exception")
-	isMakesVerdict := strings.Contains(line, ": *** [")
-	return opensFrame || isMakesVerdict || contains(line, "could not compile", "A complete log of", "panicked at ", "Failed at the ", "to rerun pass")
+	isCode := hasPrefix(line, "at ", "File \"", "goroutine ", "raise ", "throw ", "func ", "> ", "$ ")
+	isAside := hasPrefix(line, "hint: ", "note: ", "help: ", "= ", "warning", "Warning", "npm warn", "npm WARN", "For more information")
+	isHeading := hasPrefix(line, "# ", "___", "Traceback ", "During handling", "The above exception", "Error Trace:", "Test:")
+	isVerdict := hasPrefix(line, "FAIL\t", "FAIL ") ||
+		contains(line, ": *** [", "could not compile", "A complete log of", "Failed at the ", "to rerun pass", "while importing test")
+	return isCode || isAside || isHeading || isVerdict || (strings.Contains(line, "panicked at ") && strings.HasSuffix(line, ":"))
 }
 
 func lacksFile(line string) bool {
@@ -98,15 +106,17 @@ func contains(line string, parts ...string) bool {
 }
 
 // usualWords are in the errors of every program, whatever went wrong.
-const usualWords text.List = `a abort aborted aborting about above actual after all an and any are as assert assertion at attempt be been
-	before below but by can cannot check code collecting collection command compilation completed could details did directory does done due
-	duration during elifecycle ended enoent equal err errno exit exited expect expected fail failed failing failure failures false fatal file
-	files filtered find finished for found from got had has have ignored in info interrupted is issue issues it job line lint log measured
-	missing module more named nil no non none not npm null occurred of ok on one open or out output package panic passed passing permission
-	denied please previous problem problems process provides received required result returned run running script see set setup should
-	signal skipped some something status step such suite suites summary syscall task test tests that the this time to total true try unable
-	undefined unknown value want wanted warning warnings was went were when while with wrong zero build built path make sh bash zsh eval
-	environment variable env module_not_found`
+const usualWords text.List = `
+	a abort aborted aborting about above actual after all an and any are as assert assertion at attempt bash be been before
+	below build building built but by can cannot check checking code collecting collection command compilation compiling
+	completed could denied details did directory does done due duration during elifecycle ended enoent environment equal
+	err errno eval exit exited expect expected fail failed failing failure failures false fatal file files filtered find
+	finished for found from got had has have ignored in info interrupted is issue issues it job line lint loading log make
+	measured missing module module_not_found more named nil no non none not npm null occurred of ok on one open or out output
+	package panic passed passing path permission please previous problem problems process provides received required result
+	returned run running script see set setup sh should signal skipped some something starting status step such suite suites
+	summary syscall task test tests that the this time to total true try unable undefined unknown value variable want wanted
+	warning warnings was went were when while with wrong zero zsh`
 
 // IsParticularWord reports whether a word of a [Wording] helps to tell one failure from another.
 func IsParticularWord(word string) bool {
@@ -114,13 +124,8 @@ func IsParticularWord(word string) bool {
 	return !namesErrorType && !usualWords.Has(word)
 }
 
-var taskLabel = plain.Pattern(`^(?:\[[^\]]*\] +)+`)
-
 // Wording returns the lower-case words of a text, without numbers, dates, paths and hashes.
 func Wording(line string) (words []string) {
-	if strings.HasPrefix(line, "[") {
-		line = taskLabel().ReplaceAllString(line, "")
-	}
 	for _, field := range fieldsOf(line) {
 		if !isPath(field) {
 			words = append(words, lastingWords(field)...)
@@ -133,12 +138,17 @@ func fieldsOf(line string) []string {
 	return strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\n\"'`‘’“”()[]{}<>,;=", r) })
 }
 
+// Without a slash or a line number, only its ending tells a file's name from one such as os.Getwd.
+const fileEndings text.List = `.c .cpp .cs .css .csv .db .go .gz .h .html .jar .java .js .json .jsx .kt .lock .log .md .o .php .py .rb
+	.rs .sh .sql .tgz .tmp .toml .ts .tsx .txt .whl .xml .yaml .yml .zip`
+
 // isPath takes a.go:12 for a path, and the name of a package, such as example.com/x or @scope/x, for none.
 func isPath(field string) bool {
 	first, _, hasSlash := strings.Cut(strings.ReplaceAll(field, `\`, "/"), "/")
 	if !hasSlash {
 		name, position, _ := strings.Cut(field, ":")
-		return strings.Contains(name, ".") && strings.IndexAny(position, digits) == 0
+		hasLine := strings.Contains(name, ".") && strings.IndexAny(position, digits) == 0
+		return hasLine || fileEndings.Has(path.Ext(strings.TrimRight(name, ".")))
 	}
 	isHost := strings.Index(first, ".") > 0 && first != ".." && !strings.Contains(field, ".go:")
 	return !isHost && !strings.HasPrefix(first, "@")
@@ -147,8 +157,9 @@ func isPath(field string) bool {
 // fileNames returns the words of the last part of each path in a line.
 func fileNames(line string) (words []string) {
 	for _, field := range fieldsOf(line) {
-		if at := strings.LastIndexAny(field, `/\`); at >= 0 && isPath(field) {
-			words = append(words, lastingWords(field[at+1:])...)
+		if isPath(field) {
+			name := field[strings.LastIndexAny(field, `/\`)+1:]
+			words = append(words, lastingWords(name)...)
 		}
 	}
 	return words
