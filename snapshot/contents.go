@@ -44,11 +44,12 @@ func ContentsOf(ctx context.Context, m *memory.Memory, e index.Entry) (Contents,
 		if json.Unmarshal(half.Detail, &private) != nil || private.Snapshot != e.ID {
 			continue
 		}
-		c.Pending, c.Done = nil, nil
 		for _, todo := range private.Todos {
-			if todo.Done() {
+			switch {
+			case c.Noted: // the shared half has them, with those of the branch's other sessions
+			case todo.Done():
 				c.Done = append(c.Done, todo.Text)
-			} else {
+			default:
 				c.Pending = append(c.Pending, todo.Text)
 			}
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/handoff"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -17,6 +19,7 @@ import (
 
 // handover writes the briefing for taking over a teammate's work, or a branch's.
 func handover(ctx context.Context, m *memory.Memory, from string) (*writer, error) {
+	_ = history.CatchUp(ctx, m) // one damaged transcript must not cost the briefing
 	q, err := whoseWork(ctx, m, from)
 	if err != nil {
 		return nil, err
@@ -32,6 +35,11 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 	}
 	// The hand-over is the last snapshot with a note, and the branch is that one's.
 	recent := find(gitstore.Snapshot, gitstore.Task, gitstore.Step, gitstore.Decision, gitstore.Rejection, gitstore.Lesson)
+	if len(recent) == 0 { // a session that was killed or imported has left no snapshot
+		q.Native = false
+		recent = find(gitstore.Turn)
+		q.Native = true
+	}
 	if len(recent) == 0 || err != nil {
 		return nil, cmp.Or(err, fmt.Errorf("there is no work of %q to take over; `git know pull` brings what has been pushed", from))
 	}
@@ -44,7 +52,11 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 	project, projectErr := m.Project(ctx)
 	w.note(projectErr)
 	w.page.add(projectLine, rankEssential+2, clip(project.Name))
-	w.page.add(stateLine, rankEssential, fmt.Sprintf("%s at %.7s, %s", clip(q.OfBranch), last.Head, plain.Ago(last.Time, w.now)))
+	place := clip(q.OfBranch)
+	if last.Head != "" {
+		place += fmt.Sprintf(" at %.7s", last.Head)
+	}
+	w.page.add(stateLine, rankEssential, place+", "+plain.Ago(last.Time, w.now))
 	if q.OfBranch != m.At.Branch && q.OfBranch != "" {
 		w.page.add(stateLine, rankEssential, "that branch is not checked out here")
 	}
@@ -53,6 +65,7 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 		w.currentTask(&memory.Task{Item: memory.Item{Text: tasks[0].Text, By: m.Attribution(tasks[0].Record)}, Progress: memory.ProgressOf(tasks[0].Record)})
 	}
 	w.handedSnapshots(last, find(gitstore.Snapshot))
+	w.handedWork(ctx, last, q.OfBranch)
 	for i, step := range slices.Backward(find(gitstore.Step)) {
 		if memory.ProgressOf(step.Record).Status == contextfile.Active {
 			w.page.add(pendingLine, rankPending-i, clip(step.Text))
@@ -86,18 +99,15 @@ func WithTask(ctx context.Context, m *memory.Memory, records []index.Entry) ([]i
 	return records, nil
 }
 
-// handedSnapshots adds the note and the to-dos of the hand-over, and the files of the branch's snapshots.
+// handedSnapshots adds the note of the hand-over and what was done by then, and the files of the branch's snapshots.
 func (w *writer) handedSnapshots(last index.Entry, snapshots []index.Entry) {
 	var files []string
 	if d := detailOf(last.Record); last.Kind == gitstore.Snapshot {
-		if d.Noted {
+		if d.Noted && !handoff.Approved(last.Record) {
 			w.page.add(stateLine, rankRule, fmt.Sprintf(`note on %s%s: "%s"`, last.Short, remarks(w.memory.Attribution(last.Record)), plain.Line(last.Text)))
 		}
 		if len(d.Uncommitted) > 0 {
 			w.page.add(stateLine, rankFile, "not committed then: "+plain.Clip(plain.List(d.Uncommitted, 8), maxItem))
-		}
-		for i, todo := range d.Pending {
-			w.page.add(pendingLine, rankPending-10*i, clip(todo))
 		}
 		for i, todo := range d.Done {
 			w.page.add(completedLine, rankCompleted-10*i, clip(todo))
@@ -112,6 +122,36 @@ func (w *writer) handedSnapshots(last index.Entry, snapshots []index.Entry) {
 			}
 		}
 	}
+}
+
+// handedWork adds the branch's approved handover, and its open to-dos: those of the last note, and those of the user's own sessions.
+func (w *writer) handedWork(ctx context.Context, last index.Entry, branch string) {
+	todos := detailOf(last.Record).Pending
+	if branch != "" {
+		u, err := readUnfinished(ctx, w.memory, branch)
+		if w.note(err); err == nil {
+			todos = u.stillOpen(todos, last.Time)
+			if w.memory.Mine(last.Record) {
+				todos = addNew(todos, u.openTodos(ctx)...)
+			}
+			w.approvedHandover(ctx, u)
+		}
+	}
+	for i, todo := range todos {
+		w.page.add(pendingLine, rankHandover-10*i, clip(todo))
+	}
+}
+
+// approvedHandover is for one who asks, and so is given however old it is.
+func (w *writer) approvedHandover(ctx context.Context, u unfinished) {
+	e, found, err := latestHandover(ctx, w.memory, u.branch)
+	if w.note(err); !found {
+		return
+	}
+	h, _ := handoff.Of(e.Record)
+	h.Todos = nil // they are listed as pending
+	h.Failing = u.stillFailing(ctx, h.Failing, e.Time)
+	w.addHandover(e, h)
 }
 
 // whoseWork reads a name as a branch, or else as all or part of an author's address or name.

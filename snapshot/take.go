@@ -58,19 +58,24 @@ func detailOf(r gitstore.Record) (d detail) {
 // Take snapshots the agent, unless nothing has changed since its last
 // snapshot or its start.
 func (s Present) Take(ctx context.Context, trigger Trigger) error {
-	_, err := s.take(ctx, trigger, "")
+	_, err := s.take(ctx, trigger, noted{})
 	if err == nil {
 		s.Journal.State.Owed = false
 	}
 	return err
 }
 
+// noted is what `snapshot -m` shares beyond paths and ids.
+type noted struct {
+	note string
+	work *unfinished // of the branch; nil if there is no note, or no branch
+}
+
 // TakeNow snapshots the work tree, and the agent that is asking or else the last one here.
 func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry, err error) {
-	if note != "" {
-		if err := memory.CheckText("note", note); err != nil {
-			return index.Entry{}, err
-		}
+	n, err := readNoted(ctx, m, note) // before the journal is locked, since it catches up with every session
+	if err != nil {
+		return index.Entry{}, err
 	}
 	s := inShell(ctx, m)
 	if agent, found := currentAgent(m); found {
@@ -85,11 +90,46 @@ func TakeNow(ctx context.Context, m *memory.Memory, note string) (_ index.Entry,
 			}
 		}
 	}
-	r, err := s.take(ctx, manual, strings.TrimSpace(note))
+	r, err := s.take(ctx, manual, n)
 	return m.Entry(ctx, r, false), err
 }
 
-func (s Present) take(ctx context.Context, trigger Trigger, note string) (shared gitstore.Record, err error) {
+func readNoted(ctx context.Context, m *memory.Memory, note string) (noted, error) {
+	if note == "" {
+		return noted{}, nil
+	}
+	if err := memory.CheckText("note", note); err != nil {
+		return noted{}, err
+	}
+	n := noted{note: strings.TrimSpace(note)}
+	if m.At.Branch == "" {
+		return n, nil
+	}
+	_ = history.CatchUp(ctx, m) // one damaged transcript must not cost the note
+	work, err := readUnfinished(ctx, m, m.At.Branch)
+	n.work = &work
+	return n, err
+}
+
+// todos returns the branch's open to-dos, and what the snapshot's own agent has done.
+func (n noted) todos(ctx context.Context, s Present, own []session.Todo) (pending, done []string) {
+	if n.work != nil {
+		pending = n.work.todos(ctx)
+	}
+	// The agent's session may not have been heard on the branch yet, if that has just been made.
+	ownAreRead := n.work != nil && s.Journal != nil && n.work.accountsFor(s.Journal)
+	for _, todo := range own {
+		switch words := s.Memory.Repo.Portable(todo.Text); {
+		case todo.Done():
+			done = append(done, words)
+		case !ownAreRead:
+			pending = addNew(pending, words)
+		}
+	}
+	return pending[:min(len(pending), maxListed)], done
+}
+
+func (s Present) take(ctx context.Context, trigger Trigger, n noted) (shared gitstore.Record, err error) {
 	m := s.Memory
 	// What comes from the records is read while git status runs.
 	recorded := background.Start(func() (detail, error) { return s.recordedDetail(ctx) })
@@ -107,7 +147,11 @@ func (s Present) take(ctx context.Context, trigger Trigger, note string) (shared
 	}
 	d.Trigger = trigger
 	d.Edges, d.AllEdges = storable(around)
-	if shared, err = s.sharedHalf(d, note, o); err != nil {
+	if n.note != "" {
+		d.Noted = true
+		d.Pending, d.Done = n.todos(ctx, s, o.activity.Todos)
+	}
+	if shared, err = s.sharedHalf(d, n.note, o); err != nil {
 		return shared, err
 	}
 	err = m.Write(ctx, func(d *memory.Draft) (err error) {
@@ -164,21 +208,15 @@ func (s Present) recordedDetail(ctx context.Context) (detail, error) {
 }
 
 func (s Present) sharedHalf(d detail, note string, o observation) (r gitstore.Record, err error) {
-	if r.Kind = gitstore.Snapshot; s.Journal != nil {
+	r.Kind = gitstore.Snapshot
+	if s.Journal != nil {
 		r.Session = s.Journal.Agent.String()
 	}
-	d.Uncommitted, d.Noted = o.status.Dirty[:min(len(o.status.Dirty), maxListed)], note != ""
+	d.Uncommitted = o.status.Dirty[:min(len(o.status.Dirty), maxListed)]
 	for _, file := range o.activity.Files {
 		r.Files = append(r.Files, file.Path)
 	}
 	slices.Sort(r.Files)
-	for _, todo := range o.activity.Todos {
-		if text := s.Memory.Repo.Portable(todo.Text); d.Noted && todo.Done() {
-			d.Done = append(d.Done, text)
-		} else if d.Noted {
-			d.Pending = append(d.Pending, text)
-		}
-	}
 	r.Text = cmp.Or(note, fmt.Sprintf("%s; %s touched, %d uncommitted", d.Trigger, plain.Count(len(r.Files), "file"), len(o.status.Dirty)))
 	r.Detail, err = json.Marshal(d)
 	return r, err

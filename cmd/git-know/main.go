@@ -127,7 +127,7 @@ func (a *cli) rootCommand() *cobra.Command {
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
 		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.whyCommand(), a.mapCommand())
-	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand())
+	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand(), a.handoffCommand())
 	group("Knowledge base", a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand())
 	group("Guidance", a.waysCommand())
 	group("For agents", a.mcpCommand(), hookCommand())

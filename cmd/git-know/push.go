@@ -8,6 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/handoff"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/team"
 )
@@ -69,7 +71,7 @@ func (a *cli) printPlan(m *app.App, plan team.Plan) {
 		a.printf("To publish to %s (`git know show ID` prints one whole):\n", plan.Remote)
 	}
 	for _, e := range plan.Send {
-		a.printLine(m, e)
+		a.printOutgoing(m, e)
 	}
 	groups := map[string][]team.Held{}
 	for _, held := range plan.Held {
@@ -83,9 +85,20 @@ func (a *cli) printPlan(m *app.App, plan team.Plan) {
 	for _, heading := range slices.Sorted(maps.Keys(groups)) {
 		a.printf("\nHeld back, %s:\n", heading)
 		for _, held := range groups[heading] {
-			a.printLine(m, held.Entry)
+			a.printOutgoing(m, held.Entry)
 		}
 	}
+}
+
+// printOutgoing prints a record on one line, but a handover whole, since it quotes private messages.
+func (a *cli) printOutgoing(m *app.App, e index.Entry) {
+	if !handoff.Approved(e.Record) || e.Forgotten {
+		a.printLine(m, e)
+		return
+	}
+	h, _ := handoff.Of(e.Record)
+	a.printExcerpt(m, e, "handover of "+e.Branch+":", nil)
+	a.printf("%s\n", indented(h.String()))
 }
 
 func (a *cli) printPushed(plan team.Plan) {

@@ -25,6 +25,6 @@ func (a *cli) snapshotCommand() *cobra.Command {
 			return emit(a, toJSON(e), func() { a.printDone("Took", e) })
 		}),
 	}
-	cmd.Flags().StringVarP(&note, "message", "m", "", "a `note`; a push shares it, and the session's to-dos with it")
+	cmd.Flags().StringVarP(&note, "message", "m", "", "a `note`; a push shares it, and the branch's to-dos with it")
 	return cmd
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/handoff"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/trace"
@@ -39,7 +40,8 @@ const (
 // Statements counts the records to send that someone made on purpose.
 func (p Plan) Statements() (n int) {
 	for _, e := range p.Send {
-		if slices.Contains(memory.StatementKinds(), e.Kind) && !e.Inferred && e.Text != "" {
+		isStatement := slices.Contains(memory.StatementKinds(), e.Kind) && !e.Inferred && e.Text != ""
+		if isStatement || handoff.Approved(e.Record) {
 			n++
 		}
 	}
@@ -47,15 +49,22 @@ func (p Plan) Statements() (n int) {
 }
 
 // Waiting counts the records that wait for a push of their branch, and names those branches.
-// It leaves out links and snapshots, which nobody is waiting for.
+// It leaves out links and the snapshots that have no note, which nobody is waiting for.
 func (p Plan) Waiting() (records int, branches []string) {
 	for _, held := range p.Held {
-		if held.Why == UnpushedBranch && held.Kind != gitstore.Link && held.Kind != gitstore.Snapshot && held.Live() {
+		_, handsOver := handoff.Of(held.Record)
+		awaited := handsOver || (held.Kind != gitstore.Link && held.Kind != gitstore.Snapshot)
+		if held.Why == UnpushedBranch && awaited && held.Live() {
 			branches = append(branches, held.Branch)
 		}
 	}
 	slices.Sort(branches)
 	return len(branches), slices.Compact(branches)
+}
+
+// Holds reports whether a record stays in this clone.
+func (p Plan) Holds(id gitstore.ID) bool {
+	return slices.ContainsFunc(p.Held, func(held Held) bool { return held.ID == id })
 }
 
 // Unpushed returns what a push would do if the remote still stands as it did at the last fetch. It makes no connection.
