@@ -115,13 +115,13 @@ func TestInspectTellsWhoseHookItIs(t *testing.T) {
 func TestRepointAddsNoHook(t *testing.T) {
 	userSettings(t, `{"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"command": "/old/git-know hook || true"}]}]}}`)
 	before := inspectUser()
-	if len(before.Missing) != len(hookedEvents) {
+	if len(before.Missing)+len(before.Newer) != len(hookedEvents) {
 		t.Errorf("a hook with an old matcher counts as current: only %v are missing", before.Missing)
 	}
 	if err := before.Repoint("/new/git-know"); err != nil {
 		t.Fatal(err)
 	}
-	if in := inspectUser(); !slices.Equal(in.Programs, []string{"/new/git-know"}) || len(in.Missing) != len(hookedEvents)-1 {
+	if in := inspectUser(); !slices.Equal(in.Programs, []string{"/new/git-know"}) || len(in.Missing)+len(in.Newer) != len(hookedEvents)-1 {
 		t.Errorf("after repointing: %+v", in)
 	}
 }
