@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -12,61 +11,23 @@ import (
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/trace"
 	"github.com/git-know/git-know/snapshot"
 )
 
-// A listing holds the flags that log and search share.
-type listing struct {
-	kindNames []string
-	limit     int
-
-	kinds []gitstore.Kind
-}
-
-// addTo registers the flags. Without --kind, the listing is of the default kinds.
-func (l *listing) addTo(a *cli, cmd *cobra.Command, defaultLimit int, defaultKinds []gitstore.Kind) {
-	cmd.Flags().StringSliceVar(&l.kindNames, "kind", nil, "only this `kind`: "+kindNames()+" (repeatable)")
-	cmd.Flags().IntVarP(&l.limit, "max-count", "n", defaultLimit, "print at most this `number`; 0, or --json alone, prints all")
-	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
-		if l.limit < 0 {
-			return usageError("-n needs a number that is not negative")
-		}
-		if a.json && !cmd.Flags().Changed("max-count") {
-			l.limit = 0
-		}
-		for _, name := range l.kindNames {
-			kind := gitstore.Kind(strings.TrimSuffix(strings.Replace(strings.ToLower(name), "entries", "entry", 1), "s"))
-			if !slices.Contains(gitstore.Kinds(), kind) {
-				return usageError(fmt.Sprintf("the kind %q is not one of %s", name, kindNames()))
-			}
-			l.kinds = append(l.kinds, kind)
-		}
-		if l.kinds == nil {
-			l.kinds = defaultKinds
-		}
-		return nil
-	}
-}
-
-func kindNames() string {
-	var names []string
-	for _, kind := range gitstore.Kinds() {
-		names = append(names, string(kind))
-	}
-	return strings.Join(names, ", ")
-}
-
 func (a *cli) logCommand() *cobra.Command {
 	var l listing
-	var filter recall.Filter
+	var all bool
 	var format string
 	cmd := &cobra.Command{
-		Use:     "log",
-		Short:   "List the records that are in force here, newest first",
-		Long:    "List the records that are in force here, newest first. Your messages are listed only with --kind message.",
-		Example: "  git know log --kind decision\n  git know log --branch feat/csv --format markdown",
+		Use:   "log",
+		Short: "List the records that are in force here, newest first",
+		Long: "List the records that are in force here, newest first. Your messages and the agent's turns are listed only with --kind.\n" +
+			"At a terminal, so are the snapshots that have no note.",
+		Example: "  git know log --kind decision\n  git know log --branch feat/csv --format markdown\n" +
+			"  git know log --since \"2 weeks ago\" --file api/",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if format != "text" && format != "markdown" && format != "json" {
 				return fmt.Errorf("the format %q is not one of text, markdown and json", format)
@@ -76,10 +37,16 @@ func (a *cli) logCommand() *cobra.Command {
 		},
 	}
 	cmd.RunE = a.withApp(app.Options{}, func(ctx context.Context, m *app.App, _ []string) error {
-		filter.Kinds = l.kinds
-		if format != "markdown" || cmd.Flags().Changed("max-count") {
-			filter.Limit = l.limit
+		filter, err := l.filterIn(m)
+		if err != nil {
+			return err
 		}
+		filter.Ended = all
+		if format == "markdown" && !cmd.Flags().Changed("max-count") {
+			filter.Limit = 0
+		}
+		isForReading := a.screen.terminal && !a.json && format == "text"
+		filter.Noted = isForReading && !all && l.kindNames == nil
 		entries, err := m.Log(ctx, filter)
 		switch {
 		case err != nil:
@@ -96,8 +63,7 @@ func (a *cli) logCommand() *cobra.Command {
 		return a.printLog(ctx, m, filter, entries)
 	})
 	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
-	cmd.Flags().StringVar(&filter.Branch, "branch", "", "only those made on this `branch`, in force here or not")
-	cmd.Flags().BoolVar(&filter.Ended, "all", false, "also those of other branches, the replaced and the forgotten")
+	cmd.Flags().BoolVar(&all, "all", false, "also those of other branches, the replaced and the forgotten")
 	cmd.Flags().StringVar(&format, "format", "text", "text, json, or markdown for a pull request's description")
 	return cmd
 }
@@ -110,11 +76,33 @@ func (a *cli) printLog(ctx context.Context, m *app.App, filter recall.Filter, en
 	for _, e := range entries {
 		a.printLine(m, e, changed[e.ID]...)
 	}
-	here, err := m.Recall.Count(ctx, filter)
-	if here > len(entries) {
-		a.printf("%d more; -n 0 prints all\n", here-len(entries))
+	if err := a.printMore(ctx, m, filter, len(entries)); err != nil || !filter.Noted {
+		return err
 	}
-	if filter.Branch != "" || filter.Ended || here > len(entries) || err != nil {
+	return a.printHiddenSnapshots(ctx, m, filter)
+}
+
+func (a *cli) printHiddenSnapshots(ctx context.Context, m *app.App, filter recall.Filter) error {
+	filter.Kinds = []gitstore.Kind{gitstore.Snapshot}
+	noted, err := m.Recall.Count(ctx, filter)
+	if err != nil {
+		return err
+	}
+	filter.Noted = false
+	all, err := m.Recall.Count(ctx, filter)
+	if all > noted {
+		a.printf("%s without a note; --kind snapshot prints them\n", plain.Count(all-noted, "snapshot"))
+	}
+	return err
+}
+
+// printMore says what the limit, or else the branch, has left out.
+func (a *cli) printMore(ctx context.Context, m *app.App, filter recall.Filter, printed int) error {
+	here, err := m.Recall.Count(ctx, filter)
+	if here > printed {
+		a.printf("%d more; -n 0 prints all\n", here-printed)
+	}
+	if filter.Branch != "" || filter.Ended || here > printed || err != nil {
 		return err
 	}
 	filter.Anywhere = true

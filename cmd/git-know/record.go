@@ -108,10 +108,16 @@ func (a *cli) printExcerpt(m *app.App, e index.Entry, text string, changed []str
 	if e.Forgotten {
 		e.Reason = ""
 	}
+	a.printHead(e)
+	a.printf("%s\n", memory.OneLine(text, plain.Clip(e.Reason, 200), 0, remarksOn(m, e, changed)...))
+}
+
+// printHead starts a record's line.
+func (a *cli) printHead(e index.Entry) {
 	a.paint(yellow, "%s", e.Short)
 	a.printf("  %s  ", e.Time.Local().Format("2006-01-02 15:04"))
 	a.paint(cyan, "%-9s", e.Kind)
-	a.printf("  %s\n", memory.OneLine(text, plain.Clip(e.Reason, 200), 0, remarksOn(m, e, changed)...))
+	a.printf("  ")
 }
 
 // printDone says what was done to a record, as in "Recorded decision D7f3ka: …".

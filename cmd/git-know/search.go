@@ -1,48 +1,140 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
 )
 
 func (a *cli) searchCommand() *cobra.Command {
 	var l listing
+	var allWords bool
 	cmd := &cobra.Command{
 		Use:   "search WORDS...",
-		Short: "Find records, articles, daily logs, and what the user said",
-		Long: "Find records, articles, log entries and the user's messages, of any branch, best first. A word matches in any form\n" +
-			"(cache, cached, caching), and words as common as \"the\" do not count. Those with all of the words come first,\n" +
-			"and then those with more than half. If there are none, it lists those with any of the words.",
-		Example: "  git know search refresh token",
-		Args:    cobra.MinimumNArgs(1),
+		Short: "Find what was decided, said or run, and print the passage",
+		Long: "Search the records, the articles and all that was said and run in sessions, on any branch, and print the best\n" +
+			"passages. Give a few words or a whole question. Any word may match, in any form (cache, cached, caching) or as a\n" +
+			"part of a name (refreshAccessToken). Passages with all of the words come first, and decisions before talk.\n" +
+			"For a word that matches nothing, the nearest known one is tried.",
+		Example: "  git know search refresh token\n  git know search \"why did the export time out?\" --since \"2 weeks ago\"\n" +
+			"  git know search timeout --file api/export.go",
+		Args: cobra.MinimumNArgs(1),
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
-			words := strings.Join(args, " ")
-			entries, err := m.Search(ctx, recall.Question{Text: words, Kinds: l.kinds, Limit: l.limit})
+			filter, err := l.filterIn(m)
 			if err != nil {
 				return err
 			}
-			return emit(a, allToJSON(entries), func() {
-				for _, e := range entries {
-					text := recall.Excerpt(e.Text, words, 300)
-					if e.Kind == gitstore.Article || e.Kind == gitstore.LogEntry {
-						text = e.Key + ": " + text
-						e.Reason = ""
-					}
-					a.printExcerpt(m, e, text, nil)
-				}
-				if len(entries) == 0 {
-					a.printf("Nothing matches.\n")
-				}
-			})
+			found, err := m.Search(ctx, recall.Question{Text: strings.Join(args, " "), Filter: filter, AllWords: allWords})
+			if err != nil {
+				return err
+			}
+			a.tellOf(found.Corrections)
+			return emit(a, hitsToJSON(found.Hits), func() { a.printHits(m, found.Hits) })
 		}),
 	}
-	l.addTo(a, cmd, 20, append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Message, gitstore.Article, gitstore.LogEntry))
+	l.addTo(a, cmd, 10, append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Message, gitstore.Turn, gitstore.Article, gitstore.LogEntry))
+	cmd.Flags().BoolVar(&allWords, "all-words", false, "only the records that have every word")
 	return cmd
+}
+
+// hitJSON is a hit in the output of --json. Its fields are a promise.
+type hitJSON struct {
+	recordJSON
+	Excerpt string `json:"excerpt"`
+}
+
+func hitsToJSON(hits []recall.Hit) []hitJSON {
+	all := make([]hitJSON, len(hits))
+	for i, hit := range hits {
+		all[i] = hitJSON{toJSON(hit.Entry), hit.Excerpt}
+		all[i].Session = index.SessionOf(hit.Record)
+	}
+	return all
+}
+
+func (a *cli) tellOf(corrections []recall.Correction) {
+	for _, c := range corrections {
+		notice := fmt.Sprintf("%q is nowhere, so %q was tried", c.Typed, c.Tried)
+		if a.json {
+			a.warn(notice)
+		} else {
+			a.printf("%s.\n", notice)
+		}
+	}
+}
+
+func (a *cli) printHits(m *app.App, hits []recall.Hit) {
+	if len(hits) == 0 {
+		a.printf("Nothing matches.\n")
+	}
+	for _, hit := range hits {
+		a.printHead(hit.Entry)
+		if hit.Kind == gitstore.Article || hit.Kind == gitstore.LogEntry {
+			a.printf("%s: ", plain.Line(hit.Key))
+		}
+		a.printMarked(hit.Excerpt, hit.Matches)
+		if remarks := remarksOn(m, hit.Entry, nil); len(remarks) > 0 && hit.Kind != gitstore.Turn { // every turn has the same
+			a.printf(" (%s)", plain.Line(strings.Join(remarks, "; ")))
+		}
+		a.printf("\n")
+		a.paint(faint, "        %s", a.sourceOf(m, hit))
+		a.printf("\n")
+	}
+}
+
+const (
+	faint   colour = "2"
+	matched colour = "1;31" // as in git grep
+)
+
+func (a *cli) printMarked(line string, matches []recall.Span) {
+	at := 0
+	for _, match := range matches {
+		a.printf("%s", line[at:match.Start])
+		a.paint(matched, "%s", line[match.Start:match.End])
+		at = match.End
+	}
+	a.printf("%s", line[at:])
+}
+
+// sourceOf says who said a hit's passage, and where. With no colour it also
+// lists the matches, since a mark among the words would hide a phrase from grep.
+func (a *cli) sourceOf(m *app.App, hit recall.Hit) string {
+	const shortSession = 8
+	who := m.Attribution(hit.Record)
+	if who == "agent" {
+		who = "the agent"
+	}
+	source := "from " + cmp.Or(recall.Speaker(hit.Voice), who, "you")
+	if hit.Branch != "" {
+		source += ", on " + plain.Clip(hit.Branch, 60)
+	}
+	if hit.Session != "" {
+		source += fmt.Sprintf(", session %.*s", shortSession, index.SessionOf(hit.Record))
+	}
+	if words := matchedWords(hit); len(words) > 0 && !a.screen.colours() {
+		source += "; matches " + plain.List(words, 6)
+	}
+	return plain.Line(source)
+}
+
+func matchedWords(hit recall.Hit) (words []string) {
+	for _, match := range hit.Matches {
+		word := hit.Excerpt[match.Start:match.End]
+		if !slices.ContainsFunc(words, func(other string) bool { return strings.EqualFold(word, other) }) {
+			words = append(words, word)
+		}
+	}
+	return words
 }

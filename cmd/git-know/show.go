@@ -9,6 +9,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -145,7 +146,11 @@ func (a *cli) showRecord(ctx context.Context, m *app.App, args []string) error {
 		if stateOf(e) == "replaced" {
 			a.field("Replaced", "by "+shortIDs(e.ReplacedBy))
 		}
-		a.printf("\n%s\n", indented(memory.Shown(e)))
+		if steps, _ := history.Render(found.Turns, history.Whole); steps != "" {
+			a.printf("\n%s", steps)
+		} else {
+			a.printf("\n%s\n", indented(memory.Shown(e)))
+		}
 		if e.Reason != "" {
 			a.printf("\nReason:\n%s\n", indented(e.Reason))
 		}

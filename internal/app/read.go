@@ -23,20 +23,20 @@ func (a *App) Log(ctx context.Context, f recall.Filter) ([]index.Entry, error) {
 	return a.Recall.List(ctx, f)
 }
 
-// Search returns the records that answer a question, best first.
-func (a *App) Search(ctx context.Context, q recall.Question) ([]index.Entry, error) {
+// Search returns the passages that answer a question, best first.
+func (a *App) Search(ctx context.Context, q recall.Question) (recall.Result, error) {
 	if err := memory.CheckText("search", q.Text); err != nil {
-		return nil, err
+		return recall.Result{}, err
 	}
 	if err := a.prepareListing(ctx, q.Kinds); err != nil {
-		return nil, err
+		return recall.Result{}, err
 	}
 	return a.Recall.Search(ctx, q)
 }
 
 // prepareListing makes sure that a listing of messages or turns has those of running sessions too.
 func (a *App) prepareListing(ctx context.Context, kinds []gitstore.Kind) error {
-	if slices.Contains(kinds, gitstore.Message) || slices.Contains(kinds, gitstore.Turn) {
+	if kinds == nil || slices.Contains(kinds, gitstore.Message) || slices.Contains(kinds, gitstore.Turn) {
 		if err := history.CatchUp(ctx, a.Memory); err != nil {
 			a.warn("the latest messages may be missing: " + err.Error())
 		}
@@ -55,6 +55,7 @@ func (a *App) WarnOfSkipped(ctx context.Context) error {
 type Found struct {
 	Record   index.Entry
 	Contents snapshot.Contents // of a snapshot
+	Turns    []history.Turn    // of a turn, with its request
 	Page     *knowledge.Page
 }
 
@@ -65,6 +66,9 @@ func (a *App) Find(ctx context.Context, name string) (found Found, err error) {
 		if found.Record.Kind == gitstore.Snapshot && found.Record.Live() {
 			found.Contents, err = snapshot.ContentsOf(ctx, a.Memory, found.Record)
 		}
+		if found.Record.Kind == gitstore.Turn && found.Record.Live() {
+			found.Turns, err = a.turnsIn(ctx, found.Record)
+		}
 		return found, err
 	}
 	page, pageErr := a.Base().Page(ctx, name)
@@ -73,4 +77,12 @@ func (a *App) Find(ctx context.Context, name string) (found Found, err error) {
 		return found, err
 	}
 	return Found{Page: &page}, pageErr
+}
+
+// turnsIn returns the turns that a record has steps of, each whole.
+func (a *App) turnsIn(ctx context.Context, e index.Entry) ([]history.Turn, error) {
+	turns, err := history.Conversation(ctx, a.Memory, e.Session)
+	return slices.DeleteFunc(turns, func(t history.Turn) bool {
+		return !slices.ContainsFunc(t.Steps, func(s history.Step) bool { return s.Record == e.ID })
+	}), err
 }

@@ -176,9 +176,9 @@ func Column[T any](ctx context.Context, from Source, query string, args ...any) 
 	return Select(ctx, from, func(value *T) []any { return []any{value} }, query, args...)
 }
 
-// List encodes strings as one argument, which a query unpacks with json_each.
-func List[T ~string](items []T) string {
-	list, _ := json.Marshal(append([]T{}, items...)) // strings always encode
+// List encodes strings or numbers as one argument, which a query unpacks with json_each.
+func List[T ~string | ~int64](items []T) string {
+	list, _ := json.Marshal(append([]T{}, items...)) // these always encode
 	return string(list)
 }
 

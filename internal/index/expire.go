@@ -39,16 +39,13 @@ func (ix *Index) Remove(ctx context.Context, records []gitstore.Record, restart 
 			return err
 		}
 		for _, r := range records {
-			if r.Kind == gitstore.Message {
-				l.also("INSERT INTO words (words, rowid, body, kind) SELECT 'delete', n, ?, kind FROM records WHERE id = ? AND NOT shared", l.searchable(r), string(r.ID))
-			}
 			for _, tag := range turn.Of(r).Tags() {
 				l.also("DELETE FROM tags WHERE tag = ? AND n = (SELECT n FROM records WHERE id = ?)", tag, string(r.ID))
 			}
 			l.also("DELETE FROM records WHERE id = ? AND NOT shared", string(r.ID))
 			l.also("UPDATE records SET private = 0 WHERE id = ?", string(r.ID))
 		}
-		if l.also("INSERT INTO words (words) VALUES ('optimize')"); l.err != nil { // until then it keeps the deleted words
+		if l.err != nil {
 			return l.err
 		}
 		l.tips.Private, err = restart()

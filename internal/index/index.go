@@ -14,13 +14,13 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-10.db"
+const fileName = "index-11.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
 	n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, shared INTEGER, private INTEGER, time INTEGER, author TEXT,
 	session TEXT, branch TEXT, head TEXT, key TEXT, blank INTEGER, bound INTEGER, anchored INTEGER,
-	imported INTEGER, file BLOB);
+	imported INTEGER, name TEXT, file BLOB);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
 CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE session != '';
@@ -29,12 +29,15 @@ CREATE INDEX IF NOT EXISTS by_author ON records (author, kind, time) WHERE NOT i
 CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;
 CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);
+CREATE INDEX IF NOT EXISTS forgetting ON replaces (old) WHERE forgets;
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
 CREATE TABLE IF NOT EXISTS tags (tag TEXT, n INTEGER, PRIMARY KEY (tag, n)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='unicode61');
+CREATE TABLE IF NOT EXISTS postings (term TEXT, block INTEGER, list BLOB, UNIQUE (term, block));
+CREATE TABLE IF NOT EXISTS vocabulary (word TEXT PRIMARY KEY, uses INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS skipped (path TEXT PRIMARY KEY, reason TEXT);
 
 CREATE TABLE IF NOT EXISTS links (n INTEGER PRIMARY KEY, hash TEXT, how TEXT, noted INTEGER, branch TEXT, tip TEXT);
@@ -49,11 +52,11 @@ CREATE TABLE IF NOT EXISTS renames (new TEXT, old TEXT, PRIMARY KEY (new, old)) 
 CREATE INDEX IF NOT EXISTS by_old ON renames (old);
 CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer TEXT, tree TEXT, PRIMARY KEY (hash, question)) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT, merged TEXT, merged_row INTEGER, epoch INTEGER);
-INSERT INTO tips SELECT '', '', '', 0, random() | 1 WHERE NOT EXISTS (SELECT 1 FROM tips)`
+CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT, merged TEXT, merged_row INTEGER, epoch INTEGER, posted_row INTEGER);
+INSERT INTO tips SELECT '', '', '', 0, random() | 1, 0 WHERE NOT EXISTS (SELECT 1 FROM tips)`
 
-// renumbered marks that rows were deleted, so their numbers may be used again.
-const renumbered = "UPDATE tips SET epoch = random() | 1"
+// renumbered marks that rows were deleted, so their numbers may be used again. The postings, which name rows, start afresh.
+const renumbered = "UPDATE tips SET epoch = random() | 1, posted_row = 0; DELETE FROM postings; DELETE FROM vocabulary"
 
 // An Index answers questions about records, as one work tree sees them.
 type Index struct {

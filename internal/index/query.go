@@ -9,11 +9,13 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/turn"
 )
 
 // An Entry is a record, with what the other records say of it.
 type Entry struct {
 	gitstore.Record
+	Row        Row    // its number in the index
 	Short      string // the shortest usual prefix that is unique here
 	Private    bool   // the shared store lacks it
 	ReplacedBy []gitstore.ID
@@ -30,29 +32,39 @@ func (e Entry) Live() bool { return e.Text != "" && len(e.ReplacedBy) == 0 }
 // A Query selects the records that meet all of its conditions. The zero Query
 // selects every live record that is in force.
 type Query struct {
-	IDs      []gitstore.ID // nil for any; empty for none
-	Prefix   string        // of the id
-	Kinds    []gitstore.Kind
-	Session  string
-	Branch   string
-	OfBranch string   // Branch, and also what was made on it under an earlier name
-	Author   string   // an e-mail address
-	Keys     []string // with one of these keys; nil for any
-	Files    []string // anchored at one of these; nil for any
-	Under    string   // anchored at this path, or inside it
-	Tags     []string // turns with one of these; nil for any
-	After    time.Time
-	Before   time.Time
-	Blank    bool     // only those that forget another; it needs Ended
-	Private  bool     // only those in the private store, which no fetch can add to
-	AllWords []string // these two order the result by relevance, not newest first
-	AnyWords []string
-	Replaced bool // only the replaced and the forgotten; it needs Ended
-	Bound    bool // only those that belong to a branch
-	Native   bool // not imported
-	Anywhere bool // also those that are not in force here
-	Ended    bool // the same, and the replaced, the forgotten and the blank
-	Limit    int
+	IDs           []gitstore.ID // nil for any; empty for none
+	Rows          []Row         // nil for any
+	Prefix        string        // of the id
+	Kinds         []gitstore.Kind
+	Session       string
+	SessionPrefix string // the start of a session's id; its subagents count too
+	Branch        string
+	OfBranch      string   // Branch, and also what was made on it under an earlier name
+	Author        string   // an e-mail address
+	AuthorPart    string   // of a name or an address, in any case
+	Keys          []string // with one of these keys; nil for any
+	Files         []string // anchored at one of these; nil for any
+	Under         string   // anchored at this path, or inside it
+	Touching      string   // Under, or a turn that edited or read such a file
+	Tags          []string // turns with one of these; nil for any
+	After         time.Time
+	Before        time.Time
+	Blank         bool     // only those that forget another; it needs Ended
+	Private       bool     // only those in the private store, which no fetch can add to
+	AllWords      []string // these two order the result by relevance; they find no message, turn or log entry
+	AnyWords      []string
+	Replaced      bool // only the replaced and the forgotten; it needs Ended
+	Bound         bool // only those that belong to a branch
+	Noted         bool // without the snapshots that have no note
+	Native        bool // not imported
+	Anywhere      bool // also those that are not in force here
+	Ended         bool // the same, and the replaced, the forgotten and the blank
+	Limit         int
+}
+
+func (q Query) hasNarrowWayIn() bool {
+	hasList := q.IDs != nil || q.Rows != nil || q.Files != nil || q.Keys != nil || q.Tags != nil
+	return hasList || q.Under != "" || q.Touching != "" || q.Prefix != ""
 }
 
 // Without returns a view of the index in which these records were never written.
@@ -108,6 +120,11 @@ func (s *statement) unreplaced(id string) string {
 	return "NOT EXISTS (SELECT 1 FROM replaces x WHERE x.old = " + id + " AND " + s.counts() + ")"
 }
 
+// under is the condition that a column holds a path, or one inside it.
+func (s *statement) under(column, path string) string {
+	return column + " = " + s.arg(path) + " OR (" + column + " > " + s.arg(path+"/") + " AND " + column + " < " + s.arg(path+"0") + ")"
+}
+
 func (s *statement) body() string {
 	return " FROM " + s.from + " WHERE " + strings.Join(s.conditions, " AND ")
 }
@@ -127,12 +144,15 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	if q.IDs != nil {
 		s.where("r.id IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.IDs)) + "))")
 	}
+	if q.Rows != nil {
+		s.where("r.n IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Rows)) + "))")
+	}
 	if q.Prefix != "" {
 		s.where("r.id >= " + s.arg(q.Prefix) + " AND r.id < " + s.arg(q.Prefix+"~"))
 	}
 	if len(q.Kinds) > 0 {
 		column := "r.kind"
-		if q.IDs != nil || q.Files != nil || q.Under != "" || q.Keys != nil || q.Tags != nil || q.Prefix != "" {
+		if q.hasNarrowWayIn() {
 			column = "+r.kind" // keeps SQLite from walking a whole kind when it has a narrower way in
 		}
 		marks := make([]string, len(q.Kinds))
@@ -143,6 +163,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	if q.Session != "" {
 		s.where("r.session != '' AND r.session = " + s.arg(q.Session))
+	}
+	if q.SessionPrefix != "" {
+		s.where("r.session != '' AND r.session >= " + s.arg(q.SessionPrefix) + " AND r.session < " + s.arg(q.SessionPrefix+"~"))
 	}
 	if q.Branch != "" {
 		s.where("r.branch = " + s.arg(q.Branch))
@@ -155,6 +178,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	if q.Author != "" {
 		s.where("r.author = " + s.arg(strings.ToLower(q.Author)))
 	}
+	if q.AuthorPart != "" {
+		s.where("instr(r.name || ' <' || r.author || '>', " + s.arg(strings.ToLower(q.AuthorPart)) + ")")
+	}
 	if q.Keys != nil {
 		s.where("r.key != '' AND r.key IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Keys)) + "))")
 	}
@@ -165,7 +191,11 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 		s.where("r.n IN (SELECT n FROM anchors WHERE path IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.Files)) + ")))")
 	}
 	if q.Under != "" {
-		s.where("r.n IN (SELECT n FROM anchors WHERE path = " + s.arg(q.Under) + " OR path > " + s.arg(q.Under+"/") + " AND path < " + s.arg(q.Under+"0") + ")")
+		s.where("r.n IN (SELECT n FROM anchors WHERE " + s.under("path", q.Under) + ")")
+	}
+	if q.Touching != "" {
+		s.where("r.n IN (SELECT n FROM anchors WHERE " + s.under("path", q.Touching) +
+			" UNION SELECT n FROM tags WHERE " + s.under("tag", turn.EditTag(q.Touching)) + " OR " + s.under("tag", turn.ReadTag(q.Touching)) + ")")
 	}
 	if !q.After.IsZero() {
 		s.where("r.time > " + s.arg(q.After.UnixMicro()))
@@ -182,6 +212,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	if q.Blank {
 		s.where("r.blank")
 	}
+	if q.Noted {
+		s.where("(r.kind != 'snapshot' OR CAST(r.file AS TEXT) ->> '$.detail.noted')")
+	}
 	if q.Native {
 		s.where("NOT r.imported") // which lets SQLite use by_author
 	}
@@ -195,7 +228,7 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 // Find returns the records that q selects: the newest first, or the best match.
 func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
 	// A session's start asks for the project three times, and preparing a statement is most of its cost.
-	if len(q.IDs) > 0 || ix.hidden != nil {
+	if len(q.IDs)+len(q.Rows) > 0 || ix.hidden != nil {
 		return ix.find(ctx, q)
 	}
 	key := fmt.Sprintf("%s %#v", ix.tree, q)
@@ -227,7 +260,7 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 		limit = q.Limit
 	}
 	// The inner query picks the rows, so that only those pay for the outer one.
-	query := `SELECT (SELECT file FROM records WHERE n = r.n), (SELECT NOT shared FROM records WHERE n = r.n),
+	query := `SELECT r.n, (SELECT file FROM records WHERE n = r.n), (SELECT NOT shared FROM records WHERE n = r.n),
 		ifnull((SELECT max(id) FROM records WHERE id < r.id), ''), ifnull((SELECT min(id) FROM records WHERE id > r.id), ''),
 		(SELECT ifnull(group_concat(x.forgets || x.new), '') FROM replaces x WHERE x.old = r.id AND ` + s.counts() + `),
 		` + s.standing("r.id") + `,
@@ -237,7 +270,7 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.standing("o.id") + " = '' AND " + s.unreplaced("o.id") + `)
 		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + innerOrder + cachedb.Limit(limit) + ") r" + order
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
-		return []any{&r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
+		return []any{&r.n, &r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
 	}, query, s.args...)
 	entries := make([]Entry, len(rows))
 	for i, r := range rows {
@@ -249,6 +282,7 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 }
 
 type row struct {
+	n                  Row
 	file               []byte
 	private, contested bool
 	previous, next     string // the ids on either side, which say how short this one can be
@@ -261,6 +295,7 @@ func (r row) entry() (e Entry, err error) {
 	if e.Record, err = gitstore.Parse(r.file); err != nil {
 		return e, err
 	}
+	e.Row = r.n
 	e.Private, e.Contested, e.Standing = r.private, r.contested, r.standing
 	e.Confirmed, e.Fetched = strings.Contains(r.hows, string(Confirms)), strings.Contains(r.hows, string(Fetched))
 	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(r.previous, e.Short) || strings.HasPrefix(r.next, e.Short)); {
@@ -286,6 +321,12 @@ func (ix *Index) CountUpTo(ctx context.Context, q Query, most int) (int, error) 
 		return 0, err
 	}
 	return counts[0], nil
+}
+
+// Forgotten returns the forgotten records of some kinds that came from a session, with all that they said.
+func (ix *Index) Forgotten(ctx context.Context, kinds []gitstore.Kind) ([]gitstore.Record, error) {
+	return ix.records(ctx, `SELECT file FROM replaces x INDEXED BY forgetting CROSS JOIN records r ON r.id = x.old
+		WHERE x.forgets AND r.session != '' AND r.kind IN (SELECT value FROM json_each(?))`, cachedb.List(kinds))
 }
 
 // Authors returns the e-mail addresses that records bear.

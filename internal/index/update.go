@@ -152,9 +152,9 @@ func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 
 func (l *loader) insert(r gitstore.Record, private bool) error {
 	id, anchors := string(r.ID), anchorsOf(r)
-	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, string(r.Kind), !private, private, r.Time.UnixMicro(), strings.ToLower(r.Author.Email),
-		r.Session, r.Branch, r.Head, r.Key, r.Text == "", isBound(r), len(anchors) > 0, r.Imported, r.File())
+		r.Session, r.Branch, r.Head, r.Key, r.Text == "", isBound(r), len(anchors) > 0, r.Imported, strings.ToLower(r.Author.Name), r.File())
 	if err != nil {
 		return err
 	}
@@ -174,6 +174,7 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	}
 	switch {
 	case r.Text == "", r.Kind == gitstore.Activity, r.Kind == gitstore.Receipt:
+	case r.Kind == gitstore.Message, r.Kind == gitstore.LogEntry: // hooks read the words table, so history must not swell it
 	case r.Kind == gitstore.Turn:
 		for _, tag := range turn.Of(r).Tags() {
 			l.also("INSERT INTO tags VALUES (?, ?)", tag, n)

@@ -90,7 +90,9 @@ type modelAnswer struct {
 func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*modelAnswer, error) {
 	articles, err := b.pick(ctx, model, answer.Question)
 	findings, findingsErr := b.recall.Nearest(ctx, answer.Question, 10, memory.FindingKinds()...)
-	entries, entriesErr := b.recall.Nearest(ctx, answer.Question, 3, gitstore.LogEntry)
+	entries, entriesErr := b.recall.Search(ctx, recall.Question{ // and no turn, which is not for a model
+		Text: answer.Question, Filter: recall.Filter{Kinds: kind(gitstore.LogEntry), Limit: 3},
+	})
 	if err := errors.Join(err, findingsErr, entriesErr); err != nil {
 		return nil, err
 	}
@@ -103,7 +105,7 @@ func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*m
 			given.articles.add(a.Path)
 		}
 	}
-	for _, source := range append(findings, entries...) {
+	for _, source := range append(findings, entries.Entries()...) {
 		if source.Kind == gitstore.LogEntry && validLog(source.Key) {
 			source.Text = recall.Excerpt(source.Text, answer.Question, 4000)
 			given.sources[source.Short], given.sources[source.Key] = source.Key, source.Key

@@ -28,17 +28,29 @@ type Filter struct {
 	Keys     []string // the paths of articles or daily logs; nil for any
 	Branch   string   // made on this branch, whether or not they are in force here
 	After    time.Time
-	Private  bool // only those in the private store
-	Anywhere bool // also those that are not in force here
-	Ended    bool // the same, and the replaced, the forgotten and those that forget them
-	Limit    int  // 0 for all
+	Before   time.Time
+	Author   string // a part of a name or an address
+	Session  string // the start of its id
+	File     string // anchored at this path or inside it; or a turn that edited or read such a file
+	Noted    bool   // without the snapshots that have no note
+	Private  bool   // only those in the private store
+	Anywhere bool   // also those that are not in force here
+	Ended    bool   // the same, and the replaced, the forgotten and those that forget them
+	Limit    int    // 0 for all
 }
 
 func (f Filter) query() index.Query {
 	return index.Query{
-		IDs: f.IDs, Prefix: f.Prefix, Kinds: f.Kinds, Keys: f.Keys, OfBranch: f.Branch, After: f.After,
+		IDs: f.IDs, Prefix: f.Prefix, Kinds: f.Kinds, Keys: f.Keys, OfBranch: f.Branch, After: f.After, Before: f.Before,
+		AuthorPart: f.Author, SessionPrefix: f.Session, Touching: f.File, Noted: f.Noted,
 		Private: f.Private, Anywhere: f.Anywhere || f.Branch != "", Ended: f.Ended, Limit: f.Limit,
 	}
+}
+
+// narrows reports whether the filter asks for more than some kinds.
+func (f Filter) narrows() bool {
+	hasTimes := !f.After.IsZero() || !f.Before.IsZero()
+	return hasTimes || f.Branch+f.Author+f.Session+f.File != ""
 }
 
 // List returns the records that a filter selects, newest first.

@@ -61,37 +61,6 @@ func decision(key, words string, files ...string) gitstore.Record {
 	return gitstore.Record{Kind: gitstore.Decision, Key: key, Text: words, Files: files, Global: true}
 }
 
-func TestSearch(t *testing.T) {
-	f := newFixture(t,
-		decision("aside", "The nightly export reads each invoice, totals its lines, and skips the cache for a new customer"),
-		decision("best", "Cache the cached totals"),
-		decision("fair", "Invoices are cached for a day"),
-		decision("speed", "Optimize the report"),
-		decision("dates", "Dates are UTC"),
-	)
-	for _, c := range []struct {
-		name     string
-		question Question
-		want     string
-	}{
-		{"best first", Question{Text: "caching"}, "best fair aside"},
-		{"a limit keeps the best", Question{Text: "caching", Limit: 1}, "best"},
-		{"half of the words are too few", Question{Text: "cached invoice"}, "fair aside"},
-		{"all words, then most", Question{Text: "is the invoice export cached?"}, "aside fair"},
-		{"any word, if nothing is better", Question{Text: "dates in Kafka"}, "dates"},
-		{"spelling", Question{Text: "optimise"}, "speed"},
-		{"another kind", Question{Text: "dates", Kinds: []gitstore.Kind{gitstore.Lesson}}, ""},
-		{"only common words", Question{Text: "are a"}, "fair"},
-		{"no words", Question{Text: "?!"}, ""},
-		{"an unfinished word", Question{Text: "ut"}, ""},
-		{"the same, while typing", Question{Text: "ut", Typing: true}, "dates"},
-	} {
-		if got := f.keys(f.Search(t.Context(), c.question)); got != c.want {
-			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
-		}
-	}
-}
-
 func TestAboutFilesPutsTheClosestAnchorFirst(t *testing.T) {
 	f := newFixture(t,
 		decision("directory", "One", "api/v2"), decision("file", "Two", "api/v2/list.go"),
@@ -142,9 +111,8 @@ func TestNoWayOfAskingGivesForgottenText(t *testing.T) {
 
 	want := "Export work" + item("old", "Page by offset (since replaced)") + item("live", "Dates are UTC")
 	for name, ask := range map[string]func() ([]index.Entry, error){
-		"List":    func() ([]index.Entry, error) { return f.List(ctx, Filter{Ended: true}) },
-		"Search":  func() ([]index.Entry, error) { return f.Search(ctx, Question{Text: "export"}) },
-		"Nearest": func() ([]index.Entry, error) { return f.Nearest(ctx, "export", 5) },
+		"List":   func() ([]index.Entry, error) { return f.List(ctx, Filter{Ended: true}) },
+		"Search": func() ([]index.Entry, error) { return f.search(Question{Text: "export"}).Entries(), nil },
 		"Record": func() ([]index.Entry, error) {
 			slip, err := f.Record(ctx, string(f.ids["slip"]))
 			f.Check(err)
@@ -160,7 +128,7 @@ func TestNoWayOfAskingGivesForgottenText(t *testing.T) {
 		}
 	}
 	for question, want := range map[string]string{"walrus": "", "walrus tusks": "", "dates": "live"} {
-		if got := f.keys(f.Search(ctx, Question{Text: question})); got != want {
+		if got := f.found(Question{Text: question}); got != want {
 			t.Errorf("%q finds %q, want %q", question, got, want)
 		}
 	}

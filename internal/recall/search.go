@@ -4,155 +4,120 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/text"
 )
 
 // A Question is what someone searches for.
 type Question struct {
-	Text   string
-	Kinds  []gitstore.Kind // nil for any
-	Limit  int             // 0 for all
-	Typing bool            // the last word may be unfinished
+	Text string
+	// Filter narrows it by kind, time, author, branch, session and file, and limits it.
+	// A search finds only live records, and those whether or not they are in force here.
+	Filter
+	AllWords bool // only the records that have every word
+	Typing   bool // the last word may be unfinished
 }
 
-// maxPartial is how many records are read to find those that have only a part of a question.
+// A Result is what a search has found, the best first.
+type Result struct {
+	Hits        []Hit
+	Corrections []Correction // those that a hit shows
+}
+
+// Entries returns the records of the hits.
+func (r Result) Entries() []index.Entry {
+	entries := make([]index.Entry, len(r.Hits))
+	for i, hit := range r.Hits {
+		entries[i] = hit.Entry
+	}
+	return entries
+}
+
+// With no limit, only this many hits may lack a word, since most records have some word of a sentence.
 const maxPartial = 100
 
-// Search returns the live records that match a question, in force here or not.
-// Those with all of its keywords come first, and then those with more than half.
-// If there are none, those with any must do.
-func (r *Recall) Search(ctx context.Context, q Question) ([]index.Entry, error) {
-	words := text.Keywords(q.Text)
-	if len(words) == 0 {
-		words = text.Words(q.Text)
+// Search returns the records whose passages best match a question, each once.
+// Any word may match, and the passages with all of them come first.
+func (r *Recall) Search(ctx context.Context, q Question) (Result, error) {
+	asked := termsOf(q.Text, q.Typing)
+	if len(asked) == 0 {
+		return Result{}, nil
 	}
-	if len(words) == 0 {
-		return nil, nil
+	if err := r.m.Index.CatchUpPassages(ctx); err != nil {
+		return Result{}, err
 	}
-	limit := cmp.Or(q.Limit, math.MaxInt)
-	// The limit is doubled, since some matches will turn out to be in quotes alone.
-	found, err := r.m.Index.Find(ctx, index.Query{AllWords: words, Kinds: q.Kinds, Anywhere: true, Limit: 2 * q.Limit})
-	if err == nil && len(found) == 0 && q.Typing {
-		found, err = r.withUnfinishedWord(ctx, q)
-	}
-	if err == nil && len(found) < limit && len(words) > 1 {
-		found, err = r.addPartial(ctx, found, q)
-	}
+	corrections, err := r.correct(ctx, asked)
 	if err != nil {
-		return nil, fmt.Errorf("searching the index: %w", err)
+		return Result{}, err
 	}
-	shown, err := r.withhold(ctx, found)
+	ranked, err := r.rank(ctx, q, asked)
+	if err != nil {
+		return Result{}, err
+	}
+	hits, err := r.hitsAmong(ctx, ranked, q, asked)
+	if err != nil {
+		return Result{}, err
+	}
+	// The nearest word may have come from a forgotten record.
+	return Result{hits, slices.DeleteFunc(corrections, func(c Correction) bool { return !anyShows(hits, c.Tried) })}, nil
+}
+
+func anyShows(hits []Hit, word string) bool {
+	tried := terms{{Term: index.Term{Stem: text.Stem(word)}}}
+	return slices.ContainsFunc(hits, func(hit Hit) bool { return tried.matchesIn(hit.Excerpt) != nil })
+}
+
+func (r *Recall) rank(ctx context.Context, q Question, asked terms) (iter.Seq[candidate], error) {
+	k := &ranking{terms: asked, kinds: kindSetOf(q.Kinds...), allWords: q.AllWords}
+	if len(q.Kinds) == 0 {
+		k.kinds = kindSetOf(gitstore.Kinds()...)
+	}
+	if q.narrows() {
+		scope := q.query()
+		scope.Ended = true // which is quicker to ask, and each hit is checked anyway
+		rows, err := r.m.Index.FindRows(ctx, scope)
+		if err != nil {
+			return nil, fmt.Errorf("applying the filters: %w", err)
+		}
+		k.rows = make(map[index.Row]bool, len(rows))
+		for _, row := range rows {
+			k.rows[row] = true
+		}
+	}
+	blocks, err := r.m.Index.Blocks(ctx, asked.toLookUp())
 	if err != nil {
 		return nil, err
 	}
-	return first(withoutEchoes(found, shown, text.TermsOf(q.Text)), limit), nil
+	return k.rank(blocks), nil
 }
 
-// withUnfinishedWord keeps a list from going blank while its last word is too short for the index to take as a prefix.
-func (r *Recall) withUnfinishedWord(ctx context.Context, q Question) ([]index.Entry, error) {
-	words := text.Words(q.Text)
-	last := len(words) - 1
-	found, err := r.m.Index.Find(ctx, index.Query{AllWords: words[:last], Kinds: q.Kinds, Anywhere: true, Limit: 2 * maxPartial})
-	finishes := func(word string) bool { return strings.HasPrefix(word, words[last]) }
-	return slices.DeleteFunc(found, func(e index.Entry) bool {
-		return !slices.ContainsFunc(text.Words(e.Text+" "+e.Reason), finishes)
-	}), err
-}
-
-// addPartial adds to the whole matches those that have enough of a question, the fullest first.
-func (r *Recall) addPartial(ctx context.Context, whole []index.Entry, q Question) ([]index.Entry, error) {
-	wanted := text.TermsOf(q.Text)
-	if len(wanted) == 0 || (len(wanted) <= 2 && len(whole) > 0) {
-		return whole, nil
-	}
-	found, err := r.m.Index.Find(ctx, index.Query{AnyWords: tellingWords(q.Text), Kinds: q.Kinds, Anywhere: true, Limit: maxPartial})
-	found = slices.DeleteFunc(found, func(e index.Entry) bool { return has(whole, e.ID) })
-	held := map[gitstore.ID]int{}
-	for _, e := range found {
-		held[e.ID] = wanted.FoundIn(e.Text + " " + e.Reason)
-	}
-	slices.SortStableFunc(found, func(a, b index.Entry) int { return held[b.ID] - held[a.ID] })
-	hasHalfAtMost := func(e index.Entry) bool { return 2*held[e.ID] <= len(wanted) }
-	if most := slices.DeleteFunc(slices.Clone(found), hasHalfAtMost); len(whole)+len(most) > 0 {
-		return append(whole, most...), err
-	}
-	return found, err
-}
-
-// withoutEchoes leaves out the entries of daily logs that match only by what
-// they quote: such a record is found as itself, or has been forgotten.
-func withoutEchoes(stored, shown []index.Entry, wanted text.Terms) (kept []index.Entry) {
-	for i, e := range shown {
-		own := e.Text
-		for _, id := range DetailOf(e).Quotes {
-			if has(stored, id) {
-				own = amendQuote(own, id, true)
-			}
+// hitsAmong reads the best candidates, a few at a time, until enough of them may be shown.
+func (r *Recall) hitsAmong(ctx context.Context, ranked iter.Seq[candidate], q Question, asked terms) ([]Hit, error) {
+	const maxBatch = 200
+	limit := cmp.Or(q.Limit, math.MaxInt)
+	list := hitList{Recall: r, terms: asked}
+	var batch []candidate
+	read := 0
+	for c := range ranked {
+		if q.Limit == 0 && !q.AllWords && c.tier == someWords && read+len(batch) >= maxPartial {
+			break
 		}
-		if own == stored[i].Text || wanted.FoundIn(own) >= max(1, wanted.FoundIn(stored[i].Text)) {
-			kept = append(kept, e)
+		batch = append(batch, c)
+		rejected := read - len(list.hits) // the more there have been, the more there will be
+		if len(batch)-rejected < min(limit-len(list.hits), maxBatch) {
+			continue
 		}
-	}
-	return kept
-}
-
-// Nearest returns the records in force that best match a text of any length, by any of its most telling words.
-func (r *Recall) Nearest(ctx context.Context, subject string, limit int, kinds ...gitstore.Kind) ([]index.Entry, error) {
-	words := tellingWords(subject)
-	if len(words) == 0 {
-		return nil, nil
-	}
-	found, err := r.Find(ctx, index.Query{AnyWords: words, Kinds: kinds, Limit: limit})
-	if err == nil && len(found) == 0 && len(words) <= 3 { // this finds prefixes, and scripts that have no spaces
-		return r.Find(ctx, index.Query{AllWords: words, Kinds: kinds, Limit: limit})
-	}
-	return found, err
-}
-
-// tellingWords returns the keywords that a text uses most.
-func tellingWords(s string) []string {
-	const most = 32
-	uses := map[string]int{}
-	for _, word := range text.Words(s) {
-		uses[word]++
-	}
-	words := slices.DeleteFunc(text.Keywords(s), func(word string) bool { return len(word) < 2 || len(word) > 60 })
-	slices.SortStableFunc(words, func(a, b string) int { return uses[b] - uses[a] })
-	return first(words, most)
-}
-
-// BestPart returns the part of a record that has most of a question's words, and
-// its score. A word in the title counts for each part, but for less than one in the part.
-func BestPart(question text.Terms, title string, parts []string) (best string, score int) {
-	for _, part := range parts {
-		if n := 2*question.FoundIn(title+" "+part) + question.FoundIn(part); n > score {
-			best = part
-			score = n
+		if err := list.add(ctx, batch); err != nil || len(list.hits) >= limit {
+			return first(list.hits, limit), err
 		}
+		read += len(batch)
+		batch = nil
 	}
-	return best, score
-}
-
-// Excerpt returns a text as one line of a limited length. If it is longer, that
-// is the part around the first word of a question that it has.
-func Excerpt(whole, question string, length int) string {
-	const lead = 8 // words
-	line := plain.Line(whole)
-	if plain.Len(line) <= length {
-		return line
-	}
-	wanted := text.TermsOf(question)
-	words := strings.Fields(line)
-	at := slices.IndexFunc(words, func(word string) bool { return wanted.FoundIn(word) > 0 })
-	if at > lead {
-		line = "…" + strings.Join(words[at-lead:], " ")
-	}
-	return plain.Clip(line, length)
+	err := list.add(ctx, batch)
+	return first(list.hits, limit), err
 }

@@ -12,12 +12,7 @@ import (
 )
 
 // EntryDetail is the detail of an entry in a daily log.
-type EntryDetail struct {
-	// Quotes are the records that lines of the entry repeat. Each such line
-	// is an item that starts with the record's id, so that it can be withheld with it.
-	Quotes []gitstore.ID `json:"quotes,omitempty"`
-	Model  string        `json:"model,omitempty"` // that distilled it
-}
+type EntryDetail = index.EntryDetail
 
 // DetailOf returns the detail of an entry in a daily log, and nothing for another kind.
 func DetailOf(e index.Entry) (detail EntryDetail) {
@@ -75,16 +70,16 @@ func (r *Recall) WithholdQuotes(ctx context.Context, entries []index.Entry) ([]i
 	return entries, nil
 }
 
-// amendQuote drops the line of an entry that quotes a record, or else marks it as replaced.
+// amendQuote drops the lines of an entry that quote a record, or else marks them as replaced.
 func amendQuote(entry string, id gitstore.ID, drop bool) string {
-	lines := strings.Split(entry, "\n")
-	at := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "- "+Quote(id, "")) })
-	switch {
-	case at < 0:
-	case drop:
-		lines = slices.Delete(lines, at, at+1)
-	case !strings.HasSuffix(lines[at], replacedMark):
-		lines[at] += replacedMark
+	var lines []string
+	for line := range strings.SplitSeq(entry, "\n") {
+		switch {
+		case !strings.HasPrefix(line, "- "+Quote(id, "")):
+			lines = append(lines, line)
+		case !drop:
+			lines = append(lines, strings.TrimSuffix(line, replacedMark)+replacedMark)
+		}
 	}
 	return strings.Join(lines, "\n")
 }

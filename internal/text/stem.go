@@ -24,14 +24,21 @@ func Stem(word string) string {
 // A Stemmer remembers its answers, for a caller who reads many texts.
 type Stemmer map[string]string
 
+// Stem is [Stem], remembered.
+func (s Stemmer) Stem(word string) string {
+	stem, known := s[word]
+	if !known {
+		stem = Stem(word)
+		s[word] = stem
+	}
+	return stem
+}
+
 // Stems returns the stem of each word, in order.
 func (s Stemmer) Stems(words []string) []string {
 	stems := make([]string, len(words))
 	for i, word := range words {
-		if s[word] == "" {
-			s[word] = Stem(word)
-		}
-		stems[i] = s[word]
+		stems[i] = s.Stem(word)
 	}
 	return stems
 }

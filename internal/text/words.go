@@ -11,9 +11,11 @@ import (
 
 // Words returns the lower-case runs of letters and digits in s.
 func Words(s string) []string {
-	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool {
-		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !unicode.IsMark(r)
-	})
+	return strings.FieldsFunc(strings.ToLower(s), func(r rune) bool { return !isInWord(r) })
+}
+
+func isInWord(r rune) bool {
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || (r > unicode.MaxLatin1 && unicode.IsMark(r))
 }
 
 // A List is some words with white space between them. It is searched as it is

@@ -33,7 +33,8 @@ func signOf(e index.Entry) span {
 // The total is -1 if it is not known.
 func findEntries(ctx context.Context, m *app.App, q query, kinds ...gitstore.Kind) (entries []index.Entry, total int, err error) {
 	if q.words != "" {
-		entries, err = m.Recall.Search(ctx, recall.Question{Text: q.words, Kinds: kinds, Limit: q.limit, Typing: true})
+		found, err := m.Recall.Search(ctx, recall.Question{Text: q.words, Filter: recall.Filter{Kinds: kinds, Limit: q.limit}, Typing: true})
+		entries = found.Entries()
 		if len(entries) == q.limit {
 			return entries, -1, err
 		}
