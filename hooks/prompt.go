@@ -40,6 +40,8 @@ func prompt(ctx context.Context, h *hook) {
 	h.check("giving ways", h.guide.GiveForPrompt(reading))
 	h.check("giving ways", h.guide.GiveStanding(false))
 	h.save()
+
+	h.pointAtSession(ctx)
 }
 
 // pointAtArticle names the one that the prompt is clearly about.
