@@ -7,15 +7,12 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/history"
-	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/settings"
-	"github.com/git-know/git-know/internal/trace"
 )
 
 const (
@@ -52,7 +49,11 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 		req.Occasion = Starting
 	}
 	w := newWriter(m, req.Notices)
-	w.summary, w.agent = req.Summary, s.Journal.Agent
+	w.summary = req.Summary
+	w.agent = s.Journal.Agent
+	if w.agent.Sub != "" { // its shell passes for the main agent's
+		w.page.chosenBy = RestoreOptions{Session: w.agent.String()}.asFlags()
+	}
 	now, since := m.Now("now"), markMoment(state.Briefed)
 	if req.Occasion == Starting {
 		since = w.lastSession(ctx)
@@ -103,91 +104,6 @@ func configuredBudget(m *memory.Memory) (int, error) {
 	return budget, cmp.Or(err, readErr)
 }
 
-// RestoreOptions choose a briefing from the shell. Each may be left empty.
-type RestoreOptions struct {
-	Since   string // a snapshot, a commit or a time; the default is the last snapshot
-	At      string // the same, to see what was known then
-	Session string // the default is the one that is asking, or else the last one here
-	From    string // an author or a branch whose work to take over, in place of the three above
-	Budget  int    // in tokens
-}
-
-// Restore returns the whole briefing. It does not count as the agent's having had one.
-func Restore(ctx context.Context, m *memory.Memory, opts RestoreOptions) (Briefing, error) {
-	budget, err := configuredBudget(m)
-	if err != nil && opts.Budget == 0 {
-		return Briefing{}, err
-	}
-	if opts.From != "" {
-		w, err := handover(ctx, m, opts.From)
-		if err != nil {
-			return Briefing{}, err
-		}
-		return w.page.render(cmp.Or(opts.Budget, budget), true), w.err
-	}
-	var since memory.Moment
-	if opts.Since != "" {
-		if since, err = resolve(ctx, m, opts.Since); err != nil {
-			return Briefing{}, err
-		}
-	}
-	agent, _ := currentAgent(m)
-	if opts.Session != "" {
-		if agent, err = history.FindAgent(ctx, m, opts.Session); err != nil {
-			return Briefing{}, err
-		}
-		if err := takeUp(ctx, m, agent); err != nil {
-			return Briefing{}, err
-		}
-	}
-	var w *writer
-	end := m.Now("now")
-	if opts.At == "" {
-		w, err = presentWriter(ctx, m, agent)
-	} else if end, err = resolve(ctx, m, opts.At); err == nil {
-		if opts.Session == "" {
-			agent = session.Agent{}
-		}
-		w, err = pastWriter(ctx, m, agent, end)
-	}
-	if err != nil {
-		return Briefing{}, err
-	}
-	w.inShell, w.asked = true, opts.Budget
-	if opts.Since == "" && opts.At == "" {
-		// Only a session that was asked for by name is measured from a snapshot of its own.
-		whose := ""
-		if opts.Session != "" || m.Actor.Session != "" {
-			whose = agent.String()
-		}
-		if last, found, err := lastSnapshot(ctx, m, whose); err != nil {
-			return Briefing{}, err
-		} else if found {
-			since = momentOf(last)
-		}
-	}
-	changes := w.startComparing(ctx, since, end)
-	w.projectPart(ctx)
-	w.sessionPart()
-	w.changes(ctx, changes)
-	return w.page.render(cmp.Or(opts.Budget, budget), opts.Budget > 0), w.err
-}
-
-// takeUp notes that the agent who is asking now works from another session's
-// briefing, which its next compaction would otherwise lose.
-func takeUp(ctx context.Context, m *memory.Memory, other session.Agent) error {
-	asking := session.Agent{Session: m.Actor.Session}
-	if asking.Session == "" || other.Session == asking.Session || other.ActiveAfter(m.Repo, m.Actor.Started) {
-		return nil
-	}
-	j, err := session.Open(ctx, m.Repo, asking)
-	if err != nil {
-		return err
-	}
-	j.State.TookUp = other
-	return j.Close()
-}
-
 // inherit puts the user's words from a session that was taken up before the agent's own.
 func (w *writer) inherit(ctx context.Context, from session.Agent) {
 	if from.Session == "" {
@@ -199,51 +115,6 @@ func (w *writer) inherit(ctx context.Context, from session.Agent) {
 	said := stored.Fold(events).Said
 	w.activity.Said, w.inherited = append(said, w.activity.Said...), len(said)
 	w.page.add(lastSessionLine, rankOrder, "you took it up; for its files and to-dos, run: git know restore --session "+from.String())
-}
-
-func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (*writer, error) {
-	s := inShell(ctx, m)
-	if agent.Session != "" {
-		if _, known := agent.State(m.Repo); known {
-			// On a disk that cannot be written, what the hooks have spooled must do.
-			if j, err := session.Open(ctx, m.Repo, agent); err == nil {
-				if err := errors.Join(j.ReadTranscript(ctx), j.Close()); err != nil {
-					return nil, err
-				}
-			}
-		}
-		s.Memory, s.Journal = m.As(ActorOf(m.Repo, agent)), session.Peek(m.Repo, agent)
-	}
-	w := newWriter(s.Memory, nil)
-	w.agent = agent
-	s.Status = w.readingAhead(ctx, s.Status)
-	var err error
-	w.observation, err = s.observe(ctx)
-	return w, err
-}
-
-func pastWriter(ctx context.Context, m *memory.Memory, agent session.Agent, then memory.Moment) (*writer, error) {
-	past, err := trace.AsOf(ctx, m.As(memory.Actor{Origin: m.Actor.Origin}), then)
-	if err != nil {
-		return nil, err
-	}
-	w := newWriter(past, nil)
-	w.page.title, w.now, w.past = "Context at "+plain.Line(then.Label), then.Time, true
-	w.status.Position = past.At
-	w.around = func() (depmap.Neighbourhood, error) {
-		last, _, err := lastSnapshot(ctx, past, w.agent.String())
-		return depmap.Neighbourhood{Edges: detailOf(last.Record).Edges}, err
-	}
-	if agent.Session == "" {
-		recent, err := past.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Activity}, Branch: past.At.Branch, Limit: 1})
-		if len(recent) == 0 {
-			return w, err
-		}
-		agent = session.Agent{Session: session.ParseAgent(recent[0].Session).Session}
-	}
-	w.agent = agent
-	w.activity, err = history.Activity(ctx, past, agent)
-	return w, err
 }
 
 // A writer fills a page. It keeps going after an error, because in a hook part
@@ -293,12 +164,14 @@ func (w *writer) readingAhead(ctx context.Context, status func() (gitstore.Statu
 // the moment at which it left off.
 func (w *writer) lastSession(ctx context.Context) (since memory.Moment) {
 	m := w.memory
-	last, state, found := session.Last(m.Repo, w.agent)
+	last, found, err := history.LastSession(ctx, m, w.agent)
+	w.note(err)
 	if found {
-		since, w.known = markMoment(state.Briefed), last.Session
+		w.known = last.Session
+		since = markMoment(last.State.Briefed)
 		since.Label = "the last session"
 		verb := "ended"
-		if state.Ended.IsZero() {
+		if last.State.Ended.IsZero() {
 			verb = "last active"
 		}
 		name := history.ShortID(ctx, m, last.Session)

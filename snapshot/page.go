@@ -101,6 +101,7 @@ type item struct {
 // A page is a briefing before it is cut to its budget.
 type page struct {
 	title     string
+	chosenBy  string // the options of restore that give this page again, each after a space
 	layouts   [sectionCount]layout
 	items     []item
 	unlisted  int  // items that were not even worth loading
@@ -142,7 +143,7 @@ func (p *page) render(budget int, fill bool) Briefing {
 		if p.uncounted {
 			count = "at least " + count
 		}
-		return fmt.Sprintf("%s left out: git know restore --budget %d\n", count, max(4000, 4*budget))
+		return fmt.Sprintf("%s left out: git know restore%s --budget %d\n", count, p.chosenBy, max(4000, 4*budget))
 	}
 	const blankLine = 1 // before the closing one-line sections
 	used := len(head) + blankLine + len(leftOutLine(len(p.items)+p.unlisted)) + len(endOfFrame)

@@ -87,7 +87,7 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 }
 
 // currentAgent returns the agent that is running this command, or else the
-// last one that worked here.
+// last one that worked here, however little it did.
 func currentAgent(m *memory.Memory) (session.Agent, bool) {
 	if m.Actor.Session != "" {
 		return session.Agent{Session: m.Actor.Session}, true

@@ -198,14 +198,8 @@ func (w *writer) files() {
 }
 
 func (w *writer) describeFailure(failure session.Failure) string {
-	var commands, edited []string
-	for _, check := range failure.Checks {
-		commands = append(commands, check.String())
-	}
-	text := "`" + plain.Clip(strings.Join(commands, " && "), 120) + "`"
-	if len(failure.Checks) > 0 && failure.Checks[0].Dir != "" {
-		text += " in " + failure.Checks[0].Dir
-	}
+	var edited []string
+	text := failure.Describe()
 	if failure.Detail != "" {
 		text += ", " + w.memory.Repo.Portable(failure.Detail)
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
@@ -42,6 +43,8 @@ func argumentCompletion(command string) cobra.CompletionFunc {
 		return from(records(append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Article)...))
 	case "confirm":
 		return from(records(memory.StatementKinds()...))
+	case "sessions":
+		return from(sessionIDs)
 	case "diff":
 		return from(records(gitstore.Snapshot), branches)
 	case "ways list", "ways show", "ways trust":
@@ -57,7 +60,23 @@ func argumentCompletion(command string) cobra.CompletionFunc {
 }
 
 func flagCompletion(command, flag string) cobra.CompletionFunc {
+	switch command + " --" + flag {
+	case "sessions --since", "search --since", "search --until", "log --since", "log --until":
+		return oneOf("today", "yesterday", "1week")
+	case "log --format":
+		return oneOf("text", "json", "markdown")
+	case "map --format":
+		return oneOf("text", "json", "dot", "mermaid")
+	case "claude --scope":
+		return oneOf("local", "user")
+	}
 	switch flag {
+	case "session":
+		return from(sessionIDs)
+	case "agent":
+		return oneOf(clientNames()...)
+	case "author":
+		return from(authors)
 	case "replaces":
 		return from(records(gitstore.Decision, gitstore.Rejection, gitstore.Lesson))
 	case "since", "at":
@@ -72,14 +91,6 @@ func flagCompletion(command, flag string) cobra.CompletionFunc {
 		return oneOf("active", "skipped", "completed")
 	case "file", "report":
 		return anyFile
-	}
-	switch command + " --" + flag {
-	case "log --format":
-		return oneOf("text", "json", "markdown")
-	case "map --format":
-		return oneOf("text", "json", "dot", "mermaid")
-	case "claude --scope":
-		return oneOf("local", "user")
 	}
 	return cobra.NoFileCompletions
 }
@@ -139,6 +150,18 @@ func records(kinds ...gitstore.Kind) lister {
 		return offers
 	})
 }
+
+var sessionIDs = fromMemory(func(ctx context.Context, m *app.App, typed string) (offers []cobra.Completion) {
+	list, _ := history.Sessions(ctx, m.Memory, history.Filter{Limit: 50})
+	for _, s := range list.Sessions {
+		id := s.Short
+		if len(typed) > len(id) {
+			id = s.ID
+		}
+		offers = append(offers, described(id, s.Heading()))
+	}
+	return offers
+})
 
 var authors = fromMemory(func(ctx context.Context, m *app.App, _ string) []cobra.Completion {
 	addresses, _ := m.Index.Authors(ctx)

@@ -208,3 +208,21 @@ func TestDashboardColours(t *testing.T) {
 	}
 	openTerminal(t, w, window{width: 80, height: 24, env: []string{"TERM=dumb", "GIT_PAGER=cat"}}).shows("Project:  billing", "exit 0")
 }
+
+func TestDashboardListsAndSearchesSessions(t *testing.T) {
+	t.Parallel()
+	w := reportsWorld(t)
+	w.Know("claude", "install")
+	s := openTerminal(t, w, window{width: 140, height: 30})
+	s.shows("None yet")
+	s.types("8", "No sessions yet")
+
+	export := w.Session("export")
+	export.Prompt("add a CSV export")
+	export.Edit("Write", "report/csv.go", "package report\n")
+	w.Session("greeting").Prompt("hello")
+	w.Session("ledger").Prompt("rename the ledger")
+	s.shows("1 of 2", "rename the ledger", "add a CSV export", "!hello")
+	s.types(keyDown, "claude --resume export", "Turn 1", "Edited:    report/csv.go")
+	s.quits("q")
+}

@@ -126,7 +126,8 @@ func (a *cli) rootCommand() *cobra.Command {
 	group("Set up", a.initCommand(), a.claudeCommand(), a.doctorCommand(), a.syncCommand(), a.completionCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
 		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
-	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(), a.whyCommand(), a.mapCommand())
+	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(),
+		a.sessionsCommand(), a.whyCommand(), a.mapCommand())
 	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand(), a.handoffCommand())
 	group("Knowledge base", a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand())
 	group("Guidance", a.waysCommand())

@@ -80,7 +80,8 @@ func TestMCPTools(t *testing.T) {
 	for _, tool := range listed.Tools {
 		tools = append(tools, fmt.Sprint(tool.Name, " ", tool.Annotations.ReadOnlyHint))
 	}
-	if got, want := strings.Join(tools, ", "), "map true, record false, restore true, search true, show true, update false, why true"; got != want {
+	const want = "map true, record false, restore true, search true, sessions true, show true, update false, why true"
+	if got := strings.Join(tools, ", "); got != want {
 		t.Errorf("the tools, and whether they only read, are %s; want %s", got, want)
 	}
 	c.refuses("restore", `{}`, "git know init")
@@ -188,4 +189,37 @@ func TestMCPBesideClaudeCodeSessions(t *testing.T) {
 	first.Hook(scratch.Event{Name: "SessionEnd"})
 	second.Prompt("Go on.")
 	own.says("restore", `{}`, "Never rename the ledger.")
+}
+
+func TestMCPReadsEarlierSessions(t *testing.T) {
+	t.Parallel()
+	w := reportsWorld(t)
+	w.Know("claude", "install")
+	first, second := w.Session("first"), w.Session("second")
+	first.Prompt("Stream the rows.")
+	first.Edit("Write", "report/stream.go", "package report\n")
+	var long strings.Builder
+	for n := range 900 {
+		fmt.Fprintf(&long, "Requirement number %d holds.\n", n)
+	}
+	first.Prompt(long.String())
+	second.Prompt("Rename the ledger.")
+
+	c := connectMCP(t, w, "api")
+	c.says("sessions", `{}`, "first Stream the rows.", "second Rename the ledger.")
+	if listed := c.says("sessions", `{"file": "report", "since": "1h"}`, "first"); strings.Contains(listed, "second") {
+		t.Errorf("the list was not narrowed:\n%s", listed)
+	}
+	c.says("sessions", `{"id": "fir"}`, "Turn 1", "Edited:    report/stream.go", "Turn 2")
+	c.says("restore", `{"session": "fir"}`, "Stream the rows.")
+	c.refuses("sessions", `{"id": "third"}`, "no session here")
+	c.refuses("sessions", `{"turn": "2"}`, "needs a session's id")
+
+	// A turn that is too long for one reply comes whole in two.
+	start := c.says("sessions", `{"id": "first", "turn": "2"}`, "left out")
+	skip := regexp.MustCompile(`"skip": \d+`).FindString(start)
+	rest := c.says("sessions", `{"id": "first", "turn": "2", `+skip+`}`, "number 899 holds")
+	if n := strings.Count(start+rest, "Requirement number"); n != 900 {
+		t.Errorf("the two replies have %d of 900 lines", n)
+	}
 }

@@ -14,7 +14,8 @@ func (a *cli) restoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "restore",
 		Short: "Print the briefing",
-		Long: "Print what an agent is told after a compaction, for the session that asks or else the last one in this work tree.\n" +
+		Long: "Print what an agent is told after a compaction, for the session that asks or else the last one in this work tree\n" +
+			"that is not trivial. `git know sessions` lists the others.\n" +
 			"Even with --at, it leaves out records that have been forgotten since.\n\n" + momentHelp,
 		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3\n  git know restore --from feat/csv",
 		Args:    cobra.NoArgs,

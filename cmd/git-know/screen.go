@@ -18,7 +18,7 @@ import (
 )
 
 // pagedCommands only read, and ask nothing.
-var pagedCommands = []string{"show", "restore", "log", "diff", "search", "why", "map", "query", "lint",
+var pagedCommands = []string{"show", "restore", "log", "diff", "search", "sessions", "why", "map", "query", "lint",
 	"ways", "ways list", "ways show", "ways match", "ways lint", "ways stats"}
 
 // nameOf returns a command's words after "git know".

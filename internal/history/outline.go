@@ -12,17 +12,12 @@ import (
 	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
-	"github.com/git-know/git-know/internal/text"
 	"github.com/git-know/git-know/internal/turn"
 )
 
-const (
-	maxTitle = 100
-	// A session's first request is nearly always among this many of its first messages.
-	openingMessages = maxTrivialMessages + 1
-)
+// A session's first request is nearly always among this many of its first messages.
+const openingMessages = maxTrivialMessages + 1
 
 // An outline is the list of a session's records, and the few of them that describe it.
 type outline struct {
@@ -158,12 +153,17 @@ func (o *outline) describe(repo *gitstore.Repo) Session {
 	s := Session{
 		ID:      o.who.Session,
 		Title:   o.title(activity.Said),
-		Client:  clients.Named(cmp.Or(latest.Client, journal.State.Client)).Name,
+		Client:  cmp.Or(latest.Client, journal.State.Client, clients.Default().Name),
 		Tree:    cmp.Or(latest.Tree, journal.State.Tree),
 		Files:   o.files(activity),
 		Todos:   slices.DeleteFunc(activity.Todos, session.Todo.Done),
 		Failing: activity.Failing,
 		Pull:    activity.Pull,
+	}
+	for _, file := range activity.Files {
+		if file.Time.After(s.LastEdit) {
+			s.LastEdit = file.Time
+		}
 	}
 	s.Branches = o.branches(journal.State)
 	s.Started, s.Ended = o.span(activity, steps, journal.State)
@@ -212,36 +212,6 @@ func (o *outline) lastTurn() (latest turn.Detail, steps []turn.Step) {
 		}
 	}
 	return latest, steps
-}
-
-// title is the last task that the session set, or else its first request, or else whatever the user said first.
-func (o *outline) title(messages []session.Said) string {
-	for _, stub := range slices.Backward(o.tasks) {
-		if e := o.records[stub.ID]; !e.Forgotten && memory.ProgressOf(e.Record).Owner == o.who.Session {
-			return asTitle(e.Text)
-		}
-	}
-	if request, found := firstRequest(messages); found {
-		written, _ := text.Prose(plain.Text(request))
-		return asTitle(written)
-	}
-	if i := slices.IndexFunc(messages, isKeptPrompt); i >= 0 {
-		return asTitle(messages[i].Text)
-	}
-	return ""
-}
-
-func asTitle(words string) string { return plain.Clip(plain.Line(words), maxTitle) }
-
-func isKeptPrompt(said session.Said) bool { return said.How == session.Prompt && !said.Forgotten }
-
-func firstRequest(messages []session.Said) (request string, found bool) {
-	for _, said := range messages {
-		if isKeptPrompt(said) && IsRequest(said.Text) {
-			return said.Text, true
-		}
-	}
-	return "", false
 }
 
 func (o *outline) files(own session.Activity) (paths []string) {

@@ -17,6 +17,7 @@ const (
 	labelIndent = "  "
 	labelWidth  = 10
 	maxCommand  = 160
+	maxErrors   = 3
 	maxListed   = 12 // files on one line
 )
 
@@ -34,32 +35,50 @@ const (
 	Whole
 )
 
-// Render returns turns as plain text that reads like a conversation, and whether it left out anything that [Whole] would show.
-func Render(turns []Turn, length Length) (text string, abridged bool) {
+// A Line is one line of a conversation, safe to print.
+type Line struct {
+	IsHeading  bool   // it opens a turn
+	Lead, Text string // the lead is a label, or as many spaces
+}
+
+func (l Line) String() string { return strings.TrimRight(l.Lead+l.Text, " \t") }
+
+// Lay lays turns out as a conversation, and reports whether it left out anything that [Whole] would show.
+func Lay(turns []Turn, length Length) (lines []Line, abridged bool) {
 	p := &printer{length: length}
-	for i, t := range turns {
-		if i > 0 {
-			p.WriteString("\n")
-		}
+	for _, t := range turns {
 		p.turn(t)
 	}
-	return p.String(), p.abridged
+	return p.lines, p.abridged
+}
+
+// Render is [Lay] as plain text.
+func Render(turns []Turn, length Length) (text string, abridged bool) {
+	lines, abridged := Lay(turns, length)
+	var out strings.Builder
+	for i, line := range lines {
+		if line.IsHeading && i > 0 {
+			out.WriteString("\n")
+		}
+		out.WriteString(line.String() + "\n")
+	}
+	return out.String(), abridged
 }
 
 type printer struct {
-	strings.Builder
+	lines    []Line
 	length   Length
 	abridged bool
 	branch   string // of the turn before
 }
 
 func (p *printer) turn(t Turn) {
-	fmt.Fprintf(p, "Turn %d, %s", t.Number, t.Time.Local().Format(TimeLayout))
+	heading := fmt.Sprintf("Turn %d, %s", t.Number, t.Time.Local().Format(TimeLayout))
 	if t.Branch != p.branch && t.Branch != "" {
-		p.WriteString(", on " + plain.Line(t.Branch))
+		heading += ", on " + plain.Line(t.Branch)
 		p.branch = t.Branch
 	}
-	p.WriteString("\n")
+	p.lines = append(p.lines, Line{IsHeading: true, Text: heading})
 	p.words("User", cmp.Or(t.Request, "(the request is not kept)"), 1500)
 
 	lastReply := -1
@@ -91,7 +110,7 @@ func (p *printer) turn(t Turn) {
 func (p *printer) entry(label, text string) {
 	lead := fmt.Sprintf("%s%-*s ", labelIndent, labelWidth, label+":")
 	for line := range strings.SplitSeq(plain.Block(text), "\n") {
-		p.WriteString(strings.TrimRight(lead+line, " \t") + "\n")
+		p.lines = append(p.lines, Line{Lead: lead, Text: line})
 		lead = strings.Repeat(" ", len(lead))
 	}
 }
@@ -142,8 +161,13 @@ func (p *printer) command(run turn.Run) {
 		return
 	}
 	p.entry("Failed", line)
-	for _, errorLine := range run.Errors {
-		p.WriteString(labelIndent + strings.Repeat(" ", labelWidth) + " > " + plain.Line(errorLine) + "\n")
+	errorLines := run.Errors
+	if p.length == Abridged && len(errorLines) > maxErrors {
+		errorLines = errorLines[:maxErrors]
+		p.abridged = true
+	}
+	for _, errorLine := range errorLines {
+		p.lines = append(p.lines, Line{Lead: labelIndent + strings.Repeat(" ", labelWidth) + " > ", Text: plain.Line(errorLine)})
 	}
 }
 

@@ -17,12 +17,14 @@ import (
 // A Session is what a list says of one conversation. [Conversation] has its turns.
 type Session struct {
 	ID       string   // the client's own
+	Short    string   // as much of it as tells the session from the others
 	Title    string   // its task, or else its first request, on one line; "" if neither is kept
 	Client   string   // its name
 	Tree     string   // the work tree that it was last in, which may be gone; "" if that is not known
 	Branches []string // the one that it ended on is last
 
 	Started, Ended time.Time // of the first and the last thing said or done
+	LastEdit       time.Time // zero if it changed no file
 	Open           bool      // its client has not ended it: it is running, or was killed within the last day
 
 	Files   []string       // that it or its subagents changed, in order of their paths
@@ -113,7 +115,14 @@ func describeNamed(ctx context.Context, m *memory.Memory, names []string) ([]Ses
 	if err != nil {
 		return nil, err
 	}
-	return describeAll(ctx, m, all)
+	sessions, err := describeAll(ctx, m, all)
+	if err != nil {
+		return nil, err
+	}
+	for i, short := range shortIDs(ctx, m, names) {
+		sessions[i].Short = short
+	}
+	return sessions, nil
 }
 
 // FindSession returns the session whose id starts with prefix. A subagent's name stands for its session.
@@ -132,7 +141,8 @@ func FindSession(ctx context.Context, m *memory.Memory, prefix string) (Session,
 // FindAgent returns the agent whose name starts with prefix. It is a subagent only if the prefix says so.
 func FindAgent(ctx context.Context, m *memory.Memory, prefix string) (session.Agent, error) {
 	prefix = strings.TrimSpace(prefix)
-	names, err := namesStartingWith(ctx, m, prefix)
+	known, err := knownNames(ctx, m, []string{prefix})
+	names := startingWith(known, prefix)
 	switch {
 	case err != nil:
 		return session.Agent{}, err
@@ -144,29 +154,44 @@ func FindAgent(ctx context.Context, m *memory.Memory, prefix string) (session.Ag
 	return session.Agent{}, fmt.Errorf("the session id %q is ambiguous; it starts %s", prefix, plain.List(names, 8))
 }
 
-func namesStartingWith(ctx context.Context, m *memory.Memory, prefix string) ([]string, error) {
-	stored, err := m.Index.SessionsStartingWith(ctx, prefix)
+// knownNames returns in order the names of the agents that start with one of some prefixes, among others.
+func knownNames(ctx context.Context, m *memory.Memory, prefixes []string) ([]string, error) {
+	stored, err := m.Index.SessionsStartingWith(ctx, prefixes)
 	if err != nil {
-		return nil, fmt.Errorf("looking for the session %q: %w", prefix, err)
+		return nil, fmt.Errorf("looking up a session's id: %w", err)
 	}
-	wantsSubagent := session.ParseAgent(prefix).Sub != ""
-	names := slices.DeleteFunc(append(stored, session.Names(m.Repo)...), func(name string) bool {
-		return !strings.HasPrefix(name, prefix) || (session.ParseAgent(name).Sub != "" && !wantsSubagent)
-	})
+	names := append(stored, session.Names(m.Repo)...)
 	slices.Sort(names)
 	return slices.Compact(names), nil
 }
 
+func startingWith(names []string, prefix string) (found []string) {
+	for _, name := range names {
+		if strings.HasPrefix(name, prefix) && (session.ParseAgent(name).Sub == "" || session.ParseAgent(prefix).Sub != "") {
+			found = append(found, name)
+		}
+	}
+	return found
+}
+
 // ShortID returns the start of a session's id, or all of it if another session starts alike.
 func ShortID(ctx context.Context, m *memory.Memory, id string) string {
+	return shortIDs(ctx, m, []string{id})[0]
+}
+
+func shortIDs(ctx context.Context, m *memory.Memory, ids []string) []string {
 	const usual = 8
-	if len(id) <= usual {
-		return id
+	short := make([]string, len(ids))
+	for i, id := range ids {
+		short[i] = id[:min(len(id), usual)]
 	}
-	if names, err := namesStartingWith(ctx, m, id[:usual]); err != nil || len(names) > 1 {
-		return id
+	known, err := knownNames(ctx, m, short)
+	for i, id := range ids {
+		if err != nil || len(startingWith(known, short[i])) > 1 {
+			short[i] = id
+		}
 	}
-	return id[:usual]
+	return short
 }
 
 // Previous is the session that last worked in a work tree.

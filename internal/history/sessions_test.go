@@ -110,3 +110,16 @@ func TestNoTextPassesForAHeadingOrALabel(t *testing.T) {
 		}
 	}
 }
+
+func TestTheSubjectOfARequest(t *testing.T) {
+	for request, want := range map[string]string{
+		"Implement the following plan:\r\n\r\n# Stream the rows\r\n\r\n## Context": "Stream the rows",
+		"# Stream the rows\nThey do not fit.":                                      "Stream the rows",
+		"# Task\nStream the rows":                                                  "# Task Stream the rows",
+		"Look at issue # 4 again":                                                  "Look at issue # 4 again",
+	} {
+		if got := asTitle(subjectOf(request)); got != want {
+			t.Errorf("%q: got %q, want %q", request, got, want)
+		}
+	}
+}

@@ -44,13 +44,17 @@ func (ix *Index) RecentSessions(ctx context.Context, q SessionQuery) ([]string, 
 // sessionsThatChanged asks the turns' tags, and also the activities. Those alone
 // know what a command changed, and what was changed before turns were kept.
 func (s *statement) sessionsThatChanged(path string) string {
-	tag := turn.EditTag(path)
-	byTag := "SELECT session FROM tags JOIN records USING (n) WHERE tag = " + s.arg(tag) +
-		" OR (tag > " + s.arg(tag+"/") + " AND tag < " + s.arg(tag+"0") + ")"
+	inside := path + "/"
+	if path == "." {
+		inside = ""
+	}
+	const lastCharacter = "\U0010FFFF"
+	byTag := "SELECT session FROM tags JOIN records USING (n) WHERE tag = " + s.arg(turn.EditTag(path)) +
+		" OR tag BETWEEN " + s.arg(turn.EditTag(inside)) + " AND " + s.arg(turn.EditTag(inside+lastCharacter))
 
-	field := `"path":` + strings.Trim(cachedb.List([]string{path}), "[]")
-	asFile := s.arg([]byte(field))
-	asDirectory := s.arg([]byte(strings.TrimSuffix(field, `"`) + "/"))
+	field := func(value string) string { return `"path":` + strings.Trim(cachedb.List([]string{value}), "[]") }
+	asFile := s.arg([]byte(field(path)))
+	asDirectory := s.arg([]byte(strings.TrimSuffix(field(inside), `"`)))
 	byActivity := "SELECT session FROM records WHERE kind = 'activity' AND (instr(file, " + asFile + ") OR instr(file, " + asDirectory + "))"
 	return byTag + " UNION " + byActivity
 }
@@ -86,8 +90,9 @@ func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 	return stubs, err
 }
 
-// SessionsStartingWith returns the agents that have such a name and a message, a turn or an activity, in order.
-func (ix *Index) SessionsStartingWith(ctx context.Context, prefix string) ([]string, error) {
-	return cachedb.Column[string](ctx, ix.db, `SELECT DISTINCT session FROM records
-		WHERE session != '' AND session >= ? AND session < ? AND +kind IN ('message', 'turn', 'activity') ORDER BY session`, prefix, prefix+"~")
+// SessionsStartingWith returns the agents whose name has one of some prefixes, and who have a message, a turn or an activity.
+func (ix *Index) SessionsStartingWith(ctx context.Context, prefixes []string) ([]string, error) {
+	return cachedb.Column[string](ctx, ix.db, `SELECT DISTINCT session FROM json_each(?) prefix CROSS JOIN records INDEXED BY by_session
+		WHERE session != '' AND session >= prefix.value AND session < prefix.value || '~' AND +kind IN ('message', 'turn', 'activity')`,
+		cachedb.List(prefixes))
 }

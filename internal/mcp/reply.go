@@ -13,13 +13,24 @@ const maxReply = 20000
 
 // A reply keeps the start of a command's output, and counts the lines of all of it.
 type reply struct {
-	start []byte
-	lines int
+	paged bool // the caller can ask to skip lines
+	skip  int  // how many it asked to
+
+	skipped int
+	start   []byte // of what follows the skipped lines
+	lines   int    // likewise
 }
 
 func (r *reply) Write(p []byte) (int, error) {
-	r.lines += bytes.Count(p, []byte("\n"))
-	r.start = append(r.start, p[:min(len(p), maxReply+1-len(r.start))]...)
+	rest := p
+	for r.skipped < r.skip && len(rest) > 0 {
+		var ended bool
+		if _, rest, ended = bytes.Cut(rest, []byte("\n")); ended {
+			r.skipped++
+		}
+	}
+	r.lines += bytes.Count(rest, []byte("\n"))
+	r.start = append(r.start, rest[:min(len(rest), maxReply+1-len(r.start))]...)
 	return len(p), nil
 }
 
@@ -28,12 +39,19 @@ func (r *reply) String() string {
 	const roomForNote = 100
 	text := plain.Text(string(r.start))
 	if len(r.start) <= maxReply && len(text) <= maxReply {
-		return strings.TrimSpace(text)
+		return trimmed(text)
 	}
 	text = strings.ToValidUTF8(text[:min(len(text), maxReply-roomForNote)], "")
 	if end := strings.LastIndexByte(text, '\n'); end > len(text)/2 {
 		text = text[:end+1]
 	}
-	left := max(1, r.lines-strings.Count(text, "\n"))
-	return fmt.Sprintf("%s\n[%s left out; ask for less]", strings.TrimSpace(text), plain.Count(left, "line"))
+	shown := strings.Count(text, "\n")
+	advice := "ask for less"
+	if r.paged {
+		advice = fmt.Sprintf(`call again with "skip": %d`, r.skip+max(shown, 1))
+	}
+	return fmt.Sprintf("%s\n[%s left out; %s]", trimmed(text), plain.Count(max(1, r.lines-shown), "line"), advice)
 }
+
+// trimmed keeps the first line's indentation, which in a conversation tells what was said from who said it.
+func trimmed(text string) string { return strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n") }

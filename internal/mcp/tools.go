@@ -8,11 +8,16 @@ import (
 	"strings"
 )
 
+// maxResults is the most that a tool lists.
+const maxResults = 50
+
 func (s *server) addTools() {
 	add[restoreRequest](s, "restore", reads, "Get the briefing: the task, rules, decisions and dead ends in force here, what has changed lately, "+
 		"and what the last Claude Code session in this work tree did. Call it when you start, and when you have lost context.")
 	add[searchRequest](s, "search", reads, "Find decisions, dead ends, lessons, articles and the user's earlier messages. "+
 		"Those with all of the words come first.")
+	add[sessionsRequest](s, "sessions", reads, "List the earlier sessions in this repository, newest first, with what each left open. "+
+		"With an id, read that one turn by turn. Call it when the user refers to earlier work.")
 	add[showRequest](s, "show", reads, "Read the whole of a record or an article that another tool named. With no id, list the task, goals, rules and steps.")
 	add[whyRequest](s, "why", reads, "Get the decisions, dead ends and lessons behind a file, some lines, a directory or a commit.")
 	add[mapRequest](s, "map", reads, "See which files a file needs, or which need it, with the symbols used. With no path, get an overview of the repository.")
@@ -65,15 +70,17 @@ func required(field, value string) error {
 }
 
 type restoreRequest struct {
-	Since  string `json:"since,omitempty" jsonschema:"list the changes since this commit, snapshot id or time, such as yesterday"`
-	At     string `json:"at,omitempty" jsonschema:"tell what was known when this commit was made"`
-	From   string `json:"from,omitempty" jsonschema:"take over the work of this author or branch"`
-	Budget int    `json:"budget,omitempty" jsonschema:"the most tokens to return, up to 4000; usually 1000"`
+	Session string `json:"session,omitempty" jsonschema:"brief on the session with this id, to take up its work"`
+	Since   string `json:"since,omitempty" jsonschema:"list the changes since this commit, snapshot id or time, such as yesterday"`
+	At      string `json:"at,omitempty" jsonschema:"tell what was known when this commit was made"`
+	From    string `json:"from,omitempty" jsonschema:"take over the work of this author or branch"`
+	Budget  int    `json:"budget,omitempty" jsonschema:"the most tokens to return, up to 4000; usually 1000"`
 }
 
 func (r restoreRequest) commandLine() (commandLine, error) {
 	const maxBudget = 4000 // a briefing drops its least items to fit, which is better than a cut reply
-	return commandLine{"restore"}.with("since", r.Since).with("at", r.At).with("from", r.From).number("budget", min(r.Budget, maxBudget)), nil
+	return commandLine{"restore"}.with("session", r.Session).with("since", r.Since).with("at", r.At).with("from", r.From).
+		number("budget", min(r.Budget, maxBudget)), nil
 }
 
 type searchRequest struct {
@@ -83,9 +90,28 @@ type searchRequest struct {
 }
 
 func (r searchRequest) commandLine() (commandLine, error) {
-	limit := min(cmp.Or(max(r.Limit, 0), 10), 50)
+	limit := min(cmp.Or(max(r.Limit, 0), 10), maxResults)
 	return commandLine{"search"}.with("kind", r.Kind).number("max-count", limit).on(r.Words), required("words", r.Words)
 }
+
+type sessionsRequest struct {
+	ID     string `json:"id,omitempty" jsonschema:"a session's id, or the start of it, to read that session"`
+	Turn   string `json:"turn,omitempty" jsonschema:"with an id: one turn in full, such as 4 or last, or some abridged, such as 4-9 or 4-"`
+	Skip   int    `json:"skip,omitempty" jsonschema:"leave out this many lines, to read on where a reply was cut"`
+	Since  string `json:"since,omitempty" jsonschema:"list only those at work since this time, such as yesterday or 2026-03-14"`
+	Branch string `json:"branch,omitempty" jsonschema:"list only those that were on this branch"`
+	Agent  string `json:"agent,omitempty" jsonschema:"list only those of this agent, such as claude"`
+	File   string `json:"file,omitempty" jsonschema:"list only those that changed this file, or one inside this directory"`
+	All    bool   `json:"all,omitempty" jsonschema:"also list the trivial ones, such as a greeting"`
+	Limit  int    `json:"limit,omitempty" jsonschema:"the most sessions to list, up to 50; 10 by default"`
+}
+
+func (r sessionsRequest) commandLine() (commandLine, error) {
+	return commandLine{"sessions"}.with("turn", r.Turn).with("since", r.Since).with("branch", r.Branch).with("agent", r.Agent).
+		with("file", r.File).when("all", r.All).number("max-count", min(max(r.Limit, 0), maxResults)).on(r.ID), nil
+}
+
+func (r sessionsRequest) linesToSkip() int { return max(r.Skip, 0) }
 
 type showRequest struct {
 	ID string `json:"id,omitempty" jsonschema:"a record's id, such as D7f3ka, or an article's path, such as concepts/token-refresh"`

@@ -22,7 +22,8 @@ type slashCommand struct{ *cobra.Command }
 // slashCommands leaves out those that may ask a question or call a model.
 func slashCommands(root *cobra.Command) []slashCommand {
 	commands := []slashCommand{{&cobra.Command{Use: "help", Short: "List the keys and the commands"}}}
-	for name := range strings.FieldsSeq("decide reject learn update edit snapshot restore show search log diff why map confirm forget sync init") {
+	const names = "decide reject learn update edit snapshot restore show search sessions log diff why map confirm forget sync init"
+	for name := range strings.FieldsSeq(names) {
 		if cmd, _, err := root.Find([]string{name}); err == nil {
 			commands = append(commands, slashCommand{cmd})
 		}

@@ -14,7 +14,7 @@ func (d *dashboard) help() *page {
 	}
 	p.section("Keys")
 	for _, key := range [][2]string{
-		{"1–7  ← →  tab", "Change the pane"},
+		{"1–8  ← →  tab", "Change the pane"},
 		{"↑ ↓  j k", "Move; also PgUp, PgDn, Home and End"},
 		{"enter", "Open a page; in it, tab picks a link and enter follows it"},
 		{"esc", "Go back"},

@@ -76,7 +76,7 @@ func (d *dashboard) pressInPane(key string) {
 		p.move(by)
 	}
 	switch key {
-	case "1", "2", "3", "4", "5", "6", "7":
+	case "1", "2", "3", "4", "5", "6", "7", "8":
 		d.switchTo(int(key[0] - '1'))
 	case "right", "l":
 		d.switchTo(int(d.current) + 1)

@@ -15,8 +15,13 @@ const maxLines = 2000
 func (p *page) upToLimit(source string, show func(lines []string)) {
 	lines := strings.Split(strings.Trim(plain.Text(source), "\n"), "\n")
 	show(lines[:min(len(lines), maxLines)])
-	if len(lines) > maxLines {
-		p.add(dim(thousands(len(lines)-maxLines) + " more lines; the shell prints them all"))
+	p.moreLines(len(lines))
+}
+
+// moreLines says how much of a text is past the limit, if any is.
+func (p *page) moreLines(total int) {
+	if total > maxLines {
+		p.add(dim(thousands(total-maxLines) + " more lines; the shell prints them all"))
 	}
 }
 

@@ -18,6 +18,7 @@ const (
 	mapPane
 	articlesPane
 	waysPane
+	sessionsPane
 )
 
 func newPanes() []*pane {
@@ -29,6 +30,7 @@ func newPanes() []*pane {
 		mapPane:       {name: "Map", list: listFiles, read: readFile, listsAll: true},
 		articlesPane:  {name: "Articles", list: listArticles, read: readArticle},
 		waysPane:      {name: "Ways", list: listWays, read: readWay, listsAll: true},
+		sessionsPane:  {name: "Sessions", list: listSessions, read: readSession},
 	}
 }
 
