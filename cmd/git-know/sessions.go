@@ -86,7 +86,7 @@ func (f *sessionsFlags) check(cmd *cobra.Command, args []string, asJSON bool) er
 	if given("since") {
 		var isTime bool
 		if f.filter.Since, isTime = plain.ParseTime(f.since, time.Now()); !isTime {
-			return usageError(fmt.Sprintf("%q is not a time such as 2h, yesterday or 2026-03-14", f.since))
+			return notATime("--since", f.since)
 		}
 	}
 	return nil

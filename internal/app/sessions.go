@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/git-know/git-know/internal/history"
 )
@@ -20,11 +19,8 @@ func (a *App) Session(ctx context.Context, prefix string) (history.Session, []hi
 	if err != nil {
 		return s, nil, err
 	}
-	turns, err := history.Conversation(ctx, a.Memory, s.ID)
-	if err != nil {
-		return s, nil, fmt.Errorf("reading the turns of session %s: %w", s.Short, err)
-	}
-	return s, turns, nil
+	turns, err := a.Recall.Conversation(ctx, s.ID)
+	return s, turns, err
 }
 
 // catchUpSessions only warns, since what is stored can be read even on a disk that cannot be written.

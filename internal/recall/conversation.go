@@ -1,0 +1,65 @@
+package recall
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
+	"github.com/git-know/git-know/internal/index"
+)
+
+// withheldLine stands where a line repeated what has been forgotten.
+const withheldLine = "(forgotten)"
+
+// Conversation returns a session's turns. Where the agent or a summary repeats a forgotten record, that line is withheld.
+func (r *Recall) Conversation(ctx context.Context, session string) ([]history.Turn, error) {
+	turns, err := history.Conversation(ctx, r.m, session)
+	if err != nil {
+		return nil, fmt.Errorf("reading the turns of session %s: %w", session, err)
+	}
+	forgotten, err := r.forgottenTexts(ctx)
+	if err != nil || len(forgotten[session]) == 0 {
+		return turns, err
+	}
+	repeats := func(text string) bool {
+		return forgotten.repeatedIn(gitstore.Record{Kind: gitstore.Turn, Session: session}, index.Passage{Text: text})
+	}
+	for _, t := range turns {
+		for i := range t.Steps {
+			for _, text := range textsOf(&t.Steps[i]) {
+				*text = withoutLines(*text, repeats)
+			}
+		}
+	}
+	return turns, nil
+}
+
+// textsOf returns all that the agent may have quoted in a step.
+func textsOf(s *history.Step) []*string {
+	texts := []*string{&s.Said, &s.Report, &s.Summary}
+	if s.Ran != nil {
+		texts = append(texts, &s.Ran.Line)
+		for i := range s.Ran.Errors {
+			texts = append(texts, &s.Ran.Errors[i])
+		}
+	}
+	return texts
+}
+
+func withoutLines(text string, repeats func(string) bool) string {
+	if !repeats(text) {
+		return text
+	}
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		if repeats(line) {
+			lines[i] = withheldLine
+		}
+	}
+	if rest := strings.Join(lines, "\n"); !repeats(rest) {
+		return rest
+	}
+	return withheldLine // the quote runs over several lines
+}
