@@ -89,8 +89,9 @@ func restoreSession(ctx context.Context, m *memory.Memory, opts RestoreOptions) 
 	}
 	changes := w.startComparing(ctx, since, end)
 	w.projectPart(ctx)
-	if opts.At == "" && agent.Session != m.Actor.Session {
-		w.whereItWas(ctx)
+	if opts.At == "" {
+		w.whereItWas(ctx, m.Actor.Session)
+		w.handedOver(ctx)
 	}
 	w.sessionPart()
 	w.changes(ctx, changes)
@@ -124,9 +125,9 @@ func lastMoment(ctx context.Context, m *memory.Memory, whose session.Agent) (mem
 	return momentOf(last), err
 }
 
-// whereItWas says that a session's work is on another branch or in another work tree, if it is.
-func (w *writer) whereItWas(ctx context.Context) {
-	if w.agent.Session == "" {
+// whereItWas says on which branch and in which work tree the session was, unless that is here or it is the one asking.
+func (w *writer) whereItWas(ctx context.Context, asking string) {
+	if w.agent.Session == "" || w.agent.Session == asking {
 		return
 	}
 	s, err := history.FindSession(ctx, w.memory, w.agent.Session)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/handoff"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -152,7 +153,9 @@ func (w *writer) snapshotNote(ctx context.Context) {
 	recent, err := w.memory.Index.Find(ctx, recentSnapshots(w.status.Branch))
 	w.note(err)
 	for _, e := range recent {
-		if detailOf(e.Record).Noted && w.memory.Mine(e.Record) && (e.Session == "" || e.Session == w.agent.String() || e.Session == w.known) {
+		isNote := detailOf(e.Record).Noted && !handoff.Approved(e.Record) // which has a section of its own
+		isForAgent := e.Session == "" || e.Session == w.agent.String() || e.Session == w.known
+		if isNote && isForAgent && w.memory.Mine(e.Record) {
 			w.page.add(stateLine, rankPending, fmt.Sprintf(`note on %s%s: "%s"`,
 				e.Short, remarks(plain.Ago(e.Time, w.now), w.memory.Attribution(e.Record)), clip(e.Text)))
 			return
