@@ -224,5 +224,10 @@ func TestDashboardListsAndSearchesSessions(t *testing.T) {
 	w.Session("ledger").Prompt("rename the ledger")
 	s.shows("1 of 2", "rename the ledger", "add a CSV export", "!hello")
 	s.types(keyDown, "claude --resume export", "Turn 1", "Edited:    report/csv.go")
+
+	// A passage shows its turn alone, and leads to its session.
+	export.Prompt("quote the commas in names")
+	s.types("fcomm", "1 of 1", "Turn 2", "quote the commas in names", "!Turn 1", "!rename the ledger")
+	s.types(keyEnter+keyEnter+"\t"+keyEnter, "claude --resume export", "Turn 1", "Turn 2")
 	s.quits("q")
 }

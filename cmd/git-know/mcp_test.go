@@ -211,6 +211,11 @@ func TestMCPReadsEarlierSessions(t *testing.T) {
 		t.Errorf("the list was not narrowed:\n%s", listed)
 	}
 	c.says("sessions", `{"id": "fir"}`, "Turn 1", "Edited:    report/stream.go", "Turn 2")
+	c.says("search", `{"words": "rows ledger", "session": "sec", "since": "1h", "until": "today", "branch": "main"}`, "Rename the ledger")
+	for _, narrowed := range []string{`"session": "sec"`, `"until": "1h"`, `"since": "2999-01-01"`, `"branch": "b"`, `"file": "api"`} {
+		c.says("search", `{"words": "rows", `+narrowed+`}`, "Nothing matches")
+	}
+	c.says("search", `{"words": "rows ledger", "all_words": true}`, "Nothing matches")
 	c.says("restore", `{"session": "fir"}`, "Stream the rows.")
 	c.refuses("sessions", `{"id": "third"}`, "no session here")
 	c.refuses("sessions", `{"turn": "2"}`, "needs a session's id")

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/turn"
@@ -34,6 +35,11 @@ const (
 	// Whole gives all that is kept.
 	Whole
 )
+
+// Has reports whether a record holds the turn's request, or one of its steps.
+func (t Turn) Has(record gitstore.ID) bool {
+	return t.Message == record || slices.ContainsFunc(t.Steps, func(s Step) bool { return s.Record == record })
+}
 
 // A Line is one line of a conversation, safe to print.
 type Line struct {

@@ -14,8 +14,8 @@ const maxResults = 50
 func (s *server) addTools() {
 	add[restoreRequest](s, "restore", reads, "Get the briefing: the task, rules, decisions and dead ends in force here, what has changed lately, "+
 		"and what the last Claude Code session in this work tree did. Call it when you start, and when you have lost context.")
-	add[searchRequest](s, "search", reads, "Find decisions, dead ends, lessons, articles and the user's earlier messages. "+
-		"Those with all of the words come first.")
+	add[searchRequest](s, "search", reads, "Find decisions, dead ends, lessons, articles, and what was said and run in earlier sessions. "+
+		"It returns the best passages; those with all of the words come first.")
 	add[sessionsRequest](s, "sessions", reads, "List the earlier sessions in this repository, newest first, with what each left open. "+
 		"With an id, read that one turn by turn. Call it when the user refers to earlier work.")
 	add[showRequest](s, "show", reads, "Read the whole of a record or an article that another tool named. With no id, list the task, goals, rules and steps.")
@@ -84,14 +84,22 @@ func (r restoreRequest) commandLine() (commandLine, error) {
 }
 
 type searchRequest struct {
-	Words string `json:"words" jsonschema:"a few words; any form of each matches"`
-	Kind  string `json:"kind,omitempty" jsonschema:"only this kind, such as decision, rejection, lesson, article or message"`
-	Limit int    `json:"limit,omitempty" jsonschema:"the most results, up to 50; 10 by default"`
+	Words    string `json:"words" jsonschema:"a few words or a question; any form of each matches"`
+	Kind     string `json:"kind,omitempty" jsonschema:"only this kind, such as decision, rejection, lesson, article, message or turn"`
+	Since    string `json:"since,omitempty" jsonschema:"only from this time on, such as yesterday or 2026-03-14"`
+	Until    string `json:"until,omitempty" jsonschema:"only up to this time"`
+	Branch   string `json:"branch,omitempty" jsonschema:"only what was made on this branch"`
+	Session  string `json:"session,omitempty" jsonschema:"only in the session whose id starts so"`
+	File     string `json:"file,omitempty" jsonschema:"only records about this file or directory, and turns that edited or read it"`
+	AllWords bool   `json:"all_words,omitempty" jsonschema:"only what has every word"`
+	Limit    int    `json:"limit,omitempty" jsonschema:"the most results, up to 50; 10 by default"`
 }
 
 func (r searchRequest) commandLine() (commandLine, error) {
 	limit := min(cmp.Or(max(r.Limit, 0), 10), maxResults)
-	return commandLine{"search"}.with("kind", r.Kind).number("max-count", limit).on(r.Words), required("words", r.Words)
+	line := commandLine{"search"}.with("kind", r.Kind).with("since", r.Since).with("until", r.Until).with("branch", r.Branch).
+		with("session", r.Session).with("file", r.File).when("all-words", r.AllWords).number("max-count", limit)
+	return line.on(r.Words), required("words", r.Words)
 }
 
 type sessionsRequest struct {
