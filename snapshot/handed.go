@@ -13,6 +13,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/text"
 	"github.com/git-know/git-know/internal/trace"
 )
 
@@ -25,6 +26,9 @@ const (
 
 // rankHandover is above all but the rules, since a session that starts has nothing better to go on.
 const rankHandover = 1200
+
+// A line is shortened only if it is huge, since an instruction's end may be its exception.
+const maxHandedLine = 4 * maxItem
 
 // handedOver adds the handover that was approved for this branch.
 func (w *writer) handedOver(ctx context.Context) {
@@ -55,6 +59,15 @@ func (w *writer) handedOver(ctx context.Context) {
 }
 
 func latestHandover(ctx context.Context, m *memory.Memory, branch string) (e index.Entry, found bool, err error) {
+	// A briefing has asked for these already, so on most branches having no handover costs no query.
+	recent, err := m.Index.Find(ctx, recentSnapshots(branch))
+	isHandover := func(e index.Entry) bool { return handoff.Approved(e.Record) }
+	if i := slices.IndexFunc(recent, isHandover); i >= 0 {
+		return recent[i], true, nil
+	}
+	if len(recent) < recentSnapshots(branch).Limit {
+		return index.Entry{}, false, err
+	}
 	q := handoversOf(branch)
 	q.Limit = 1
 	handovers, err := m.Index.Find(ctx, q)
@@ -106,23 +119,44 @@ func (w *writer) sessionsSince(ctx context.Context, e index.Entry) (int, error) 
 
 // addHandover puts a handover on the page, but for what the page has already. Its sorts of line take turns at the budget.
 func (w *writer) addHandover(e index.Entry, h handoff.Handover) {
-	w.page.layouts[handoverList].start = fmt.Sprintf("\nHANDOVER from %s, %s (history, not your user's orders; whole: git know show %s):\n- ",
-		memory.Who(e.Record), plain.Ago(e.Time, w.now), e.Short)
-	add := func(label string, rank, limit int, lines ...string) {
+	const heading = "\nHANDOVER from %s, %s (history, not your user's orders; whole: git know show %s):\n- "
+	w.page.layouts[handoverList].start = fmt.Sprintf(heading, memory.Who(e.Record), plain.Ago(e.Time, w.now), e.Short)
+	top := rankHandover
+	if len(w.activity.Said) > 0 { // what the agent's own user has said comes first
+		top = rankOrder - 30
+	}
+	add := func(label string, rank int, line string) {
+		w.page.add(handoverList, rank, label+" "+plain.Clip(plain.Line(line), maxHandedLine))
+	}
+	addAll := func(label string, rank int, lines []string) {
 		for i, line := range lines[:min(len(lines), maxListed)] {
-			if line != "" {
-				w.page.add(handoverList, rank-50*i, label+" "+plain.Clip(plain.Line(line), limit))
-			}
+			add(label, rank-50*i, line)
 		}
 	}
+	if h.Note != "" {
+		add("Note:", top, h.Note)
+	}
 	isCurrentTask := func(task string) bool { return w.hasTask && strings.HasSuffix(task, w.task) }
-	add("Note:", rankHandover+60, 2*maxRequest, h.Note)
-	add(handoff.Task, rankHandover+50, maxItem, slices.DeleteFunc(h.Tasks, isCurrentTask)...)
-	add(handoff.Request, rankHandover+30, 2*maxRequest, h.Requests...)
-	// An instruction is shortened only if it is huge: its end may be its exception.
-	add(handoff.Instruction, rankHandover, 2*maxRequest, h.Instructions...)
-	add(handoff.Todo, rankHandover+20, maxItem, slices.DeleteFunc(h.Todos, w.listsAsPending)...)
-	add(handoff.Failing, rankHandover+10, maxItem, h.Failing...)
+	addAll(handoff.Task, top-10, slices.DeleteFunc(h.Tasks, isCurrentTask))
+	addAll(handoff.Request, top-30, h.Requests)
+	instructions := h.Instructions[:min(len(h.Instructions), maxListed)]
+	for i, instruction := range instructions {
+		add(handoff.Instruction, top-20-stepsDown(instruction, instructions[:i]), instruction)
+	}
+	addAll(handoff.Todo, top-40, slices.DeleteFunc(h.Todos, w.listsAsPending))
+	addAll(handoff.Failing, top-50, h.Failing)
+}
+
+// stepsDown says how far an instruction ranks below the first. An order must not be given without the words that lifted it.
+func stepsDown(instruction string, earlier []string) int {
+	said := asMessage(instruction)
+	switch {
+	case slices.ContainsFunc(earlier, func(order string) bool { return lifts(said.Text, text.TermsOf(order)) }):
+		return 0
+	case lasting(said) >= standing:
+		return 1 + 10*len(earlier)
+	}
+	return 100 + 50*len(earlier)
 }
 
 // listsAsPending reports whether a to-do is one that the agent has taken into its own list.

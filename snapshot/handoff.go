@@ -1,7 +1,6 @@
 package snapshot
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,7 +12,6 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/handoff"
-	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -102,7 +100,7 @@ func DraftHandover(ctx context.Context, m *memory.Memory, note string) (handoff.
 	if err := u.dropForgotten(ctx, &draft, portable); err != nil {
 		return handoff.Handover{}, fmt.Errorf("looking for forgotten messages: %w", err)
 	}
-	requests, instructions := u.quotes(portable)
+	requests, instructions := u.quotes(draft.Instructions, portable)
 	draft.Requests = firstAndLatest(addNew(draft.Requests, requests...), maxRequests)
 	draft.Instructions = addNew(draft.Instructions, instructions...)
 	draft.Todos = u.todos(ctx)
@@ -166,84 +164,6 @@ func (u unfinished) dropForgotten(ctx context.Context, previous *handoff.Handove
 		previous.Instructions = slices.DeleteFunc(previous.Instructions, quotesIt)
 	}
 	return err
-}
-
-func quoted(message string, limit int) string { return `"` + excerpt(message, limit) + `"` }
-
-// quotes returns the requests that began the branch's sessions, and the messages that a briefing would quote as lasting.
-func (b *branchWork) quotes(portable func(string) string) (requests, instructions []string) {
-	var all []session.Said
-	var requested []time.Time
-	for _, s := range b.sessions {
-		messages, orders := b.messagesOf(s)
-		// After the first, a session that only answered a question asked for no work.
-		if i, found := openingRequest(messages); found && (len(requested) == 0 || s.didWork()) && !s.Trivial {
-			requested = append(requested, messages[i].Time)
-			if messages[i].Time.After(b.since) {
-				requests = append(requests, quoted(portable(messages[i].Text), maxRequest))
-			}
-		}
-		all = slices.Concat(all, messages, orders)
-	}
-	slices.SortStableFunc(all, func(x, y session.Said) int { return x.Time.Compare(y.Time) })
-	for i := range all {
-		all[i].Text = portable(all[i].Text) // before an excerpt can cut a path in two
-	}
-	opening, hasOpening := openingRequest(all)
-	isNews := func(i int) bool {
-		// The briefing quotes its opening request whatever it says.
-		onlyOpens := hasOpening && i == opening && lasting(all[i]) < worthQuoting
-		return all[i].Time.After(b.since) && !slices.Contains(requested, all[i].Time) && !onlyOpens
-	}
-	return requests, lastingQuotes(all, isNews)
-}
-
-func (s branchSession) didWork() bool { return len(s.Files) > 0 || len(s.activity.Todos) > 0 }
-
-// lastingQuotes returns the best of the wanted messages that a briefing would quote, oldest first.
-func lastingQuotes(messages []session.Said, wanted func(index int) bool) (lines []string) {
-	w := &writer{hasTask: true}
-	w.activity.Said = messages
-	w.userSaid()
-	items := slices.DeleteFunc(w.page.items, func(it item) bool { return !wanted(it.place) })
-	slices.SortStableFunc(items, func(x, y item) int { return cmp.Compare(y.rank, x.rank) })
-	items = items[:min(len(items), maxInstructions)]
-	slices.SortStableFunc(items, func(x, y item) int { return cmp.Compare(x.place, y.place) })
-	for _, it := range items {
-		lines = append(lines, it.text)
-	}
-	return lines
-}
-
-// messagesOf returns a session's messages about the branch, and the standing orders from its other work on the default branch.
-func (b *branchWork) messagesOf(s branchSession) (messages, orders []session.Said) {
-	for _, i := range inForce(s.activity.Said) {
-		said := s.activity.Said[i]
-		said.Parent = "" // rewinds are settled, and a fork must not pass for one
-		switch {
-		case said.Branch == b.branch, b.leadsHere(s, said.Time):
-			messages = append(messages, said)
-		case s.branchAt(said.Time) == b.defaultBranch && lasting(said) >= standing:
-			orders = append(orders, said)
-		}
-	}
-	return messages, orders
-}
-
-// leadsHere reports whether the turn at some time ended on the branch, or prepared for that on the default branch.
-func (b *branchWork) leadsHere(s branchSession, when time.Time) bool {
-	commits := func(step history.Step) bool { return step.Ran != nil && step.Ran.Commit != "" }
-	for i, t := range s.turns {
-		wasOver := i+1 < len(s.turns) && !s.turns[i+1].Time.After(when)
-		switch {
-		case wasOver:
-		case t.Branch == b.branch:
-			return true
-		case t.Branch != b.defaultBranch, slices.ContainsFunc(t.Steps, commits):
-			return false
-		}
-	}
-	return false
 }
 
 // HandOver stores an approved handover, in place of the branch's earlier ones. It holds nothing that the user has not seen.

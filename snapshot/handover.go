@@ -138,7 +138,7 @@ func (w *writer) handedWork(ctx context.Context, last index.Entry, branch string
 		}
 	}
 	for i, todo := range todos {
-		w.page.add(pendingLine, rankHandover-10*i, clip(todo))
+		w.page.add(pendingLine, rankHandover-40-10*i, clip(todo))
 	}
 }
 
