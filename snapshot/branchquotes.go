@@ -27,8 +27,8 @@ func (b *branchWork) quotes(before []string, portable func(string) string) (requ
 	var requested []time.Time
 	for _, s := range b.sessions {
 		messages, orders := b.messagesOf(s)
-		// After the first, a session that only answered a question asked for no work.
-		if i, found := openingRequest(messages); found && (len(requested) == 0 || s.didWork()) && !s.Trivial {
+		i, found := openingRequest(messages)
+		if found && !s.Trivial && (len(requested) == 0 || s.askedForWork(messages[i])) {
 			requested = append(requested, messages[i].Time)
 			if messages[i].Time.After(b.since) {
 				requests = append(requests, quoted(portable(messages[i].Text), maxRequest))
@@ -49,7 +49,13 @@ func (b *branchWork) quotes(before []string, portable func(string) string) (requ
 	return requests, lastingQuotes(all, isNews)
 }
 
-func (s branchSession) didWork() bool { return len(s.Files) > 0 || len(s.activity.Todos) > 0 }
+// askedForWork tells a session's opening request from a question, or from an order that is quoted as an instruction.
+func (s branchSession) askedForWork(opening session.Said) bool {
+	if len(s.Files) > 0 || len(s.activity.Todos) > 0 {
+		return true
+	}
+	return !strings.ContainsAny(opening.Text, "?？") && lasting(opening) < standing
+}
 
 // lastingQuotes returns the best of the wanted messages that a briefing would quote, oldest first.
 func lastingQuotes(messages []session.Said, wanted func(index int) bool) (lines []string) {

@@ -188,10 +188,12 @@ func HandOver(ctx context.Context, m *memory.Memory, approved handoff.Handover) 
 		if err := d.Forget(own...); err != nil {
 			return err
 		}
-		if r.Detail, err = json.Marshal(detail{Trigger: manual, Tip: m.Index.Tips().Shared, Noted: true, Pending: approved.Todos}); err != nil {
+		r.Detail, err = json.Marshal(detail{Trigger: manual, Tip: m.Index.Tips().Shared, Noted: true, Pending: approved.Todos})
+		if err != nil {
 			return err
 		}
-		r, err = d.Add(r, false, slices.DeleteFunc(earlier, func(e index.Entry) bool { return m.Mine(e.Record) })...)
+		others := slices.DeleteFunc(earlier, func(e index.Entry) bool { return m.Mine(e.Record) })
+		r, err = d.Add(r, false, others...)
 		return err
 	})
 	if err != nil {

@@ -33,7 +33,7 @@ func (a *App) DraftHandover(ctx context.Context, note string) (handoff.Handover,
 }
 
 // EditHandover runs git's editor on a draft, and returns what was saved.
-func (a *App) EditHandover(ctx context.Context, draft handoff.Handover, stdin io.Reader, stdout, stderr io.Writer) (handoff.Handover, error) {
+func (a *App) EditHandover(ctx context.Context, draft handoff.Handover, in io.Reader, out, errOut io.Writer) (handoff.Handover, error) {
 	// It has a directory of its own, so that the editor's backups of the private words go with it.
 	dir := filepath.Join(a.Repo.TreeStateDir(), "handover")
 	path := filepath.Join(dir, draftName)
@@ -42,7 +42,7 @@ func (a *App) EditHandover(ctx context.Context, draft handoff.Handover, stdin io
 	}
 	defer func() { a.warnOf(os.RemoveAll(dir)) }()
 
-	if err := a.runEditor(ctx, path, stdin, stdout, stderr); err != nil {
+	if err := a.runEditor(ctx, path, in, out, errOut); err != nil {
 		return handoff.Handover{}, fmt.Errorf("%w; nothing was handed over", err)
 	}
 	saved, err := plain.ReadText(os.DirFS(dir), draftName, maxDraftSize)
