@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -40,9 +41,6 @@ func (w *writer) handedOver(ctx context.Context) {
 	if w.note(err); !found {
 		return
 	}
-	// REMOVE: when snapshotNote passes over the records that are handoff.Approved.
-	w.page.items = slices.DeleteFunc(w.page.items, func(it item) bool { return strings.HasPrefix(it.text, "note on "+e.Short) })
-
 	due, err := w.isDue(ctx, e)
 	if w.note(err); !due {
 		return
@@ -81,8 +79,9 @@ func latestHandover(ctx context.Context, m *memory.Memory, branch string) (e ind
 // as it was when the session began, so that a compaction does not end it.
 func (w *writer) isDue(ctx context.Context, e index.Entry) (bool, error) {
 	m := w.memory
-	if m.Actor.Started.Sub(e.Time) > maxHandoverAge {
-		head, err := m.Repo.HeadAt(ctx, m.At.Head, m.Actor.Started)
+	started := cmp.Or(m.Actor.Started, w.now) // a person in the shell has no session
+	if started.Sub(e.Time) > maxHandoverAge {
+		head, err := m.Repo.HeadAt(ctx, m.At.Head, started)
 		if err != nil || head != e.Head {
 			return false, err
 		}
