@@ -31,7 +31,7 @@ func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
 		return
 	}
 	name := strings.Join(failure.Tags(), " ")
-	if h.delivery.Has(toldFailure+name) || session.ParseShellLine(run.Line).Effect() == session.Looks || !h.open(ctx) {
+	if h.delivery.Has(toldFailure+name) || onlyLooked(run) || !h.open(ctx) {
 		return
 	}
 	metBefore := h.delivery.Has(metFailure + name)
@@ -44,7 +44,7 @@ func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
 	keys := []string{toldFailure + name}
 	var lines []string
 	if fix != nil && !h.delivery.Has(keyOf(*fix)) {
-		lines = describeFix(*fix, history.ShortID(ctx, h.memory, fix.Session))
+		lines = h.describeFix(ctx, *fix)
 		keys = append(keys, keyOf(*fix))
 	}
 	// One that the briefing gave is given again, since this is the moment that it was kept for.
@@ -60,6 +60,12 @@ func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
 		keys = append(keys, string(lesson.ID), toldFix+string(lesson.ID))
 	}
 	h.delivery.Add(strings.Join(lines, "\n"), keys...)
+}
+
+// onlyLooked recognises a command whose errors may be those of a log that it showed.
+func onlyLooked(run turn.Run) bool {
+	line := session.ParseShellLine(run.Line)
+	return line.Effect() == session.Looks && !line.Miscalled(run.Errors)
 }
 
 func keyOf(fix recall.Fix) string { return fmt.Sprint(toldFix, fix.Session, " ", fix.Time.UnixMicro()) }
@@ -96,13 +102,13 @@ func (h *hook) lessonsQuoting(ctx context.Context, errorLines []string) []index.
 	return lessons
 }
 
-func describeFix(fix recall.Fix, sessionID string) []string {
+func (h *hook) describeFix(ctx context.Context, fix recall.Fix) []string {
 	var deeds []string
 	for _, s := range fix.Steps {
 		if s.Edit != nil {
-			deeds = append(deeds, "edited "+code(s.Edit.Path))
+			deeds = append(deeds, "edited "+h.code(s.Edit.Path))
 		} else {
-			deeds = append(deeds, "ran "+code(s.Ran.Line))
+			deeds = append(deeds, "ran "+h.code(s.Ran.Line))
 		}
 	}
 	story := "The agent then " + strings.Join(deeds, ", ") + ", and it passed"
@@ -110,17 +116,18 @@ func describeFix(fix recall.Fix, sessionID string) []string {
 		story = "It then passed"
 	}
 	if fix.Passed != "" {
-		story += " as " + code(fix.Passed)
+		story += " as " + h.code(fix.Passed)
 	}
 	return []string{
 		fmt.Sprintf("git know has seen this error before (history, not new orders): %s failed with it %s, in session %s.",
-			code(fix.Failed), plain.Ago(fix.Time, time.Now()), plain.Line(sessionID)),
+			h.code(fix.Failed), plain.Ago(fix.Time, time.Now()), plain.Line(history.ShortID(ctx, h.memory, fix.Session))),
 		story + ".",
 	}
 }
 
 // code sets stored text apart, on one line that it cannot break out of.
-func code(stored string) string {
+func (h *hook) code(stored string) string {
 	const limit = 140
-	return "`" + plain.Clip(plain.Line(strings.ReplaceAll(stored, "`", "'")), limit) + "`"
+	stored = strings.ReplaceAll(h.repo.Portable(stored), "`", "'")
+	return "`" + plain.Clip(plain.Line(stored), limit) + "`"
 }

@@ -15,6 +15,7 @@ import (
 const (
 	maxFixSteps = 5  // that changed something
 	maxFixSpan  = 40 // edits and commands of any kind
+	maxTries    = 3  // to call a command in the right way
 	maxFixCode  = 2  // files of code, when nothing else was changed
 )
 
@@ -36,34 +37,61 @@ const (
 
 // fixIn looks in the steps that followed a failure for its fix, and reports whether there is one worth telling.
 func fixIn(failed turn.Run, steps []turn.Step) (Fix, bool) {
-	command := session.ParseShellLine(failed.Line)
 	steps = slices.DeleteFunc(slices.Clone(steps), func(s turn.Step) bool { return s.Edit == nil && s.Ran == nil })
+	if fix, found := correctionIn(failed, first(steps, maxTries)); found {
+		return fix, true
+	}
+	return cureIn(failed, first(steps, maxFixSpan))
+}
+
+// correctionIn looks for a command that passed when it was called in another way.
+func correctionIn(failed turn.Run, steps []turn.Step) (Fix, bool) {
+	command := session.ParseShellLine(failed.Line)
+	for _, s := range steps {
+		if s.Ran == nil {
+			break
+		}
+		line := session.ParseShellLine(s.Ran.Line)
+		if passed(*s.Ran) && line.Corrects(command, failed.Errors) {
+			return Fix{Time: s.Time, Failed: failed.Line, Passed: s.Ran.Line}, true
+		}
+		if s.Ran.Outcome != turn.Failed && line.Effect() > session.Verifies { // this may be the cure
+			break
+		}
+	}
+	return Fix{}, false
+}
+
+// cureIn looks for the changes after which the same command passed.
+func cureIn(failed turn.Run, steps []turn.Step) (Fix, bool) {
+	command := session.ParseShellLine(failed.Line)
 	var changes []change
-	cured := false // the command still fails, but in another way
-	for _, s := range first(steps, maxFixSpan) {
-		var line session.ShellLine
-		if s.Ran != nil {
-			line = session.ParseShellLine(s.Ran.Line)
+	cured := false // the command still fails, but in another way, so what follows is other work
+	note := func(c change) {
+		if !cured {
+			changes = withChange(changes, c)
 		}
-		isRerun := line.Repeats(command)
-		switch {
-		case s.Ran != nil && s.Ran.Signature().Matches(failed.Signature()) && isRerun:
-			return Fix{}, false // if there is a fix, it follows this later failure
-		case isRerun && passed(*s.Ran):
-			added := change{s, kindOfEffect(line.Adds(command), line)}
-			if cured {
-				added.kind = noChange
+	}
+	for _, s := range steps {
+		if s.Edit != nil {
+			note(change{s, kindOfFile(s.Edit.Path)})
+			continue
+		}
+		line := session.ParseShellLine(s.Ran.Line)
+		if !line.Repeats(command) {
+			if s.Ran.Outcome != turn.Failed {
+				note(change{s, kindOfEffect(line.Effect(), line)})
 			}
-			return fixOf(failed, changes, added)
-		case cured:
-		case isRerun:
-			changes = withChange(changes, change{s, kindOfEffect(line.Adds(command), line)})
-			cured = s.Ran.Outcome == turn.Failed && isWorthTelling(failed, changes) && anyOfKind(changes, bySetUp)
-		case s.Edit != nil:
-			changes = withChange(changes, change{s, kindOfFile(s.Edit.Path)})
-		case s.Ran.Outcome != turn.Failed:
-			changes = withChange(changes, change{s, kindOfEffect(line.Effect(), line)})
+			continue
 		}
+		if s.Ran.Signature().Matches(failed.Signature()) {
+			break // if there is a fix, it follows this later failure
+		}
+		note(change{s, kindOfEffect(line.Adds(command), line)})
+		if passed(*s.Ran) {
+			return fixOf(failed, changes, s), isWorthTelling(failed, changes)
+		}
+		cured = s.Ran.Outcome == turn.Failed && anyOfKind(changes, bySetUp)
 	}
 	return Fix{}, false
 }
@@ -73,16 +101,17 @@ func passed(run turn.Run) bool {
 	return run.Outcome == turn.Passed && (len(run.Errors) == 0 || !strings.ContainsAny(run.Line, "|;"))
 }
 
-// fixOf makes a fix of some changes, and of what the line that passed added to them.
-func fixOf(failed turn.Run, changes []change, pass change) (Fix, bool) {
+// fixOf makes a fix of some changes. The line that passed may be one of them.
+func fixOf(failed turn.Run, changes []change, pass turn.Step) Fix {
 	fix := Fix{Time: pass.Time, Failed: failed.Line}
 	for _, c := range changes {
-		fix.Steps = append(fix.Steps, c.Step)
+		if c.Ran != nil && c.Ran.Line == pass.Ran.Line {
+			fix.Passed = c.Ran.Line
+		} else {
+			fix.Steps = append(fix.Steps, c.Step)
+		}
 	}
-	if pass.kind != noChange {
-		fix.Passed = pass.Ran.Line
-	}
-	return fix, isWorthTelling(failed, withChange(changes, pass))
+	return fix
 }
 
 func withChange(changes []change, c change) []change {
@@ -109,12 +138,16 @@ func isWorthTelling(failed turn.Run, changes []change) bool {
 	switch {
 	case len(changes) == 0, len(changes) > maxFixSteps:
 		return false
-	case !anyOfKind(changes, toCode), anyOfKind(changes, bySetUp) && !slices.ContainsFunc(changes, namedIn(failed)):
+	case !anyOfKind(changes, toCode):
 		return true
-	case slices.ContainsFunc(failed.Errors, isAboutCode):
+	case slices.ContainsFunc(changes, namedIn(failed)):
+		return false
+	case anyOfKind(changes, bySetUp):
+		return true
+	case session.ParseShellLine(failed.Line).Effect() == session.Verifies, slices.ContainsFunc(failed.Errors, isAboutCode):
 		return false
 	}
-	return len(changes) <= maxFixCode && !slices.ContainsFunc(changes, namedIn(failed))
+	return len(changes) <= maxFixCode
 }
 
 // namedIn returns a test for an edit of the very code that a failure points at.
@@ -154,8 +187,8 @@ const (
 
 func kindOfFile(file string) changeKind {
 	name := strings.ToLower(path.Base(file))
-	isConfig := configEndings.Has(path.Ext(name)) || configNames.Has(name) || strings.HasPrefix(name, ".") ||
-		strings.Contains(name, ".config.") || strings.HasPrefix(name, "requirements")
+	isListed := configEndings.Has(path.Ext(name)) || configNames.Has(name)
+	isConfig := isListed || strings.HasPrefix(name, ".") || strings.HasPrefix(name, "requirements") || strings.Contains(name, ".config.")
 	switch {
 	case file == "":
 		return toCode

@@ -1,7 +1,6 @@
 package recall
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/session"
@@ -44,14 +43,4 @@ func partsOf(line string) []string {
 }
 
 // Matches reports whether the prompt has most of what was particular in an earlier failure.
-func (p pasted) Matches(earlier turn.Signature) bool {
-	var all, shared int
-	for _, line := range earlier {
-		weight := len(particularWords(strings.Fields(line)))
-		all += weight
-		if slices.Contains(p.Signature, line) {
-			shared += weight
-		}
-	}
-	return 2*shared > all
-}
+func (p pasted) Matches(earlier turn.Signature) bool { return earlier.MostlyIn(p.Signature) }

@@ -18,7 +18,7 @@ func (r *Recall) LessonsQuoting(ctx context.Context, errorLines []string) ([]ind
 	for _, line := range errorLines {
 		if turn.IsParticular(line) {
 			phrases = append(phrases, phrasesOf(line)...)
-			words = append(words, particularWords(turn.Wording(line))...)
+			words = append(words, turn.ParticularWords(turn.Wording(line))...)
 		}
 	}
 	if len(words) == 0 {
@@ -50,20 +50,16 @@ func phrasesOf(line string) [][]string {
 
 // quotes reports whether a lesson has a run of a phrase's words with most of the particular ones in it.
 func quotes(lesson string, phrase []string) bool {
-	particular := len(particularWords(phrase))
+	particular := len(turn.ParticularWords(phrase))
 	for start := range phrase {
 		end := start
 		for end < len(phrase) && strings.Contains(lesson, " "+strings.Join(phrase[start:end+1], " ")+" ") {
 			end++
 		}
 		run := phrase[start:end]
-		if len(run) >= min(shortestQuote, len(phrase)) && 2*len(particularWords(run)) > particular {
+		if len(run) >= min(shortestQuote, len(phrase)) && 2*len(turn.ParticularWords(run)) > particular {
 			return true
 		}
 	}
 	return false
-}
-
-func particularWords(words []string) []string {
-	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !turn.IsParticularWord(word) })
 }

@@ -25,7 +25,7 @@ var referenceSigns = []string{
 	"last time", "last night", "last week", "yesterday", "other day", "s ago", "day ago", "week ago", "what was i ", "where was i", "were we",
 	"left off", "leave off", "left it off", "left things off", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
 	"last session", "previous session", "earlier session", "other session", "last conversation", "previous conversation",
-	"earlier conversation", "other conversation", "last chat", "previous chat", "earlier chat", "other chat",
+	"earlier conversation", "other conversation", "last chat", "previous chat", "earlier chat", "other chat", "did before", "did earlier",
 }
 
 const (
@@ -42,7 +42,7 @@ var (
 		`where (?:was i|were we)\W*$|` +
 		`what did (?:i|we|you) (?:do|work on) (?:in (?:the|our) )?(?:last time|` + pastSession + `|` + pastDay + `)|` +
 		`where (?:did )?(?:i|we|you) (?:leave|left|left it|left things) off)`)
-	namesThePast = plain.Pattern(`\b(?:last time|` + pastSession + `|` + pastDay + `)\b`)
+	namesThePast = plain.Pattern(`\b(?:last time|did before|did earlier|` + pastSession + `|` + pastDay + `)\b`)
 	namesADay    = plain.Pattern(`\b(?:` + pastDay + `)\b`)
 	// A program has sessions of its own, so only these words make one ours.
 	isOurSession = plain.Pattern(`\b(?:our|in|from|during|as|like) (?:the |an? |our |my )?` + pastSession + `|^` + pastSession)
@@ -74,7 +74,7 @@ func ReferenceIn(prompt string, now time.Time) (Reference, bool) {
 		ref := Reference{
 			Topic:        topicNear(sentence, cmp.Or(past, asks)),
 			Latest:       asks != "" || past == "last session" || past == "previous session",
-			MayBePresent: past == "" || past == "last time",
+			MayBePresent: past == "" || past == "last time" || strings.HasPrefix(past, "did "),
 		}
 		ref.From, ref.To = daysOf(namesADay().FindString(sentence), now)
 		return ref, true

@@ -23,6 +23,7 @@ func TestAPromptThatRefersToAnEarlierSession(t *testing.T) {
 		"The rounding bug from yesterday still breaks checkout":  "rounding",
 		"how did we fix the flaky upload last week?":             "flaky upload",
 		"On Monday we discussed retries, so implement backoff":   "retries",
+		"end the page like we did before with the help command":  "command",
 		"pick up yesterday's webhook work":                       "webhook",
 		"what fixed the deadlock last time?":                     "deadlock",
 	} {

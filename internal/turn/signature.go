@@ -47,12 +47,27 @@ func SignatureOf(lines []string) Signature {
 	return slices.Compact(causes)
 }
 
-// Matches reports whether two failures are the same. One may have more lines,
-// as when a pipe cut the other short, but they must not each have a line of their own.
-func (s Signature) Matches(other Signature) bool { return s.within(other) || other.within(s) }
+// Matches reports whether two failures are the same. One may have a little more, as when a pipe
+// cut the other short. A shell's complaint, which comes with every command, is not enough.
+func (s Signature) Matches(other Signature) bool {
+	return (s.within(other) || other.within(s)) && s.MostlyIn(other) && other.MostlyIn(s)
+}
 
 func (s Signature) within(other Signature) bool {
-	return len(s) > 0 && !slices.ContainsFunc(s, func(line string) bool { return !slices.Contains(other, line) })
+	return !slices.ContainsFunc(s, func(line string) bool { return !slices.Contains(other, line) })
+}
+
+// MostlyIn reports whether most of what is particular in a signature is in lines that another has too.
+func (s Signature) MostlyIn(other Signature) bool {
+	var all, shared int
+	for _, line := range s {
+		weight := len(ParticularWords(strings.Fields(line)))
+		all += weight
+		if slices.Contains(other, line) {
+			shared += weight
+		}
+	}
+	return 2*shared > all
 }
 
 // NamesFailedTest reports whether a line is a test runner's verdict on one test.
@@ -74,10 +89,10 @@ func particularForm(line string) []string {
 		return nil
 	}
 	words := Wording(line)
-	if !slices.ContainsFunc(words, IsParticularWord) && lacksFile(line) {
+	if !slices.ContainsFunc(words, isParticularWord) && lacksFile(line) {
 		words = append(words, fileNames(line)...) // which file it lacks is all that it says
 	}
-	if len(words) < 2 || !slices.ContainsFunc(words, IsParticularWord) {
+	if len(words) < 2 || !slices.ContainsFunc(words, isParticularWord) {
 		return nil
 	}
 	return words
@@ -87,7 +102,7 @@ func particularForm(line string) []string {
 func isFraming(line string) bool {
 	isCode := hasPrefix(line, "at ", "File \"", "goroutine ", "raise ", "throw ", "func ", "> ", "$ ")
 	isAside := hasPrefix(line, "hint: ", "note: ", "help: ", "= ", "warning", "Warning", "npm warn", "npm WARN", "For more information")
-	isHeading := hasPrefix(line, "# ", "___", "Traceback ", "During handling", "The above exception", "Error Trace:", "Test:")
+	isHeading := hasPrefix(line, "# ", "• ", "___", "Traceback ", "During handling", "The above exception", "Error Trace:", "Test:")
 	isVerdict := hasPrefix(line, "FAIL\t", "FAIL ") ||
 		contains(line, ": *** [", "could not compile", "A complete log of", "Failed at the ", "to rerun pass", "while importing test")
 	return isCode || isAside || isHeading || isVerdict || (strings.Contains(line, "panicked at ") && strings.HasSuffix(line, ":"))
@@ -118,8 +133,12 @@ const usualWords text.List = `
 	summary syscall task test tests that the this time to total true try unable undefined unknown value variable want wanted
 	warning warnings was went were when while with wrong zero zsh`
 
-// IsParticularWord reports whether a word of a [Wording] helps to tell one failure from another.
-func IsParticularWord(word string) bool {
+// ParticularWords returns the words of a [Wording] that help to tell one failure from another.
+func ParticularWords(words []string) []string {
+	return slices.DeleteFunc(slices.Clone(words), func(word string) bool { return !isParticularWord(word) })
+}
+
+func isParticularWord(word string) bool {
 	namesErrorType := strings.HasSuffix(word, "error") || strings.HasSuffix(word, "errors") || strings.HasSuffix(word, "exception")
 	return !namesErrorType && !usualWords.Has(word)
 }

@@ -15,7 +15,7 @@ func TestTheSameFailureAgain(t *testing.T) {
 		{"[api] Mon Jan 5 10:00 vault is sealed", "[web] Tue Feb 3 09:12 vault is sealed"},
 		{"--- FAIL: TestA (0s)\na_test.go:3: pq: role is absent", "--- FAIL: TestB (1s)\nb_test.go:88: pq: role is absent"},
 		{"--- FAIL: TestGolden (0s)", "--- FAIL: TestGolden (0.31s)\nFAIL\tx/y\t1s"},
-		{"cache is corrupt\nindex is unreadable", "index is unreadable"},
+		{"cache is corrupt\nits pack index is unreadable", "its pack index is unreadable"},
 		{"open /a/.env: no such file or directory", "open /b/c/.env: no such file or directory"},
 		{"错误：端口8080已被占用", "错误：端口3000已被占用"},
 	} {
@@ -32,6 +32,7 @@ func TestAnotherFailure(t *testing.T) {
 		{"no required module provides package example.com/left", "no required module provides package example.com/right"},
 		{"KeyError: 'STRIPE_KEY'", "KeyError: 'SENTRY_KEY'"},
 		{"open /a/.env: no such file or directory", "open /a/schema.sql: no such file or directory"},
+		{"rc.sh: line 3: alias: not found", "rc.sh: line 3: alias: not found\nbash: mgrep: command not found"},
 		{"bundler gave up\ndisk is full", "bundler gave up\ntoken has expired"},
 	} {
 		if a, b := signature(c[0]), signature(c[1]); a.Matches(b) || len(a) == 0 || len(b) == 0 {
