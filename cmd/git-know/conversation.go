@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -98,10 +99,17 @@ func (a *cli) readSession(ctx context.Context, m *app.App, prefix string, flags 
 			a.printf("%s\n", line)
 		}
 	}
+	if !s.Open && !slices.ContainsFunc(all, hasAgentsSide) {
+		a.printf("\nThe agent's side of this session was not kept.\n")
+	}
 	if abridged {
 		a.printf("\nThis is abridged; `git know sessions %s --turn N` prints all of a turn.\n", s.Short)
 	}
 	return nil
+}
+
+func hasAgentsSide(t history.Turn) bool {
+	return slices.ContainsFunc(t.Steps, func(s history.Step) bool { return s.User == nil })
 }
 
 func (a *cli) printSessionField(label, value string) {

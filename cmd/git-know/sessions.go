@@ -187,7 +187,7 @@ func (a *cli) printListEnd(list history.List, filter history.Filter) {
 		a.printf("No sessions yet. `git know claude install` keeps those to come, and `git know import --claude` takes in past ones.\n")
 	}
 	if list.Hidden > 0 {
-		a.printf("%s hidden; --all lists them.\n", plain.Count(list.Hidden, "trivial session"))
+		a.printf("%s hidden; list with --all.\n", plain.Count(list.Hidden, "trivial session"))
 	}
 	if list.More {
 		a.printf("There are older ones; -n 0 lists all.\n")

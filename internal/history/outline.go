@@ -17,7 +17,7 @@ import (
 )
 
 // A session's first request is nearly always among this many of its first messages.
-const openingMessages = maxTrivialMessages + 1
+const openingMessages = 2
 
 // An outline is the list of a session's records, and the few of them that describe it.
 type outline struct {
@@ -27,6 +27,7 @@ type outline struct {
 
 	subagents map[string]index.Stub // the last activity of each
 	recorded  bool                  // it made a record on purpose, such as a decision
+	size      int64                 // of its records, in bytes
 
 	records map[gitstore.ID]index.Entry // those that have been read
 }
@@ -69,6 +70,7 @@ func (o *outline) add(stub index.Stub) {
 	case gitstore.Task:
 		o.tasks = append(o.tasks, stub)
 	}
+	o.size += stub.Size
 	o.recorded = o.recorded || slices.Contains(memory.StatementKinds(), stub.Kind)
 }
 
@@ -78,16 +80,18 @@ func tail[T any](items []T, n int) []T { return items[max(0, len(items)-n):] }
 
 // mayBeTrivial is false if the list of a session's records already shows that it is not.
 func (o *outline) mayBeTrivial() bool {
-	return !o.recorded && len(o.subagents) == 0 && len(o.messages) <= maxTrivialMessages
+	return !o.recorded && len(o.subagents) == 0 && len(o.messages) <= maxTrivialMessages && o.size <= maxTrivialSize
 }
 
 // needed returns the records that describe reads.
 func (o *outline) needed() []index.Stub {
+	messages := head(o.messages, openingMessages)
 	turns := tail(o.turns, 1)
 	if o.mayBeTrivial() {
+		messages = o.messages
 		turns = o.turns
 	}
-	needed := slices.Concat(head(o.messages, openingMessages), turns, tail(o.activities, 1), o.tasks)
+	needed := slices.Concat(messages, turns, tail(o.activities, 1), o.tasks)
 	for _, activity := range o.subagents {
 		needed = append(needed, activity)
 	}

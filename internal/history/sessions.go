@@ -205,7 +205,7 @@ type Previous struct {
 // It needs no [CatchUp], and of most sessions it reads no record.
 func LastSession(ctx context.Context, m *memory.Memory, except session.Agent) (_ Previous, found bool, _ error) {
 	for seen, state := range session.InTree(m.Repo, except) {
-		trivial, err := isTrivial(ctx, m, seen.Agent)
+		trivial, err := isTrivial(ctx, m, seen)
 		if !trivial {
 			return Previous{Agent: seen.Agent, Time: seen.Time, State: state}, true, err
 		}
@@ -213,8 +213,11 @@ func LastSession(ctx context.Context, m *memory.Memory, except session.Agent) (_
 	return lastImported(ctx, m, except)
 }
 
-func isTrivial(ctx context.Context, m *memory.Memory, who session.Agent) (bool, error) {
-	all, err := outlines(ctx, m, []string{who.Session})
+func isTrivial(ctx context.Context, m *memory.Memory, seen session.Known) (bool, error) {
+	if seen.SpoolSize > maxTrivialSize {
+		return false, nil
+	}
+	all, err := outlines(ctx, m, []string{seen.Session})
 	if err != nil || !all[0].mayBeTrivial() {
 		return false, err
 	}

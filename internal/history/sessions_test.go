@@ -123,3 +123,13 @@ func TestTheSubjectOfARequest(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestMayFollowALongLog(t *testing.T) {
+	log := "```\n" + strings.Repeat("panic: the index is out of range\n", 50) + "```\n"
+	if IsRequest(log) {
+		t.Error("a bare log is a request")
+	}
+	if request := log + "why does it panic?"; !IsRequest(request) || !strings.Contains(subjectOf(request), "why does it panic?") {
+		t.Errorf("the request after a log is lost: %q", subjectOf(request))
+	}
+}

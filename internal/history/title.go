@@ -7,7 +7,6 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
-	"github.com/git-know/git-know/internal/text"
 )
 
 const maxTitle = 100
@@ -33,14 +32,13 @@ var documentTitle = plain.Pattern(`\A(?:.{0,60}:\s*\n)?# +(\S+ .+)`)
 
 // subjectOf returns the title of a request that is a document, and of any other what the user wrote.
 func subjectOf(request string) string {
-	request = strings.TrimSpace(plain.Text(request))
-	if strings.Contains(request, "# ") {
-		if match := documentTitle().FindStringSubmatch(plain.Clip(request, 3*maxTitle)); match != nil {
+	start := strings.TrimSpace(plain.Text(plain.Clip(request, 3*maxTitle)))
+	if strings.Contains(start, "# ") { // which spares most lists the pattern
+		if match := documentTitle().FindStringSubmatch(start); match != nil {
 			return match[1]
 		}
 	}
-	written, _ := text.Prose(request)
-	return written
+	return firstWritten(request)
 }
 
 func asTitle(words string) string { return plain.Clip(plain.Line(words), maxTitle) }

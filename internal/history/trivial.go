@@ -16,18 +16,34 @@ import (
 
 // The most that a trivial session has.
 const (
-	maxTrivialMessages = 3 // a greeting, the question, and thanks
-	maxTrivialCalls    = 2 // a look at a file or two
-	maxPassingQuestion = 200
+	maxTrivialMessages = 3        // a greeting, the question, and thanks
+	maxTrivialCalls    = 2        // a look at a file or two
+	maxPassingQuestion = 200      // characters
+	maxTrivialSize     = 32 << 10 // bytes of records, or of its spool
 )
 
 // IsRequest tells a message that asks for something from a greeting or a bare pasted log.
 func IsRequest(message string) bool {
 	const small text.List = "hi hello hey there claude good morning afternoon evening thanks thank you thx bye " +
 		"ok okay yes no go on continue please ping"
+	words := text.Words(firstWritten(message))
+	return len(words) > maxGreeting || slices.ContainsFunc(words, func(word string) bool { return !small.Has(word) })
+}
+
+const maxGreeting = 4 // words
+
+// firstWritten returns the start of what the user wrote in a message, without
+// what was pasted. A long message is read to its end only if its start says nothing.
+func firstWritten(message string) string {
+	const enough = 600 // bytes
+	if len(message) > enough {
+		start := message[:strings.LastIndexByte(message[:enough], '\n')+1]
+		if written, _ := text.Prose(plain.Text(start)); len(text.Words(written)) > maxGreeting {
+			return written
+		}
+	}
 	written, _ := text.Prose(plain.Text(message))
-	words := text.Words(written)
-	return len(words) > 4 || slices.ContainsFunc(words, func(word string) bool { return !small.Has(word) })
+	return written
 }
 
 // isSmallTalk reports whether the user said no more than greetings and one passing question.

@@ -66,6 +66,7 @@ type Stub struct {
 	Session string // the name of the agent, which may be a subagent
 	Branch  string
 	Time    time.Time
+	Size    int64 // in bytes
 }
 
 // Stubs returns the records that these sessions and their subagents have made, oldest first.
@@ -80,8 +81,9 @@ func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 	// A subagent's name is its session's, a plus sign and its own. No other name sorts between those.
 	s.where("r.session != '' AND r.session >= wanted.value AND r.session < wanted.value || ','")
 	s.where("r.kind != 'link' AND NOT r.blank")
-	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any { return []any{&r.ID, &r.Kind, &r.Session, &r.Branch, &r.micros} },
-		"SELECT r.id, r.kind, r.session, r.branch, r.time"+s.body()+" ORDER BY r.time", s.args...)
+	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
+		return []any{&r.ID, &r.Kind, &r.Session, &r.Branch, &r.micros, &r.Size}
+	}, "SELECT r.id, r.kind, r.session, r.branch, r.time, length(r.file)"+s.body()+" ORDER BY r.time", s.args...)
 	stubs := make([]Stub, len(rows))
 	for i, r := range rows {
 		stubs[i] = r.Stub

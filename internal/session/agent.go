@@ -90,8 +90,9 @@ func (a Agent) ActiveAfter(repo *gitstore.Repo, when time.Time) bool {
 // A Known agent is one that a hook has heard from, with its last sign of life.
 type Known struct {
 	Agent
-	Time    time.Time
-	Spooled bool // it has events that no snapshot holds yet
+	Time      time.Time
+	Spooled   bool  // it has events that no snapshot holds yet
+	SpoolSize int64 // in bytes
 }
 
 // Agents lists those that have worked in a repository, the latest first.
@@ -101,7 +102,7 @@ func Agents(repo *gitstore.Repo) []Known {
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), spoolExt); ok {
 			if info, err := entry.Info(); err == nil {
-				seen = append(seen, Known{ParseAgent(name), info.ModTime(), info.Size() > 0})
+				seen = append(seen, Known{ParseAgent(name), info.ModTime(), info.Size() > 0, info.Size()})
 			}
 		}
 	}
