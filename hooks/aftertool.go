@@ -41,6 +41,9 @@ func afterTool(ctx context.Context, h *hook) {
 	case h.Call.Outcome == agent.Failed:
 	case h.Call.Tool == agent.Shell:
 		h.followCommand(recording, events[0].Ran)
+		if commit := steps[0].Ran.Commit; commit != "" {
+			h.remindToRecord(recording, commit)
+		}
 	case h.Call.Tool == agent.Read, h.Call.Changes():
 		for _, file := range session.FilesOf(h.repo, h.Call) {
 			h.giveFileRecords(recording, file)

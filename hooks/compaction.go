@@ -2,19 +2,48 @@ package hooks
 
 import (
 	"context"
+	"time"
 
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/settings"
 	"github.com/git-know/git-know/snapshot"
 )
 
-// mayCompact takes a snapshot. It says nothing, since that would be added to the summary's prompt.
+// mayCompact takes a snapshot, and puts our question to the summariser.
 func mayCompact(ctx context.Context, h *hook) {
 	status := snapshot.StartStatus(ctx, h.repo)
 	h.lock(ctx)
 	h.record()
 	h.check("awaiting the summary", h.journal.BeginCompaction())
 	h.takeSnapshot(ctx, status, snapshot.Compaction)
+	if h.asksSummariser() {
+		h.delivery.Add(session.Question)
+	}
 	h.save()
+}
+
+func (h *hook) asksSummariser() bool {
+	if h.memory == nil {
+		return false
+	}
+	config, err := h.memory.Config()
+	return err == nil && settings.AskSummariser.On(config)
+}
+
+// takeSummary returns the summary that the agent has just been given, after acting on the answer at its end.
+func (h *hook) takeSummary(ctx context.Context, hasRecords bool) string {
+	whole, err := h.journal.EndCompaction()
+	h.check("reading the summary", err)
+	h.recordSteps(session.Summarised(whole, time.Now()))
+	summary, block := session.SplitSummary(whole)
+	if !h.asksSummariser() {
+		block = nil
+	}
+	if hasRecords { // without them, what was kept before would be lost
+		h.check("taking in the summariser's answer", history.Judge(ctx, h.memory, h.journal, block))
+	}
+	return summary
 }
 
 // summarised keeps a summary for the briefing that follows it.

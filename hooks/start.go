@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"context"
-	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
@@ -13,7 +12,6 @@ import (
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/internal/ways"
 	"github.com/git-know/git-know/snapshot"
@@ -43,7 +41,7 @@ func start(ctx context.Context, h *hook) {
 
 	h.lock(ctx)
 	h.record()
-	request.Occasion, request.Summary = h.beginWindow()
+	request.Occasion, request.Summary = h.beginWindow(ctx, complete)
 
 	briefed := h.journal.State.Briefed
 	task := h.brief(ctx, status, request)
@@ -98,16 +96,13 @@ func (h *hook) refresh(ctx, patience context.Context) (notices []string) {
 }
 
 // beginWindow has the ledger forget what the agent has forgotten, and returns the summary that it has instead.
-func (h *hook) beginWindow() (snapshot.Occasion, string) {
+func (h *hook) beginWindow(ctx context.Context, hasRecords bool) (snapshot.Occasion, string) {
 	switch h.Source {
 	case agent.Resumed:
 		return snapshot.Resuming, ""
 	case agent.Compacted:
-		summary, err := h.journal.EndCompaction()
-		h.check("reading the summary", err)
-		h.recordSteps(session.Summarised(summary, time.Now()))
 		h.delivery.NewWindow(h.journal.Usage().Tokens)
-		return snapshot.Compacted, summary
+		return snapshot.Compacted, h.takeSummary(ctx, hasRecords)
 	}
 	h.delivery.NewSession()
 	return snapshot.Starting, ""

@@ -19,7 +19,6 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/session"
-	"github.com/git-know/git-know/internal/text"
 )
 
 // Flushed is the outcome of [Base.Flush].
@@ -151,7 +150,7 @@ func (b *Base) addEntry(ctx context.Context, d *memory.Draft, p piece, distilled
 	w, detail := p.captured()
 	log := dailyFolder + dayOf(p.time())
 	if distilled != nil {
-		inferred, err := b.addInferred(ctx, d, p, distilled)
+		inferred, err := d.Infer(ctx, distilled.findings())
 		if err != nil {
 			return err
 		}
@@ -274,44 +273,14 @@ func (d *distillation) applyTo(w *writeUp) {
 	w.actions = distinct(append(w.actions, lines(d.Actions, "[ ] ")...))
 }
 
-// addInferred stores the picks that say something new. They are private, since they come from the user's words.
-func (b *Base) addInferred(ctx context.Context, d *memory.Draft, p piece, distilled *distillation) (added []gitstore.Record, err error) {
-	config, err := b.m.Config()
-	if err != nil {
-		return nil, err
-	}
-	defaultBranch, err := b.m.Repo.DefaultBranch(ctx, config)
-	if err != nil {
-		return nil, err
-	}
+// findings returns the first of the model's picks.
+func (d *distillation) findings() (findings []memory.Finding) {
 	const maxPicks = 10
-	decisions := first(distilled.Decisions, maxPicks)
-	for i, pick := range slices.Concat(decisions, first(distilled.DeadEnds, maxPicks)) {
-		r := gitstore.Record{Kind: gitstore.Rejection, Inferred: true,
-			Text: oneLine(b.m.Repo.Portable(pick.Text), 400), Reason: oneLine(b.m.Repo.Portable(pick.Reason), 600)}
-		if i < len(decisions) {
-			r.Kind, r.Global = gitstore.Decision, p.at.Branch != "" && cmp.Or(defaultBranch, p.at.Branch) == p.at.Branch
-		}
-		words := first(text.Keywords(r.Text), 12)
-		if len(words) == 0 {
-			continue
-		}
-		// The ended ones count too, or a model would bring back what was replaced or forgotten.
-		known, err := b.m.Index.Find(ctx, index.Query{AnyWords: words, Kinds: kind(r.Kind), Ended: true, Limit: 8})
-		if err != nil {
-			return nil, err
-		}
-		terms := text.TermsOf(r.Text)
-		alike := func(other gitstore.Record) bool {
-			return other.Kind == r.Kind && terms.IsTwinOf(text.TermsOf(other.Text))
-		}
-		if slices.ContainsFunc(added, alike) || slices.ContainsFunc(known, func(e index.Entry) bool { return alike(e.Record) }) {
-			continue
-		}
-		if r, err = d.Add(r, true); err != nil {
-			return nil, err
-		}
-		added = append(added, r)
+	for _, p := range first(d.Decisions, maxPicks) {
+		findings = append(findings, memory.Finding{Kind: gitstore.Decision, Text: p.Text, Reason: p.Reason})
 	}
-	return added, nil
+	for _, p := range first(d.DeadEnds, maxPicks) {
+		findings = append(findings, memory.Finding{Kind: gitstore.Rejection, Text: p.Text, Reason: p.Reason})
+	}
+	return findings
 }

@@ -21,6 +21,7 @@ type Activity struct {
 	Todos      []Todo    `json:"todos,omitempty"`
 	Failing    []Failure `json:"failing,omitempty"`
 	Pull       Pull      `json:"pull,omitzero"`
+	Judgement  Judgement `json:"judgement,omitzero"`
 	Commands   []Command `json:"commands,omitempty"` // since the snapshot before
 	Said       []Said    `json:"-"`                  // oldest first; each is a record of its own
 }
@@ -78,6 +79,8 @@ func (a *Activity) apply(e Event) {
 		}
 	case e.Ran != nil:
 		a.ran(*e.Ran, e.Time)
+	case e.Judged != nil && e.Judged.Time.After(a.Judgement.Time):
+		a.Judgement = *e.Judged
 	case e.Todos != nil:
 		a.Todos = slices.Clone(*e.Todos)
 	case e.Todo != nil:

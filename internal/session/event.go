@@ -8,19 +8,20 @@ import (
 	"github.com/git-know/git-know/internal/redact"
 )
 
-// An Event is one line of a spool. One of the fields from Said to Todo is set.
+// An Event is one line of a spool. One of the fields from Said to Judged is set.
 type Event struct {
 	Time time.Time     `json:"time"`
 	Took time.Duration `json:"took,omitempty"` // how long the tool ran; 0 if the client did not say
 	Past bool          `json:"past,omitempty"` // read from the transcript, not heard from a hook
 
-	Said       *Said    `json:"said,omitempty"`
-	Assignment string   `json:"assignment,omitempty"`
-	Edit       *Edit    `json:"edit,omitempty"`
-	Seen       *File    `json:"seen,omitempty"`
-	Ran        *Command `json:"ran,omitempty"`
-	Todos      *[]Todo  `json:"todos,omitempty"` // the whole list
-	Todo       *Todo    `json:"todo,omitempty"`  // one item, new or changed
+	Said       *Said      `json:"said,omitempty"`
+	Assignment string     `json:"assignment,omitempty"`
+	Edit       *Edit      `json:"edit,omitempty"`
+	Seen       *File      `json:"seen,omitempty"`
+	Ran        *Command   `json:"ran,omitempty"`
+	Todos      *[]Todo    `json:"todos,omitempty"` // the whole list
+	Todo       *Todo      `json:"todo,omitempty"`  // one item, new or changed
+	Judged     *Judgement `json:"judged,omitempty"`
 
 	call string // the client's id of the tool call
 }

@@ -65,6 +65,7 @@ func Reported(report string, when time.Time) Step {
 
 // Summarised returns the step of a compaction.
 func Summarised(summary string, when time.Time) Step {
+	summary, _ = SplitSummary(summary) // what the block says has records of its own
 	return Step{Step: turn.Step{Time: when, Summary: keep(strings.TrimSpace(summary), maxMessage)}}
 }
 

@@ -6,6 +6,10 @@ import "time"
 var (
 	Budget = Setting[int]{"know.budget", &count, "1000",
 		"The most tokens in a briefing, at 4 characters each. A hook uses at most 2,300."}
+	AskSummariser = Switch{"know.askSummariser", &onOrOff, "true",
+		"At a compaction, ask the client's summariser which messages still hold, and for the decisions that nobody logged."}
+	Remind = Switch{"know.remind", &onOrOff, "true",
+		"Remind an agent that commits substantial work and has recorded nothing."}
 	Retention = Setting[time.Time]{"know.retention", &age, "90",
 		"How long private snapshots, your messages and the hooks' log are kept."}
 
@@ -52,7 +56,7 @@ var (
 // All lists the settings, in the order of the docs.
 func All() []Row {
 	return []Row{
-		Budget.row(), Retention.row(),
+		Budget.row(), AskSummariser.row(), Remind.row(), Retention.row(),
 		Remote.row(), AutoPush.row(), TrustTeam.row(),
 		Model.row(), ModelName.row(), ModelTimeout.row(), Distill.row(), CompileAfter.row(),
 		MaxCalls.row(), MaxDollars.row(), ShareArticles.row(), KnowledgeBudget.row(),

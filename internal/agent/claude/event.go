@@ -117,12 +117,18 @@ func (p payload) finishedCall() agent.Call {
 	return call
 }
 
-// summaryIn returns the part of the summariser's reply that the model is given.
+// summaryIn returns the part of the summariser's reply that is not its scratch work.
+// That includes what follows the closing tag, where a model may put what we asked for.
 func summaryIn(reply string) (summary string, tagged bool) {
+	if _, rest, found := strings.Cut(reply, "</analysis>"); found && strings.Contains(rest, "<summary>") {
+		reply = rest
+	}
 	_, rest, tagged := strings.Cut(reply, "<summary>")
 	if !tagged {
 		return reply, false
 	}
-	summary, _, _ = strings.Cut(rest, "</summary>")
-	return summary, true
+	if end := strings.LastIndex(rest, "</summary>"); end >= 0 {
+		rest = rest[:end] + rest[end+len("</summary>"):]
+	}
+	return rest, true
 }

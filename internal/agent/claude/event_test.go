@@ -25,7 +25,7 @@ func TestDecode(t *testing.T) {
 		`"UserPromptSubmit", "prompt": "[Request interrupted by user]"`:                    {Kind: agent.Prompt},
 		`"UserPromptSubmit", "prompt": "<system-reminder"`:                                 {Kind: agent.Prompt},
 		`"SubagentStop", "agent_type": "Plan", "last_assistant_message": "Done"`:           {Kind: agent.SubagentStop, SubType: "Plan", Text: "Done"},
-		`"SubagentStop", "last_assistant_message": "a <summary>b</summary> c"`:             {Kind: agent.Summarised, Text: "b", Certain: true},
+		`"SubagentStop", "last_assistant_message": "a <summary>b</summary> c"`:             {Kind: agent.Summarised, Text: "b c", Certain: true},
 		`"SubagentStop", "last_assistant_message": "b"`:                                    {Kind: agent.Summarised, Text: "b"},
 		`"PreCompact", "context_window": {"context_window_size": 9}`:                       {Kind: agent.MayCompact, Window: 9},
 		`"SomethingNew"`: {},

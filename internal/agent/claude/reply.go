@@ -47,6 +47,9 @@ func escapedLength(text string) int {
 
 // encode returns JSON, unless the escapes would take that over the limit.
 func encode(e agent.Event, reply agent.Reply) []byte {
+	if e.Kind == agent.MayCompact { // whose output is pasted into the summary's prompt as it is
+		return []byte(reply.Text)
+	}
 	type output struct {
 		Event    string `json:"hookEventName"`
 		Context  string `json:"additionalContext,omitempty"`

@@ -1,0 +1,71 @@
+package history
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/session"
+)
+
+// Judge takes in the summariser's block at a compaction, or that there was none.
+// Its choice of messages goes to the agent's journal, and its findings become inferred records.
+func Judge(ctx context.Context, m *memory.Memory, j *session.Journal, block *session.Block) error {
+	stored, err := Activity(ctx, m, j.Agent)
+	if err != nil {
+		return err
+	}
+	if err := j.ReadTranscript(ctx); err != nil {
+		return err
+	}
+	events, err := j.Events()
+	if err != nil {
+		return err
+	}
+	activity := stored.Fold(events)
+	if block != nil && block.IsPasted(activity.Said) {
+		block = nil
+	}
+	if block == nil && activity.Judgement.Task == "" { // nothing changes
+		return nil
+	}
+	now := time.Now()
+	if err := j.Report(session.Event{Time: now, Judged: new(activity.Judgement.After(block, activity.Said, now))}); err != nil {
+		return err
+	}
+	if block == nil || len(block.Findings) == 0 {
+		return nil
+	}
+	var findings []memory.Finding
+	for _, f := range block.Findings {
+		findings = append(findings, memory.Finding{Kind: f.Kind, Text: f.Text, Reason: f.Reason, Files: anchorsOf(m, f.Paths, activity)})
+	}
+	return m.Write(ctx, func(d *memory.Draft) error {
+		_, err := d.Infer(ctx, findings)
+		return err
+	})
+}
+
+// anchorsOf returns those of a model's paths that are real. A bare name stands for the one file of that name that the agent touched.
+func anchorsOf(m *memory.Memory, paths []string, activity session.Activity) (anchors []string) {
+	const maxAnchors = 10
+	for _, path := range paths[:min(len(paths), maxAnchors)] {
+		path, _, _ = strings.Cut(path, ":") // and its line
+		file, err := m.Anchor(m.Repo.Root(), path)
+		if err != nil || file == "." {
+			continue
+		}
+		touched := slices.DeleteFunc(slices.Clone(activity.Files), func(f session.File) bool {
+			return f.Path != file && !strings.HasSuffix(f.Path, "/"+file)
+		})
+		if _, err := os.Lstat(m.Repo.Abs(file)); err == nil {
+			anchors = append(anchors, file)
+		} else if len(touched) == 1 {
+			anchors = append(anchors, touched[0].Path)
+		}
+	}
+	return anchors
+}
