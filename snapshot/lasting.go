@@ -17,8 +17,9 @@ import (
 
 // Weights.
 const (
-	worthQuoting = 2 // a preference, a correction or a choice
-	standing     = 4 // an order with no end
+	worthQuoting     = 2 // a preference, a correction or a choice
+	standing         = 4 // an order with no end
+	keptBySummariser = 8
 )
 
 // A cue is a set of phrases, of which a sentence scores for one. A phrase that

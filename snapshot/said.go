@@ -25,14 +25,29 @@ func inForce(messages []session.Said) (kept []int) {
 	return kept
 }
 
-// openingRequest finds the first prompt that asks for something.
-func openingRequest(messages []session.Said) (int, bool) {
-	for _, i := range inForce(messages) {
-		if said := messages[i]; said.How == session.Prompt && history.IsRequest(said.Text) {
-			return i, true
-		}
+// requestsIn returns the indexes of the prompts that ask for something.
+func requestsIn(messages []session.Said) []int {
+	return slices.DeleteFunc(inForce(messages), func(i int) bool {
+		return messages[i].How != session.Prompt || !history.IsRequest(messages[i].Text)
+	})
+}
+
+// weigh says how likely a message is to last. The cues decide only what no summariser has.
+func (w *writer) weigh(i int, opens bool) int {
+	said := w.activity.Said[i]
+	judgement := w.activity.Judgement
+	if i < w.inherited {
+		judgement = w.inheritedJudgement
 	}
-	return 0, false
+	switch {
+	case w.activity.Judgement.Of(said) == session.Kept, judgement.Of(said) == session.Kept && !w.activity.Judgement.Drops(said):
+		return keptBySummariser
+	case judgement.Of(said) != session.Unjudged, w.activity.Judgement.Drops(said):
+		return 0
+	case opens:
+		return max(lasting(said), standing)
+	}
+	return lasting(said)
 }
 
 // userSaid quotes the messages that still govern the work, and that the summary lost.
@@ -42,21 +57,20 @@ func (w *writer) userSaid() {
 		text          string
 	}
 	messages, summary := w.activity.Said, triples(w.summary)
-	opening, hasOpening := openingRequest(messages)
-	own, hasOwn := openingRequest(messages[w.inherited:]) // another one, if the agent took up a session
+	requests := requestsIn(messages)
+	// If the agent took up another session, each has an opening request.
+	own := slices.IndexFunc(requests, func(i int) bool { return i >= w.inherited })
+	opens := func(i int) bool { return slices.Index(requests, i) == 0 || (own >= 0 && requests[own] == i) }
 	var quotes []quote
 	live := inForce(messages)
 	for _, i := range slices.Backward(live) {
 		said := messages[i]
-		weight := lasting(said)
-		if hasOpening && i == opening || hasOwn && i == w.inherited+own {
-			weight = max(weight, standing)
-		}
+		weight := w.weigh(i, opens(i))
 		if weight < worthQuoting {
 			continue
 		}
 		words := excerpt(said.Text, maxItem)
-		if i == opening && !w.hasTask && w.activity.Assignment == "" && hasOpening || keptBy(summary, words) {
+		if slices.Contains(w.requests, i) || keptBy(summary, words) {
 			continue
 		}
 		line := occasionOf(said) + `"` + words + `"`

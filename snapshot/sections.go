@@ -9,10 +9,8 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/handoff"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/text"
@@ -59,32 +57,6 @@ func (w *writer) projectPart(ctx context.Context) {
 	notice, err := w.memory.SkippedNotice(ctx)
 	if w.note(err); notice != "" {
 		w.page.add(noticeLines, rankChange, notice)
-	}
-}
-
-func (w *writer) currentTask(task *memory.Task) {
-	opening, hasOpening := openingRequest(w.activity.Said)
-	// A task that was over before the session began is not what the session is about.
-	if task != nil && task.Status != contextfile.Active && hasOpening && task.Entry.Time.Before(w.memory.Actor.Started) {
-		task = nil
-	}
-	start := &w.page.layouts[taskLine].start
-	switch {
-	case w.activity.Assignment != "":
-		*start += " (from the agent that started you): "
-		w.task = `"` + plain.Clip(plain.Line(w.activity.Assignment), 2*maxItem) + `"`
-		w.page.add(taskLine, rankEssential+1, w.task)
-	case task != nil:
-		if task.ID != "" {
-			*start += " [" + plain.Clip(plain.Line(task.ID), 40) + "]"
-		}
-		*start += ": "
-		w.task, w.hasTask = clip(task.Text), true
-		w.page.add(taskLine, rankEssential+1, w.task+remarks("status: "+task.Status, task.By))
-	case hasOpening:
-		*start += " (opening request): "
-		w.task = excerpt(w.activity.Said[opening].Text, maxItem+maxItem/3)
-		w.page.add(taskLine, rankEssential+1, `"`+w.task+`"`)
 	}
 }
 

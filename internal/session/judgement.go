@@ -39,10 +39,15 @@ func (j Judgement) Of(said Said) Verdict {
 		return Kept
 	case said.Time.After(j.Through):
 		return Unjudged
-	case said.How == Answer && !slices.Contains(j.Dropped, id): // a model sees that as a tool's result, and not as a message
+	case said.How == Answer && !j.Drops(said): // a model sees that as a tool's result, and not as a message
 		return Unjudged
 	}
 	return Spent
+}
+
+// Drops reports whether a summariser has said that a message no longer holds.
+func (j Judgement) Drops(said Said) bool {
+	return !said.Time.After(j.Through) && slices.Contains(j.Dropped, digest(said.Text))
 }
 
 // After returns the judgement after one more compaction, whose block may be nil. A
