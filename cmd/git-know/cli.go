@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -72,13 +73,35 @@ func (a *cli) withApp(options app.Options, run func(ctx context.Context, m *app.
 	})
 }
 
+// asks returns a person's answer in lower case, and false if there is no more input.
+func (a *cli) asks(question string) (answer string, ok bool) {
+	_ = a.out.Flush() // run reports a failure
+	_, _ = fmt.Fprint(a.errOut, plain.Text(question), " ")
+	line, err := bufio.NewReader(a.in).ReadString('\n') // a terminal gives one line at a time, so no more is taken
+	return strings.ToLower(strings.TrimSpace(line)), err == nil
+}
+
 // agrees asks a question to which no input is no.
 func (a *cli) agrees(question string) bool {
-	_ = a.out.Flush() // run reports a failure
-	_, _ = fmt.Fprint(a.errOut, plain.Text(question), " [y/N] ")
-	answer, _ := bufio.NewReader(a.in).ReadString('\n')
-	answer = strings.ToLower(strings.TrimSpace(answer))
+	answer, _ := a.asks(question + " [y/N]")
 	return answer == "y" || answer == "yes"
+}
+
+// chooses asks until it is given the start of a choice. The end of the input is the last one.
+func (a *cli) chooses(question string, choices ...string) string {
+	var initials []string
+	for _, choice := range choices {
+		initials = append(initials, choice[:1])
+	}
+	for {
+		answer, ok := a.asks(question + " [" + strings.Join(initials, "/") + "]")
+		if !ok {
+			return choices[len(choices)-1]
+		}
+		if i := slices.IndexFunc(choices, func(choice string) bool { return strings.HasPrefix(choice, answer) }); i >= 0 && answer != "" {
+			return choices[i]
+		}
+	}
 }
 
 // oneText accepts exactly one argument, and explains the usual slip.

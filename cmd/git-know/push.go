@@ -34,10 +34,20 @@ func (a *cli) pushCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if dryRun {
-				return emit(a, planToJSON(plan, false), func() { a.printPlan(m, plan) })
+			waiting, err := m.Unreviewed(ctx)
+			if err != nil {
+				return err
 			}
-			return emit(a, planToJSON(plan, true), func() { a.printPushed(plan) })
+			result := planToJSON(plan, !dryRun)
+			result.Inferred = len(waiting)
+			return emit(a, result, func() {
+				if dryRun {
+					a.printPlan(m, plan)
+				} else {
+					a.printPushed(plan)
+				}
+				a.mentionInferred(len(waiting))
+			})
 		}),
 	}
 	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "list what would be published and what is held back")
@@ -54,10 +64,11 @@ type planJSON struct {
 	Pushed    bool         `json:"pushed"`
 	Published []recordJSON `json:"published"`
 	Held      []heldJSON   `json:"held"`
+	Inferred  int          `json:"inferred"` // how many such records wait for `share --inferred`
 }
 
 func planToJSON(plan team.Plan, pushed bool) planJSON {
-	result := planJSON{plan.Remote, pushed, allToJSON(plan.Send), []heldJSON{}}
+	result := planJSON{Remote: plan.Remote, Pushed: pushed, Published: allToJSON(plan.Send), Held: []heldJSON{}}
 	for _, held := range plan.Held {
 		result.Held = append(result.Held, heldJSON{toJSON(held.Entry), held.Why})
 	}

@@ -10,20 +10,24 @@ import (
 )
 
 func (a *cli) shareCommand() *cobra.Command {
-	var articles bool
+	var articles, inferred bool
 	cmd := &cobra.Command{
 		Use:   "share ID|ARTICLE...",
 		Short: "Let private records go with the next push",
 		Long: "Let the next push send private records, or records that it would hold back until their branch is pushed.\n" +
 			"Nothing leaves this machine until `git know push`.",
-		Example: "  git know share D7f3ka\n  git know share concepts/token-refresh\n  git know share --articles",
+		Example: "  git know share D7f3ka\n  git know share concepts/token-refresh\n  git know share --articles\n  git know share --inferred",
 		PreRunE: func(_ *cobra.Command, ids []string) error {
-			if len(ids) == 0 && !articles {
-				return usageError("share needs the ids of records, or --articles")
+			named := len(ids) > 0 || articles
+			if named == inferred {
+				return usageError("share needs the ids of records or --articles, or else --inferred alone")
 			}
 			return nil
 		},
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, ids []string) error {
+			if inferred {
+				return a.reviewInferred(ctx, m)
+			}
 			entries, err := m.Share(ctx, ids, articles)
 			if err != nil {
 				return err
@@ -37,5 +41,6 @@ func (a *cli) shareCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&articles, "articles", false, "every private article")
+	cmd.Flags().BoolVar(&inferred, "inferred", false, "go through what a model inferred: share each, keep it private, or forget it")
 	return cmd
 }
