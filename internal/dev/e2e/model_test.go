@@ -42,8 +42,22 @@ type model struct {
 	requests []request
 	summed   int // how many compactions it has answered
 	serial   int
+	answer   string // the block at the end of each summary, if any
+	question string // the last request for a summary
 	// firstOfSubagents is the reply to each subagent that has made no call yet, where one script cannot serve several.
 	firstOfSubagents reply
+}
+
+func (m *model) answerWith(lines string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.answer = "\n<know>\n" + lines + "\n</know>"
+}
+
+func (m *model) lastQuestion() string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.question
 }
 
 type messagesBody struct {
@@ -87,7 +101,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	next, text := reply{}, "ok"
 	switch script := m.scripts[sent.subagent]; {
 	case strings.Contains(lastFromUser, "create a detailed summary"):
-		text = "<summary>" + summary + "</summary>"
+		text = "<summary>" + summary + m.answer + "</summary>"
+		m.question = lastFromUser
 		m.summed++
 	case len(body.Tools) == 0: // the client's own business, such as naming the session
 	default:
