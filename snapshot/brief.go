@@ -112,9 +112,13 @@ func (w *writer) inherit(ctx context.Context, from session.Agent) {
 	stored, err := history.Activity(ctx, w.memory, from)
 	events, spoolErr := session.Peek(w.memory.Repo, from).Events()
 	w.note(errors.Join(err, spoolErr))
-	taken := stored.Fold(events)
-	said := taken.Said
-	w.inheritedJudgement = taken.Judgement
+	said := stored.Fold(events).Said
+	for i := range said {
+		// The agent's own summarisers have seen only those that were quoted to it.
+		if verdict := w.activity.Judgement.Of(said[i]); verdict == session.Kept || verdict == session.Dropped {
+			said[i].Verdict = verdict
+		}
+	}
 	w.activity.Said, w.inherited = append(said, w.activity.Said...), len(said)
 	w.page.add(lastSessionLine, rankOrder, "you took it up; for its files and to-dos, run: git know restore --session "+from.String())
 }
@@ -131,13 +135,13 @@ type writer struct {
 	asked   int // the tokens that --budget asked for, if it did
 	past    bool
 
-	page               page
-	task               string // the words of the task, for finding what is related
-	requests           []int  // the messages that are shown as the first and the latest request
-	inheritedJudgement session.Judgement
-	inherited          int    // how many of the messages are from the session that the agent took up
-	known              string // the session whose own records are no news
-	err                error
+	page      page
+	task      string // the words of the task, for finding what is related
+	requests  []int  // the messages that are shown as the first and the latest request
+	hasTask   bool
+	inherited int    // how many of the messages are from the session that the agent took up
+	known     string // the session whose own records are no news
+	err       error
 }
 
 func newWriter(m *memory.Memory, notices []string) *writer {

@@ -63,9 +63,14 @@ const musings = "i guess|i wonder|wondering|thinking aloud|thinking out loud|per
 // A long quotation is someone else's words, and its cues are not the user's.
 var quotation = plain.Pattern(`"[^"]{40,}"`)
 
-// lasting weighs a message. Below worthQuoting it is taken as spent.
+// lasting weighs a message, by the cues if no summariser has judged it. Below worthQuoting it is taken as spent.
 func lasting(said session.Said) int {
-	if said.How == session.Answer {
+	switch {
+	case said.Verdict == session.Kept:
+		return keptBySummariser
+	case said.Verdict != session.Unjudged:
+		return 0
+	case said.How == session.Answer:
 		return standing - 1
 	}
 	written, pasted := text.Prose(plain.Text(said.Text))

@@ -32,22 +32,12 @@ func requestsIn(messages []session.Said) []int {
 	})
 }
 
-// weigh says how likely a message is to last. The cues decide only what no summariser has.
-func (w *writer) weigh(i int, opens bool) int {
-	said := w.activity.Said[i]
-	judgement := w.activity.Judgement
-	if i < w.inherited {
-		judgement = w.inheritedJudgement
+// openingRequest finds the first of them.
+func openingRequest(messages []session.Said) (int, bool) {
+	if requests := requestsIn(messages); len(requests) > 0 {
+		return requests[0], true
 	}
-	switch {
-	case w.activity.Judgement.Of(said) == session.Kept, judgement.Of(said) == session.Kept && !w.activity.Judgement.Drops(said):
-		return keptBySummariser
-	case judgement.Of(said) != session.Unjudged, w.activity.Judgement.Drops(said):
-		return 0
-	case opens:
-		return max(lasting(said), standing)
-	}
-	return lasting(said)
+	return 0, false
 }
 
 // userSaid quotes the messages that still govern the work, and that the summary lost.
@@ -65,7 +55,10 @@ func (w *writer) userSaid() {
 	live := inForce(messages)
 	for _, i := range slices.Backward(live) {
 		said := messages[i]
-		weight := w.weigh(i, opens(i))
+		weight := lasting(said)
+		if opens(i) && said.Verdict == session.Unjudged {
+			weight = max(weight, standing)
+		}
 		if weight < worthQuoting {
 			continue
 		}
@@ -104,7 +97,7 @@ func (w *writer) userSaid() {
 		// An order must not come back without the words that lifted it, so those rank just above it.
 		for _, i := range slices.Backward(live) {
 			if i > q.index && q.weight >= standing && n < 30 && !slices.ContainsFunc(quotes, func(other quote) bool { return other.index == i }) &&
-				!lifted[i] && lifts(messages[i].Text, terms) {
+				!lifted[i] && messages[i].Verdict == session.Unjudged && lifts(messages[i].Text, terms) {
 				lifted[i] = true
 				w.page.addAt(saidList, rank+1, i, `"`+excerpt(messages[i].Text, maxItem)+`"`)
 				break

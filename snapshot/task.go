@@ -24,6 +24,7 @@ func (w *writer) currentTask(set *memory.Task) {
 		}
 		layout.start += ": "
 		w.task = clip(set.Text)
+		w.hasTask = true
 		w.page.add(taskLine, rankEssential+1, w.task+remarks("status: "+set.Status, set.By))
 	case judgement.Task != "":
 		layout.start += ": "

@@ -26,6 +26,13 @@ func Judge(ctx context.Context, m *memory.Memory, j *session.Journal, block *ses
 		return err
 	}
 	activity := stored.Fold(events)
+	if from := j.State.TookUp; from.Session != "" && block != nil { // whose messages its briefings quote too
+		taken, err := Activity(ctx, m, from)
+		if err != nil {
+			return err
+		}
+		activity.Said = append(taken.Said, activity.Said...)
+	}
 	if block != nil && block.IsPasted(activity.Said) {
 		block = nil
 	}

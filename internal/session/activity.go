@@ -51,6 +51,9 @@ func (a Activity) Fold(events []Event) Activity {
 	a.Files, a.Todos = newest(a.Files, maxFiles), newest(a.Todos, maxTodos)
 	a.Failing, a.Commands = newest(a.Failing, maxFailures), newest(a.Commands, maxCommands)
 	a.Said = mergeSaid(a.Said, events)
+	for i, said := range a.Said {
+		a.Said[i].Verdict = a.Judgement.Of(said)
+	}
 	return a
 }
 

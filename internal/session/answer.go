@@ -12,13 +12,15 @@ import (
 const Question = `git know: end the summary, inside its tags, with this block. Every line but task may repeat; leave out what does not apply.
 
 ` + form + `
-keep: go through the user's messages, those quoted in git know's last briefing or an earlier block included. Keep each that gives a rule, a preference, a correction, a constraint or a fact that later work must still respect, and the request behind any work that is unfinished. Leave out finished requests, answered questions, go-aheads and pasted output. Copy the words exactly, in their own language.
-decision is a choice between real alternatives, rejection an approach that failed or was ruled out, lesson something found out that the code does not show. Give only what a stranger would need months from now and git know does not have yet, in one sentence each, with paths from the repository's root.`
+A kept message is quoted back after every later compaction, until you drop it.
+keep each message, in any language, that states a rule, a preference, a correction, a requirement, a design choice or a fact that will still matter once the step in hand is done, even if the summary covers it; those under USER SAID in git know's last briefing too. Do not keep one that only asks for a step, reports a bug, asks a question or says to go ahead, even if that is not done yet. Copy the words exactly.
+drop each message under USER SAID that is now done, answered or overruled.
+decision is a choice between real alternatives, rejection an approach that failed or was ruled out, lesson something found out that the code does not show. Give only those that a stranger would need months from now and git know does not have yet, in one sentence each.`
 
 const form = `<know>
 task: what is being worked on now, in one line
 keep: the first ten words of a user message that must still be followed or known
-drop: the first ten words of one kept before that no longer holds
+drop: the first ten words of one under USER SAID that no longer holds
 decision: WHAT | WHY | path, path
 rejection: WHAT | WHY | path
 lesson: WHAT | | path

@@ -54,7 +54,7 @@ func TestJudgement(t *testing.T) {
 	}
 	for name, c := range map[string]struct {
 		blocks []*Block
-		want   string // a letter for each message: kept, spent or unjudged
+		want   string // a letter for each message: kept, spent, dropped or unjudged
 	}{
 		"no answer":            {[]*Block{nil}, "uuuu"},
 		"loosely copied":       {[]*Block{{Keep: []string{`"please use TABS as we…"`, "コミットは必ず"}}}, "ksks"},
@@ -62,7 +62,7 @@ func TestJudgement(t *testing.T) {
 		"invented":             {[]*Block{{Keep: []string{"Always push to main", "Please use tabs, as we always have, and push", "the"}}}, "ssss"},
 		"ambiguous":            {[]*Block{{Keep: []string{"Please"}}}, "skss"},
 		"kept until dropped":   {[]*Block{{Keep: []string{"Please use"}}, {}, nil}, "ksss"},
-		"dropped":              {[]*Block{{Keep: []string{"Please use", "Fine. And"}}, {Drop: []string{"Please"}}}, "sssk"},
+		"dropped":              {[]*Block{{Keep: []string{"Please use", "Fine. And"}}, {Drop: []string{"Please"}}}, "dssk"},
 		"a drop of no message": {[]*Block{{Keep: []string{"Please use"}}, {Drop: []string{"Use spaces"}}}, "ksss"},
 	} {
 		var j Judgement
@@ -71,7 +71,7 @@ func TestJudgement(t *testing.T) {
 		}
 		got := ""
 		for _, said := range messages {
-			got += string("uks"[j.Of(said)])
+			got += string("uksd"[j.Of(said)])
 		}
 		if got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)

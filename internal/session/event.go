@@ -51,6 +51,7 @@ type Said struct {
 	Time      time.Time `json:"-"`
 	Stored    bool      `json:"-"` // a record holds it
 	Forgotten bool      `json:"-"`
+	Verdict   Verdict   `json:"-"` // set by a fold
 }
 
 // An Edit is a change to a file.

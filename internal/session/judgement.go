@@ -28,26 +28,27 @@ type Verdict int
 const (
 	Unjudged Verdict = iota
 	Kept
-	Spent
+	Spent // a summariser has seen it, and did not keep it
+	Dropped
 )
 
 // Of returns the verdict on a message.
 func (j Judgement) Of(said Said) Verdict {
+	if j.Through.IsZero() {
+		return Unjudged
+	}
 	id := digest(said.Text)
 	switch {
 	case slices.Contains(j.Kept, id):
 		return Kept
 	case said.Time.After(j.Through):
 		return Unjudged
-	case said.How == Answer && !j.Drops(said): // a model sees that as a tool's result, and not as a message
+	case slices.Contains(j.Dropped, id):
+		return Dropped
+	case said.How == Answer: // a model sees that as a tool's result, and not as a message
 		return Unjudged
 	}
 	return Spent
-}
-
-// Drops reports whether a summariser has said that a message no longer holds.
-func (j Judgement) Drops(said Said) bool {
-	return !said.Time.After(j.Through) && slices.Contains(j.Dropped, digest(said.Text))
 }
 
 // After returns the judgement after one more compaction, whose block may be nil. A
