@@ -3,6 +3,8 @@ package gitstore
 import (
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
 	"strings"
 )
 
@@ -31,7 +33,7 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 	for _, entry := range fields(out) {
 		if n, ok := pathField[entry[0]]; ok {
 			// A nested repository, such as a subagent's work tree, is listed as a directory.
-			if path := strings.SplitN(entry, " ", n+1)[n]; !strings.HasSuffix(path, "/") {
+			if path := strings.SplitN(entry, " ", n+1)[n]; !strings.HasSuffix(path, "/") && !r.isPlaceholder(path) {
 				status.Dirty = append(status.Dirty, path)
 			}
 		} else if upstream, ok := strings.CutPrefix(entry, "# branch.upstream "); ok {
@@ -43,6 +45,15 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 		}
 	}
 	return status, nil
+}
+
+// isPlaceholder recognises the device that a sandbox puts in the place of a dotfile that it guards, such as .bashrc.
+func (r *Repo) isPlaceholder(path string) bool {
+	if !strings.HasPrefix(path, ".") && !strings.Contains(path, "/.") {
+		return false
+	}
+	info, err := os.Lstat(r.Abs(path))
+	return err == nil && info.Mode()&fs.ModeDevice != 0
 }
 
 // Tracked reports whether git tracks a repository-relative path.

@@ -44,6 +44,9 @@ func afterTool(ctx context.Context, h *hook) {
 		if commit := steps[0].Ran.Commit; commit != "" {
 			h.remindToRecord(recording, commit)
 		}
+		for _, file := range session.ShellFiles(h.repo, h.Call) {
+			h.giveFileRecords(recording, file)
+		}
 	case h.Call.Tool == agent.Read, h.Call.Changes():
 		for _, file := range session.FilesOf(h.repo, h.Call) {
 			h.giveFileRecords(recording, file)
@@ -51,6 +54,9 @@ func afterTool(ctx context.Context, h *hook) {
 	}
 	h.save()
 
+	if h.who.Sub != "" && h.Call.Changes() {
+		h.creditSession(recording, events)
+	}
 	if h.Call.Tool == agent.Shell {
 		h.giveEarlierFix(recording, *steps[0].Ran)
 	}

@@ -33,3 +33,17 @@ func subagentStop(ctx context.Context, h *hook) {
 	h.journal.State.Ended = time.Now()
 	h.save()
 }
+
+// creditSession counts a subagent's edits as its session's too, marked, unless they are in another work tree.
+func (h *hook) creditSession(ctx context.Context, edits []session.Event) {
+	main := h.ofMainAgent()
+	if state, _ := main.who.State(h.repo); len(edits) == 0 || state.Tree != h.repo.Root() {
+		return
+	}
+	main.lock(ctx)
+	for _, e := range edits {
+		e.Edit = &session.Edit{Path: e.Edit.Path, How: session.BySubagent}
+		main.record(e)
+	}
+	main.save()
+}

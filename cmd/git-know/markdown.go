@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/contextfile"
+	"github.com/git-know/git-know/internal/handoff"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -50,7 +51,14 @@ func (a *cli) printMarkdown(entries []index.Entry) {
 		if e.ID != latestNote {
 			return nil
 		}
-		items := []string{plain.Markdown(e.Text)}
+		note := e.Text
+		if handover, ok := handoff.Of(e.Record); ok { // whose other lines are for an agent
+			note = handover.Note
+		}
+		var items []string
+		if note != "" {
+			items = append(items, plain.Markdown(note))
+		}
 		for _, todo := range snapshot.SharedContents(e).Pending {
 			items = append(items, "[ ] "+plain.Markdown(todo))
 		}

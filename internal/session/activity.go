@@ -74,6 +74,8 @@ func (a *Activity) apply(e Event) {
 			}
 		}
 		a.Files = append(slices.DeleteFunc(a.Files, func(f File) bool { return f.Path == file.Path }), file)
+	case e.Seen != nil && e.Seen.How == vanished:
+		a.Files = slices.DeleteFunc(a.Files, func(f File) bool { return f.Path == e.Seen.Path })
 	case e.Seen != nil:
 		if i := slices.IndexFunc(a.Files, func(f File) bool { return f.Path == e.Seen.Path }); i >= 0 {
 			a.Files[i] = *e.Seen

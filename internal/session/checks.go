@@ -112,8 +112,9 @@ func suspects(checks []Check, output string, v verdict) []Check {
 }
 
 type simpleCommand struct {
-	words    []string
-	setsExit bool // if it fails, so does the whole line
+	words     []string
+	redirects []string // the files that it reads from or writes to
+	setsExit  bool     // if it fails, so does the whole line
 }
 
 func simpleCommands(line string) []simpleCommand {
@@ -141,18 +142,30 @@ func simpleCommands(line string) []simpleCommand {
 			case *syntax.TimeClause:
 				walk(setsExit, cmd.Stmt)
 			case *syntax.CallExpr:
-				var words []string
-				for _, word := range cmd.Args {
-					words = append(words, strings.Trim(line[word.Pos().Offset():min(int(word.End().Offset()), len(line))], `"'`))
-				}
-				if len(words) > 0 {
-					commands = append(commands, simpleCommand{words, setsExit})
+				if len(cmd.Args) > 0 {
+					commands = append(commands, newSimpleCommand(line, statement, cmd, setsExit))
 				}
 			}
 		}
 	}
 	walk(true, file.Stmts...)
 	return commands
+}
+
+func newSimpleCommand(line string, statement *syntax.Stmt, call *syntax.CallExpr, setsExit bool) simpleCommand {
+	unquoted := func(word *syntax.Word) string {
+		return strings.Trim(line[word.Pos().Offset():min(int(word.End().Offset()), len(line))], `"'`)
+	}
+	c := simpleCommand{setsExit: setsExit}
+	for _, word := range call.Args {
+		c.words = append(c.words, unquoted(word))
+	}
+	for _, redirect := range statement.Redirs {
+		if redirect.Op == syntax.RdrIn || redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut {
+			c.redirects = append(c.redirects, unquoted(redirect.Word))
+		}
+	}
+	return c
 }
 
 func oneOf(word, list string) bool {

@@ -62,10 +62,12 @@ type Edit struct {
 
 // How a file was touched.
 const (
-	Written = "write"
-	Edited  = "edit"
-	ByShell = "shell" // by a command or a formatter
-	Deleted = "deleted"
+	Written    = "write"
+	Edited     = "edit"
+	ByShell    = "shell" // by a command or a formatter
+	Deleted    = "deleted"
+	BySubagent = "by a subagent"
+	vanished   = "vanished" // a command made it and git never knew it, so it is no part of the work
 )
 
 // A Command is one use of the shell.

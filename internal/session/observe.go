@@ -91,6 +91,7 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 		}
 		look.Dirty[path] = version
 	}
+	o.committed = status.Head != o.last.Head
 	o.switched = o.last.Branch != "" && status.Branch != o.last.Branch
 	for _, file := range o.activity.Files {
 		o.recheck(file, look.Dirty[file.Path].Stamp != "")
@@ -133,6 +134,7 @@ type observer struct {
 	activity   Activity
 	own        periods
 	ranCommand bool
+	committed  bool    // HEAD has moved since the last look
 	switched   bool    // to another branch, since the last look
 	rivals     periods // read when first needed
 	seen       []Event
@@ -209,6 +211,8 @@ func (o *observer) recheck(file File, dirty bool) {
 	justEdited := was.Stamp == ""
 	switch {
 	case file.Hash == was.Hash, stamp == gone && o.switched && !dirty:
+	case stamp == gone && was.How == ByShell && !dirty && !o.committed:
+		file.How = vanished
 	case stamp != gone && justEdited && !modified.After(was.Time.Add(slack)):
 	default:
 		possible, certain := o.during(path, modified)
