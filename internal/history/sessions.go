@@ -62,7 +62,6 @@ type List struct {
 // Sessions lists the sessions of every work tree. It reads a few records of each that it lists, and none of the others.
 // The caller runs [CatchUp] first.
 func Sessions(ctx context.Context, m *memory.Memory, f Filter) (List, error) {
-	const batch = 100 // sessions whose records are in memory at once
 	q := index.SessionQuery{Branch: f.Branch, Changed: f.File}
 	if !f.Since.IsZero() {
 		q.Since = f.Since.Add(-session.Abandoned) // a turn's record has the time of its start
@@ -71,27 +70,44 @@ func Sessions(ctx context.Context, m *memory.Memory, f Filter) (List, error) {
 		q.Limit = f.Limit + 1 // the last one shows whether there are more
 	}
 	var list List
-	for done := 0; ; q.Limit += f.Limit + 1 + done/2 {
+	described := map[string]bool{}
+	// The filter may leave out some of a page. Then the next is longer.
+	for {
 		names, err := m.Index.RecentSessions(ctx, q)
 		if err != nil {
 			return List{}, fmt.Errorf("listing sessions: %w", err)
 		}
-		for chunk := range slices.Chunk(names[min(done, len(names)):], batch) {
-			sessions, err := describeNamed(ctx, m, chunk)
-			if err != nil {
-				return List{}, err
-			}
-			list.take(sessions, f)
-			if list.More {
-				break
-			}
+		isLastPage := len(names) < q.Limit || q.Limit == 0
+		fresh := slices.DeleteFunc(names, func(name string) bool { return described[name] })
+		if err := list.fill(ctx, m, fresh, f); err != nil {
+			return List{}, err
 		}
-		done = len(names)
-		if list.More || done != q.Limit || f.Limit == 0 {
-			slices.SortStableFunc(list.Sessions, func(a, b Session) int { return b.Ended.Compare(a.Ended) })
-			return list, nil
+		if list.More || isLastPage {
+			break
+		}
+		for _, name := range fresh {
+			described[name] = true
+		}
+		q.Limit += max(list.Hidden, q.Limit/2)
+	}
+	slices.SortStableFunc(list.Sessions, func(a, b Session) int { return b.Ended.Compare(a.Ended) })
+	return list, nil
+}
+
+// fill describes sessions, a few at a time, until the list is full.
+func (l *List) fill(ctx context.Context, m *memory.Memory, names []string, f Filter) error {
+	const atOnce = 100
+	for some := range slices.Chunk(names, atOnce) {
+		sessions, err := describeNamed(ctx, m, some)
+		if err != nil {
+			return err
+		}
+		l.take(sessions, f)
+		if l.More {
+			break
 		}
 	}
+	return nil
 }
 
 // take adds the sessions that the filter selects, up to its limit. The index has seen to their branch and file.

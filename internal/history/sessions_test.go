@@ -133,3 +133,18 @@ func TestARequestMayFollowALongLog(t *testing.T) {
 		t.Errorf("the request after a log is lost: %q", subjectOf(request))
 	}
 }
+
+func TestAShortListHasTheSessionsThatWorkedLast(t *testing.T) {
+	r := newRig(t)
+	for _, name := range []string{"c", "e", "a", "d", "b"} {
+		r.write(name, r.Repo, "user: do the job")
+	}
+	r.importAll()
+	r.write("c", r.Repo, "agent: Done at last.")
+	r.importAll()
+	for limit := 1; limit <= 5; limit++ {
+		if ids, _ := r.list(Filter{Limit: limit}); !slices.Equal(ids, []string{"c", "b", "d", "a", "e"}[:limit]) {
+			t.Errorf("the newest %d are %v", limit, ids)
+		}
+	}
+}

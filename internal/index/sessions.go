@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -18,12 +19,10 @@ type SessionQuery struct {
 	Limit   int       // 0 for all
 }
 
-// RecentSessions returns the names of the sessions that q selects, the one with the newest record first.
-// It walks back from the newest record, so a short list costs the same however many sessions there are.
+// RecentSessions returns the names of the sessions that q selects, the one with the newest message or turn first.
+// It walks back from the newest of each, so a short list costs the same however many sessions there are.
 func (ix *Index) RecentSessions(ctx context.Context, q SessionQuery) ([]string, error) {
-	s := &statement{from: "records r INDEXED BY by_time"}
-	// An imported activity has the time of its import, which says nothing of the session.
-	s.where("(r.kind IN ('message', 'turn') OR (r.kind = 'activity' AND NOT r.imported))")
+	s := &statement{from: "records r INDEXED BY by_kind"}
 	s.where("r.private AND NOT r.blank AND r.session != '' AND NOT instr(r.session, '+')")
 	if !q.Since.IsZero() {
 		s.where("r.time >= " + s.arg(q.Since.UnixMicro()))
@@ -31,31 +30,41 @@ func (ix *Index) RecentSessions(ctx context.Context, q SessionQuery) ([]string, 
 	if q.Branch != "" {
 		s.where("r.branch = " + s.arg(q.Branch))
 	}
+	with := ""
 	if q.Changed != "" {
-		s.where("r.session IN (" + s.sessionsThatChanged(q.Changed) + ")")
+		with = "WITH changed AS MATERIALIZED (" + s.sessionsThatChanged(q.Changed) + ") "
+		s.from = "records r INDEXED BY by_session"
+		s.where("r.session IN changed")
 	}
-	limit := -1
-	if q.Limit > 0 {
-		limit = q.Limit
+	limit := cachedb.Limit(cmp.Or(q.Limit, -1))
+	newestBy := func(kind gitstore.Kind) string {
+		isKind := "kind = " + s.arg(string(kind))
+		names := "SELECT DISTINCT r.session who" + s.body() + " AND r." + isKind + " ORDER BY r.time DESC" + limit
+		latest := "SELECT max(time) FROM records INDEXED BY by_session WHERE session != '' AND session = who AND " + isKind
+		return "SELECT who, (" + latest + ") latest FROM (" + names + ")"
 	}
-	return cachedb.Column[string](ctx, ix.db, "SELECT DISTINCT r.session"+s.body()+" ORDER BY r.time DESC"+cachedb.Limit(limit), s.args...)
+	both := newestBy(gitstore.Message) + " UNION ALL " + newestBy(gitstore.Turn)
+	return cachedb.Column[string](ctx, ix.db, with+"SELECT who FROM ("+both+") GROUP BY who ORDER BY max(latest) DESC"+limit, s.args...)
 }
 
 // sessionsThatChanged asks the turns' tags, and also the activities. Those alone
 // know what a command changed, and what was changed before turns were kept.
 func (s *statement) sessionsThatChanged(path string) string {
 	inside := path + "/"
+	isEdit := s.under("tag", turn.EditTag(path))
 	if path == "." {
 		inside = ""
+		isEdit = "tag GLOB " + s.arg(turn.EditTag("*"))
 	}
-	const lastCharacter = "\U0010FFFF"
-	byTag := "SELECT session FROM tags JOIN records USING (n) WHERE tag = " + s.arg(turn.EditTag(path)) +
-		" OR tag BETWEEN " + s.arg(turn.EditTag(inside)) + " AND " + s.arg(turn.EditTag(inside+lastCharacter))
+	byTag := "SELECT session FROM tags JOIN records USING (n) WHERE " + isEdit
 
 	field := func(value string) string { return `"path":` + strings.Trim(cachedb.List([]string{value}), "[]") }
 	asFile := s.arg([]byte(field(path)))
 	asDirectory := s.arg([]byte(strings.TrimSuffix(field(inside), `"`)))
-	byActivity := "SELECT session FROM records WHERE kind = 'activity' AND (instr(file, " + asFile + ") OR instr(file, " + asDirectory + "))"
+	// A subagent's activity counts as its session's.
+	const session = "substr(session, 1, instr(session || '+', '+') - 1)"
+	byActivity := "SELECT " + session + " FROM records WHERE kind = 'activity'" +
+		" AND (instr(file, " + asFile + ") OR instr(file, " + asDirectory + "))"
 	return byTag + " UNION " + byActivity
 }
 
