@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -83,7 +82,7 @@ func (a *cli) printHits(m *app.App, hits []recall.Hit) {
 		if hit.Kind == gitstore.Article || hit.Kind == gitstore.LogEntry {
 			a.printf("%s: ", plain.Line(hit.Key))
 		}
-		a.printMarked(hit.Excerpt, hit.Matches)
+		a.printMarked(hit.Excerpt, hit.Marks)
 		if remarks := remarksOn(m, hit.Entry, nil); len(remarks) > 0 && hit.Kind != gitstore.Turn { // every turn has the same
 			a.printf(" (%s)", plain.Line(strings.Join(remarks, "; ")))
 		}
@@ -123,18 +122,8 @@ func (a *cli) sourceOf(m *app.App, hit recall.Hit) string {
 	if hit.Session != "" {
 		source += fmt.Sprintf(", session %.*s", shortSession, index.SessionOf(hit.Record))
 	}
-	if words := matchedWords(hit); len(words) > 0 && !a.screen.colours() {
-		source += "; matches " + plain.List(words, 6)
+	if len(hit.Words) > 0 && !a.screen.colours() {
+		source += "; matches " + plain.Clip(strings.Join(hit.Words, ", "), 60)
 	}
 	return plain.Line(source)
-}
-
-func matchedWords(hit recall.Hit) (words []string) {
-	for _, match := range hit.Matches {
-		word := hit.Excerpt[match.Start:match.End]
-		if !slices.ContainsFunc(words, func(other string) bool { return strings.EqualFold(word, other) }) {
-			words = append(words, word)
-		}
-	}
-	return words
 }

@@ -18,11 +18,15 @@ import (
 // PassageSize is the most bytes of a passage of prose: a paragraph, or a few short ones.
 const PassageSize = 480
 
+// ShortRecord is the most passages of a record that is about one thing.
+const ShortRecord = 4
+
 // A Passage is a part of a record that is short enough to read in a list.
 type Passage struct {
-	Voice  Voice
-	Text   string
-	Quotes string // in a daily log, the short id of the record that its line repeats
+	Voice     Voice
+	Text      string
+	Continues bool   // it is the rest of the one before
+	Quotes    string // in a daily log, the short id of the record that its line repeats
 
 	context string // more words by which it is found, such as its article's title
 }
@@ -36,7 +40,9 @@ const (
 	Compiled               // from an article
 	Logged                 // from a daily log, or a snapshot's note
 	UserSaid               // from a message
-	AgentSaid              // also a plan that the user approved
+	Pasted                 // the bulk of a long message, which is mostly a log or a plan
+	Concluded              // by the agent, at the end of a turn
+	AgentSaid              // on the way; also a plan that the user approved
 	Reported               // by a subagent
 	Summary                // of a compaction
 	Command                // with its error lines
@@ -48,6 +54,12 @@ const (
 	EchoOfTurn
 	EchoOfFinding
 )
+
+// IsDeed reports whether a passage is of what an agent did, and not of what anyone said.
+func (v Voice) IsDeed() bool { return v == Command || v == Edited || v == Read }
+
+// IsReply reports whether the agent said a passage to the user.
+func (v Voice) IsReply() bool { return v == AgentSaid || v == Concluded }
 
 // PassagesOf cuts a record into what a search ranks and shows.
 func PassagesOf(r gitstore.Record) []Passage {
@@ -73,6 +85,7 @@ func cut(whole string, model Passage) (passages []Passage) {
 	for _, part := range text.Passages(whole, PassageSize) {
 		model.Text = part
 		passages = append(passages, model)
+		model.Continues = true
 	}
 	return passages
 }
@@ -84,9 +97,15 @@ func passagesOfMessage(r gitstore.Record) []Passage {
 	var said struct{ How, About string }
 	_ = json.Unmarshal(r.Detail, &said) // it is then a plain prompt
 	if said.How == "answer" && said.About != "" {
-		return cut("(asked: "+said.About+") "+r.Text, Passage{Voice: UserSaid})
+		r.Text = "(asked: " + said.About + ") " + r.Text
 	}
-	return cut(r.Text, Passage{Voice: UserSaid})
+	passages := cut(r.Text, Passage{Voice: UserSaid})
+	if len(passages) > ShortRecord {
+		for i := 1; i < len(passages)-1; i++ { // people type before and after what they paste
+			passages[i].Voice = Pasted
+		}
+	}
+	return passages
 }
 
 // passagesOfArticle leaves out the sections that only point elsewhere.

@@ -157,10 +157,10 @@ func (b *batch) word(word string) *usedWord {
 	return b.words[word]
 }
 
-// strength is BM25's weight for the repeats of a term. Length counts for less than is usual, since passages are cut to size.
+// strength is BM25's weight for the repeats of a term. Its constants are those that are usual for passages.
 func strength(repeats, length int) float32 {
 	const (
-		saturation   = 1.2
+		saturation   = 0.9
 		lengthEffect = 0.4
 		usualLength  = 50 // words
 	)

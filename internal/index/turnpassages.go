@@ -1,6 +1,7 @@
 package index
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
@@ -10,8 +11,12 @@ import (
 // passagesOfTurn returns what an agent said and did, in order and each once.
 func passagesOfTurn(d turn.Detail) (passages []Passage) {
 	seen := map[Passage]bool{}
-	for _, step := range d.Steps {
+	last := lastReply(d.Steps)
+	for i, step := range d.Steps {
 		for _, p := range passagesOfStep(step) {
+			if i == last {
+				p.Voice = Concluded
+			}
 			if !seen[p] {
 				seen[p] = true
 				passages = append(passages, p)
@@ -19,6 +24,16 @@ func passagesOfTurn(d turn.Detail) (passages []Passage) {
 		}
 	}
 	return passages
+}
+
+// lastReply returns the place of the agent's last words, or -1.
+func lastReply(steps []turn.Step) int {
+	for i, step := range slices.Backward(steps) {
+		if step.Said != "" {
+			return i
+		}
+	}
+	return -1
 }
 
 func passagesOfStep(s turn.Step) []Passage {

@@ -8,17 +8,15 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/text"
 )
 
 // A Hit is a record that a search has found.
 type Hit struct {
 	index.Entry
 	Voice   index.Voice // of its best passage
-	Excerpt string      // that passage on one line, with the next best if both are short
-	Matches []Span      // in the excerpt
+	Excerpt string      // that passage on one line, with what follows it and the next best if there is room
+	Marks   []Span      // the words of the excerpt that match
+	Words   []string    // those of the question that they match
 }
 
 // A hitList turns candidates into hits.
@@ -32,7 +30,7 @@ type hitList struct {
 }
 
 // A repeat is what makes a second hit of no use: the same words in the same session.
-type repeat struct{ session, excerpt string }
+type repeat struct{ session, passage string }
 
 // add adds those of some candidates that are live, and say something new.
 func (l *hitList) add(ctx context.Context, batch []candidate) error {
@@ -65,85 +63,86 @@ func (l *hitList) add(ctx context.Context, batch []candidate) error {
 	return nil
 }
 
-// passagesToShow returns a candidate's best passages in order, but for those that are withheld.
+// passagesToShow returns a candidate's best passage, and those that may go with it. It leaves out what is withheld.
 func (l *hitList) passagesToShow(c candidate, stored, shown index.Entry) (passages []placed) {
 	all := index.PassagesOf(stored.Record)
-	for _, place := range []int{int(c.best), int(c.second)} {
-		if place < 0 || place >= len(all) {
+	best := int(c.best)
+	if best >= len(all) { // another process has renumbered the rows
+		return nil
+	}
+	wanted := []int{best, int(c.counterpart), restOf(all, best), int(c.second)}
+	if all[best].Voice == index.Command {
+		wanted = slices.Insert(wanted, 1, remarkOn(all, best))
+	}
+	for _, place := range wanted {
+		if place < 0 || place >= len(all) || slices.ContainsFunc(passages, func(p placed) bool { return p.place == place }) {
 			continue
 		}
 		p := all[place]
 		isWithheld := p.Quotes != "" && !strings.Contains(shown.Text, Quote(gitstore.ID(p.Quotes), ""))
-		if !isWithheld && !l.forgotten.repeatedIn(stored.Record, p) {
+		if isWithheld || l.forgotten.repeatedIn(stored.Record, p) {
+			if place == best {
+				return nil
+			}
+		} else if Speaker(p.Voice) == Speaker(all[best].Voice) {
 			passages = append(passages, placed{p, place})
 		}
 	}
 	return passages
 }
 
-type placed struct {
-	index.Passage
-	place int
+// A question's words tend to match the statement of a problem, and the answer comes after that. These two return its place, or -1.
+
+// restOf finds how a passage's text goes on.
+func restOf(passages []index.Passage, place int) int {
+	if next := place + 1; next < len(passages) && passages[next].Continues {
+		return next
+	}
+	return -1
+}
+
+// remarkOn finds what the agent said straight after a command.
+func remarkOn(passages []index.Passage, place int) int {
+	for restOf(passages, place) >= 0 {
+		place++
+	}
+	if next := place + 1; next < len(passages) && passages[next].Voice.IsReply() {
+		return next
+	}
+	return -1
+}
+
+// roomFor returns how many characters a hit may show. The first is the likeliest to be read, and five fit on a screen.
+func roomFor(hitsBefore int) int {
+	rooms := [...]int{760, 480, 320, 260}
+	return rooms[min(hitsBefore, len(rooms)-1)]
 }
 
 func (l *hitList) addHit(e index.Entry, passages []placed) {
 	if len(passages) == 0 {
 		return
 	}
-	hit := Hit{Entry: e, Voice: passages[0].Voice, Excerpt: l.excerptOf(e, passages)}
-	key := repeat{index.SessionOf(e.Record), hit.Excerpt}
-	if hit.Voice != index.Stated && key.session != "" && l.shown[key] {
+	hit := Hit{Entry: e, Voice: passages[0].Voice}
+	key := repeat{index.SessionOf(e.Record), passages[0].Text}
+	switch {
+	case hit.Voice == index.Stated:
+		hit.Excerpt = l.terms.excerptOfStatement(e)
+	case key.session != "" && l.shown[key]:
 		return
+	default:
+		hit.Excerpt = l.terms.excerptOfPassages(passages, roomFor(len(l.hits)))
 	}
 	l.shown[key] = true
-	hit.Matches = l.terms.matchesIn(hit.Excerpt)
+	marks, found := l.terms.marksIn(hit.Excerpt)
+	hit.Marks = marks
+	hit.Words = l.terms.wordsFor(found)
 	l.hits = append(l.hits, hit)
-}
-
-func (l *hitList) excerptOf(e index.Entry, passages []placed) string {
-	const maxText, maxReason = 300, 200
-	best := passages[0]
-	if best.Voice == index.Stated {
-		excerpt := memory.OneLine(l.terms.excerpt(e.Text, maxText), l.terms.excerpt(e.Reason, maxReason), 0)
-		files := slices.DeleteFunc(slices.Clone(e.Files), func(file string) bool { return l.terms.matchesIn(file) == nil })
-		if l.terms.matchesIn(excerpt) == nil { // then they are why it was found
-			return memory.OneLine(excerpt, "", 0, plain.List(files, 3))
-		}
-		return excerpt
-	}
-	excerpt := l.terms.excerpt(lineOf(best.Passage), index.PassageSize+len("edited "))
-	if len(passages) == 1 {
-		return excerpt
-	}
-	second := passages[1]
-	more := lineOf(second.Passage)
-	switch {
-	case Speaker(second.Voice) != Speaker(best.Voice) || len(excerpt)+len(more) > index.PassageSize:
-		return excerpt
-	case second.place < best.place:
-		return plain.Line(more + " " + text.Gap + " " + excerpt)
-	}
-	return plain.Line(excerpt + " " + text.Gap + " " + more)
-}
-
-// lineOf returns a passage on one line, which says what it is if it is no prose.
-func lineOf(p index.Passage) string {
-	line := plain.Line(p.Text)
-	switch p.Voice {
-	case index.Command:
-		return "$ " + line
-	case index.Edited:
-		return "edited " + line
-	case index.Read:
-		return "read " + line
-	}
-	return line
 }
 
 // Speaker names who said a passage of a session. It is "" if that is the record's author.
 func Speaker(voice index.Voice) string {
 	switch voice {
-	case index.AgentSaid, index.Command, index.Edited, index.Read:
+	case index.Concluded, index.AgentSaid, index.Command, index.Edited, index.Read:
 		return "the agent"
 	case index.Reported:
 		return "a subagent"

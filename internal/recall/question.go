@@ -1,12 +1,10 @@
 package recall
 
 import (
-	"cmp"
 	"context"
 	"fmt"
+	"math/bits"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
@@ -22,10 +20,13 @@ const (
 // A termSet has a bit for each of a question's terms.
 type termSet uint64
 
+func (s termSet) count() int { return bits.OnesCount64(uint64(s)) }
+
 // A term is something that a question asks for.
 type term struct {
 	index.Term
-	word   string // as it was typed, in lower case
+	typed  string
+	word   string // as its token has it
 	weight float32
 	// For a word, metBy is itself and the names that it is a part of. For such a name, which nothing needs whole, it is empty.
 	metBy termSet
@@ -34,15 +35,24 @@ type term struct {
 // terms are what a question asks for.
 type terms []term
 
-// asking words frame a question, and are seldom in its answer.
-const asking text.List = "am being ever he her him his many much she who whom whose"
+// A sentence is framed with words that are seldom in its answer. Some say nothing at all, and the others may now and then.
+const (
+	grammar text.List = `above across against along already although am among another around being below between both couldn didn doesn
+		doing during each either else even ever few having he her here hers herself him himself his isn itself many may might most much
+		must myself nor once only onto other ought ours own same shall she shouldn since still such though through too toward towards
+		under until upon very wasn weren whether while who whom whose within wouldn yet yours`
+	framing text.List = `again ago anything ask asked chat conversation decide decided discuss discussed discussion earlier happen happened
+		mention mentioned prefer previous previously recall remember remind say something somewhere talk talked tell think wondering`
+)
 
 // termsOf returns the terms of a question, without the common words unless it has no others.
 func termsOf(question string, typing bool) terms {
 	all := slices.DeleteFunc(text.Tokens(question), func(t text.Token) bool { return t.Role == text.Inner })
-	tokens := slices.DeleteFunc(slices.Clone(all), func(t text.Token) bool {
-		return t.Role == text.Simple && (text.Common.Has(t.Word) || asking.Has(t.Word))
-	})
+	tokens := without(all, text.Common)
+	isSentence := len(tokens) < len(all)
+	if isSentence {
+		tokens = without(tokens, grammar)
+	}
 	if len(tokens) == 0 {
 		tokens = all
 	}
@@ -55,13 +65,30 @@ func termsOf(question string, typing bool) terms {
 				names |= sets[j]
 			}
 		}
-		sets[i] = ts.add(token, names, typing && token.End == len(question))
+		sets[i] = ts.add(question, token, names, typing && token.End == len(question))
+	}
+	if isSentence {
+		ts.playDownFraming()
 	}
 	return ts
 }
 
+func without(tokens []text.Token, words text.List) []text.Token {
+	return slices.DeleteFunc(slices.Clone(tokens), func(t text.Token) bool { return t.Role == text.Simple && words.Has(t.Word) })
+}
+
+// playDownFraming keeps a word such as "mentioned" from counting as telling, merely because few passages have it.
+func (ts terms) playDownFraming() {
+	const framingWeight = 0.3
+	for i, t := range ts {
+		if framing.Has(t.word) {
+			ts[i].weight *= framingWeight
+		}
+	}
+}
+
 // add adds a token that is a part of some names, and returns its term as a set.
-func (ts *terms) add(token text.Token, names termSet, unfinished bool) termSet {
+func (ts *terms) add(question string, token text.Token, names termSet, unfinished bool) termSet {
 	const partWeight = 0.6 // or a name of four parts would outweigh the rest of the question
 	stem := text.Stem(token.Word)
 	at := slices.IndexFunc(*ts, func(t term) bool { return t.Stem == stem })
@@ -71,7 +98,7 @@ func (ts *terms) add(token text.Token, names termSet, unfinished bool) termSet {
 	if at < 0 {
 		at = len(*ts)
 		isPrefix := unfinished || (plain.Len(stem) >= shortestPrefix && names == 0)
-		*ts = append(*ts, term{Term: index.Term{Stem: stem, Prefix: isPrefix}, word: token.Word, weight: partWeight})
+		*ts = append(*ts, term{index.Term{Stem: stem, Prefix: isPrefix}, question[token.Start:token.End], token.Word, partWeight, 0})
 	}
 	t := &(*ts)[at]
 	if names == 0 {
@@ -91,6 +118,17 @@ func (ts terms) allIn(found termSet) bool {
 		}
 	}
 	return true
+}
+
+// wordsFor returns the question's own words for some terms, without the parts of a name that is among them.
+func (ts terms) wordsFor(found termSet) (words []string) {
+	for i, t := range ts {
+		self := termSet(1) << i
+		if found&self != 0 && found&t.metBy&^self == 0 {
+			words = append(words, t.typed)
+		}
+	}
+	return words
 }
 
 func (ts terms) toLookUp() []index.Term {
@@ -122,71 +160,11 @@ func (r *Recall) correct(ctx context.Context, ts terms) (corrections []Correctio
 			return nil, fmt.Errorf("looking for a word like %q: %w", t.word, err)
 		}
 		if nearest := text.Nearest(t.word, like); nearest != "" {
-			corrections = append(corrections, Correction{t.word, nearest})
+			corrections = append(corrections, Correction{t.typed, nearest})
+			ts[i].typed = nearest
 			ts[i].Term = index.Term{Stem: text.Stem(nearest)}
 			ts[i].weight *= guessWeight
 		}
 	}
 	return corrections, nil
 }
-
-// A Span is a part of a text, in bytes.
-type Span struct{ Start, End int }
-
-// matchesIn returns the parts of a text that match, in order. Those that touch are joined.
-func (ts terms) matchesIn(s string) (spans []Span) {
-	for _, token := range text.Tokens(s) {
-		if ts.match(token) {
-			spans = append(spans, Span{token.Start, token.End})
-		}
-	}
-	slices.SortFunc(spans, func(a, b Span) int { return cmp.Compare(a.Start, b.Start) })
-	var joined []Span
-	for _, span := range spans {
-		if last := len(joined) - 1; last >= 0 && span.Start <= joined[last].End {
-			joined[last].End = max(joined[last].End, span.End)
-		} else {
-			joined = append(joined, span)
-		}
-	}
-	return joined
-}
-
-func (ts terms) match(token text.Token) bool {
-	stem := ""
-	for _, t := range ts {
-		// Stemming is slow, and changes no first letter but for its accent.
-		if token.Word == "" || (token.Word[0] < utf8.RuneSelf && !strings.HasPrefix(t.Stem, token.Word[:1])) {
-			continue
-		}
-		if stem == "" {
-			stem = text.Stem(token.Word)
-		}
-		if stem == t.Stem || (t.Prefix && strings.HasPrefix(stem, t.Stem)) {
-			return true
-		}
-	}
-	return false
-}
-
-// Excerpt returns a text as one line of a limited length. If it is longer, that
-// is the part around the first word of a question that it has.
-func Excerpt(whole, question string, length int) string {
-	return termsOf(question, false).excerpt(whole, length)
-}
-
-func (ts terms) excerpt(whole string, length int) string {
-	const lead = 32 // characters
-	line := plain.Line(whole)
-	if plain.Len(line) <= length {
-		return line
-	}
-	if matches := ts.matchesIn(line); len(matches) > 0 {
-		if before := []rune(line[:matches[0].Start]); len(before) > lead {
-			line = text.Gap + fromWordStart(string(before[len(before)-lead-1:])) + line[matches[0].Start:]
-		}
-	}
-	return plain.Clip(line, length)
-}
-
-func fromWordStart(s string) string { return s[strings.IndexByte(s, ' ')+1:] }

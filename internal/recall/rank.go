@@ -10,12 +10,13 @@ import (
 )
 
 // A record's score is BM25 for its best passage, and then what speaks for that
-// passage: the question's other words in the same record, and in the same session.
+// passage: the question's other words in the same record, turn and session.
 const (
 	longerWeight  = 0.4  // of a word that only starts as the question's does
 	recordWeight  = 0.15 // of a word that is elsewhere in the record
+	turnWeight    = 0.2  // of the score of the other side of a turn: the request, or the reply
 	sessionWeight = 0.5
-	crowding      = 0.75 // what is left of a score, for each hit that its session has had
+	crowding      = 0.85 // what is left of a score, for each hit that its session has had
 	maxCrowding   = 6
 )
 
@@ -26,9 +27,9 @@ func weightOf(voice index.Voice) float32 {
 		return 3
 	case index.Compiled:
 		return 2
-	case index.UserSaid, index.EchoOfMessage:
+	case index.UserSaid, index.Concluded, index.EchoOfMessage:
 		return 1.2
-	case index.Reported, index.Summary: // these mention everything
+	case index.Pasted, index.Reported, index.Summary: // these mention everything
 		return 0.8
 	case index.Read:
 		return 0.5
@@ -47,14 +48,18 @@ const (
 
 // A candidate is a record with a match.
 type candidate struct {
-	row          index.Row
-	session      *sessionEvidence
-	time         uint32
-	score        float32
-	best, second int32 // places of passages; second is -1 if no other is nearly as good
-	tier         tier
-	crowded      uint8 // how many of its session's hits the score allows for
-	stated       bool
+	row     index.Row
+	session *sessionEvidence
+	time    uint32
+	score   float32
+	// These are places of passages. The last two are -1 unless they are nearly as good as the best.
+	best        int32
+	second      int32
+	counterpart int32 // the best deed if the best passage is of words, and the reverse
+	tier        tier
+	crowded     uint8 // how many of its session's hits the score allows for
+	kind        byte
+	stated      bool
 }
 
 // sessionEvidence is what one session has of a question.
@@ -120,6 +125,7 @@ func (k *ranking) rank(blocks []*index.Block) iter.Seq[candidate] {
 		}
 		k.addCandidates(b)
 	}
+	k.joinTurns()
 	k.scoreSessions()
 	for i, c := range k.candidates {
 		if c.session != nil {
@@ -218,7 +224,7 @@ func (s *sessionEvidence) holdsSourceOf(voice index.Voice) bool {
 }
 
 func (k *ranking) addCandidates(b *index.Block) {
-	long := kindSetOf(gitstore.Turn, gitstore.LogEntry)
+	history := kindSetOf(gitstore.Message, gitstore.Turn, gitstore.LogEntry)
 	for listed := range b.Records() {
 		r := k.records[listed.Record]
 		if !r.matched {
@@ -229,46 +235,85 @@ func (k *ranking) addCandidates(b *index.Block) {
 		if k.allWords && !hasAll {
 			continue
 		}
-		if hasAll && !long.has(listed.Kind) { // an hour's work has any few words somewhere
+		rambles := history.has(listed.Kind) && listed.Passages > index.ShortRecord // an hour's work has any few words somewhere
+		if hasAll && !rambles {
 			c.tier = max(c.tier, allWords)
 		}
 		c.row = b.First + index.Row(listed.Record)
 		c.time = listed.Time
 		c.session = r.session
+		c.kind = listed.Kind
 		k.candidates = append(k.candidates, c)
 	}
 }
 
+// A scored passage is one of a record's.
+type scored struct {
+	place int32
+	score float32
+	tier  tier
+}
+
+func (p scored) isBetterThan(other scored) bool {
+	return p.tier > other.tier || (p.tier == other.tier && p.score > other.score)
+}
+
+// leaders are the two best of some passages.
+type leaders struct{ first, second scored }
+
+func (l *leaders) add(p scored) {
+	if p.isBetterThan(l.first) {
+		l.second = l.first
+		l.first = p
+	} else if p.isBetterThan(l.second) {
+		l.second = p
+	}
+}
+
+// placeIfNear returns the place of a passage that is nearly as good as the best, and otherwise -1.
+func (p scored) placeIfNear(best scored) int32 {
+	if p.score == 0 || p.score < best.score/2 {
+		return -1
+	}
+	return p.place
+}
+
 // candidateOf scores a record by its passages, and returns the terms that any of them has.
 func (k *ranking) candidateOf(passages []passageMatch) (c candidate, found termSet) {
-	const nearlyAsGood = 0.5
-	best := candidate{best: -1}
-	second := best
+	var words, deeds leaders
 	for place, m := range passages {
 		if m.terms == 0 {
 			continue
 		}
 		found |= m.terms
-		p := candidate{best: int32(place), score: m.score * weightOf(m.voice), tier: k.tierOf(m), stated: m.voice == index.Stated}
-		if best.best < 0 || p.isBetterThan(&best) {
-			second = best
-			best = p
-		} else if p.isBetterThan(&second) {
-			second = p
+		if p := (scored{int32(place), m.score * weightOf(m.voice), k.tierOf(m)}); m.voice.IsDeed() {
+			deeds.add(p)
+		} else {
+			words.add(p)
 		}
 	}
-	c = best
-	c.second = -1
-	if second.score >= nearlyAsGood*best.score {
-		c.second = second.best
+	leading := words
+	counterpart := deeds.first
+	if deeds.first.isBetterThan(words.first) {
+		leading = deeds
+		counterpart = words.first
 	}
-	elsewhere := found &^ passages[c.best].terms
+	best := leading.first
+	return candidate{
+		score: best.score + k.worthElsewhere(found&^passages[best.place].terms, len(passages)),
+		tier:  best.tier, stated: passages[best.place].voice == index.Stated,
+		best: best.place, second: leading.second.placeIfNear(best), counterpart: counterpart.placeIfNear(best),
+	}, found
+}
+
+// worthElsewhere is what some terms add that are not in a record's best passage. The longer the record, the likelier that is chance.
+func (k *ranking) worthElsewhere(terms termSet, passages int) (sum float32) {
 	for i, worth := range k.longer {
-		if elsewhere&(1<<i) != 0 {
-			c.score += recordWeight * worth
+		if terms&(1<<i) != 0 {
+			sum += worth
 		}
 	}
-	return c, found
+	return sum * recordWeight * min(1, float32(math.Sqrt(index.ShortRecord/float64(passages))))
 }
 
 func (k *ranking) tierOf(m passageMatch) tier {
@@ -279,6 +324,32 @@ func (k *ranking) tierOf(m passageMatch) tier {
 		return statedWithAllWords
 	}
 	return allWords
+}
+
+// joinTurns lets a request and its reply speak for each other. They bear the same time.
+func (k *ranking) joinTurns() {
+	type start struct {
+		session *sessionEvidence
+		time    uint32
+	}
+	message := index.KindCode(gitstore.Message)
+	turn := index.KindCode(gitstore.Turn)
+	requests := map[start]*candidate{}
+	for i, c := range k.candidates {
+		if c.kind == message && c.session != nil {
+			requests[start{c.session, c.time}] = &k.candidates[i]
+		}
+	}
+	for i, reply := range k.candidates {
+		if reply.kind != turn {
+			continue
+		}
+		if request := requests[start{reply.session, reply.time}]; request != nil {
+			k.candidates[i].score += turnWeight * request.score
+			request.score += turnWeight * reply.score
+			delete(requests, start{reply.session, reply.time})
+		}
+	}
 }
 
 // scoreSessions is BM25 again, with each session as one text.

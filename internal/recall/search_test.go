@@ -160,7 +160,7 @@ func TestAHitShowsItsBestPassage(t *testing.T) {
 	} {
 		hit := f.search(Question{Text: question}).Hits[0]
 		marked := hit.Excerpt
-		for _, m := range slices.Backward(hit.Matches) {
+		for _, m := range slices.Backward(hit.Marks) {
 			marked = marked[:m.Start] + "[" + marked[m.Start:m.End] + "]" + marked[m.End:]
 		}
 		if got := Speaker(hit.Voice) + ": " + marked; got != want {

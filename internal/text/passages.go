@@ -43,19 +43,24 @@ func bestBreak(s string, size int) int {
 	return size
 }
 
-// lastBreak finds the last mark that does not part a heading from what it heads.
+// lastBreak finds the last mark that does not part a heading, or an item's number, from what follows it.
 func lastBreak(s, mark string) int {
 	for {
 		at := strings.LastIndex(s, mark)
-		if at < 0 || mark[0] != '\n' || !endsWithHeading(s[:at]) {
+		if at < 0 {
 			return at
 		}
 		s = s[:at]
+		line := strings.TrimSpace(s)
+		line = line[strings.LastIndexByte(line, '\n')+1:]
+		isNumber := strings.Trim(line, "0123456789*# ") == ""
+		if leadsOn := (mark[0] == '\n' && isHeading(line)) || (mark == ". " && isNumber); !leadsOn {
+			return at
+		}
 	}
 }
 
-func endsWithHeading(s string) bool {
-	s = strings.TrimRight(s, "* \r\n")
-	line := s[strings.LastIndexByte(s, '\n')+1:]
-	return strings.HasPrefix(line, "#") || strings.HasSuffix(line, ":")
+func isHeading(line string) bool {
+	isBold := strings.HasPrefix(line, "**") && strings.HasSuffix(line, "**")
+	return isBold || strings.HasPrefix(line, "#") || strings.HasSuffix(strings.TrimRight(line, "*"), ":")
 }

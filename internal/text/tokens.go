@@ -1,6 +1,7 @@
 package text
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -10,7 +11,7 @@ import (
 
 // A Token is something in a text that a search can find.
 type Token struct {
-	Word       string // in lower case
+	Word       string // in lower case; "chose" is "choose"
 	Start, End int    // where it is, in bytes
 	Role       Role
 }
@@ -63,7 +64,7 @@ func (t *tokenizer) add(start, end int, role Role) {
 	if utf8.RuneCountInString(word) < len(word) { // an input method may have given full-width letters
 		word = norm.NFKC.String(word)
 	}
-	t.tokens = append(t.tokens, Token{word, start, end, role})
+	t.tokens = append(t.tokens, Token{cmp.Or(baseForms()[word], word), start, end, role})
 }
 
 // joiners hold the parts of a name together, the loosest first.
