@@ -104,7 +104,10 @@ func (l *listing) filterIn(m *app.App) (recall.Filter, error) {
 	if err != nil {
 		return filter, fmt.Errorf("finding the current directory: %w", err)
 	}
-	filter.File, err = m.Anchor(dir, l.file)
+	file, err := m.Anchor(dir, l.file)
+	if file != "." { // which narrows nothing
+		filter.File = file
+	}
 	return filter, err
 }
 

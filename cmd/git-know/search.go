@@ -58,6 +58,9 @@ func hitsToJSON(hits []recall.Hit) []hitJSON {
 	for i, hit := range hits {
 		all[i] = hitJSON{toJSON(hit.Entry), hit.Excerpt}
 		all[i].Session = index.SessionOf(hit.Record)
+		if hit.Kind == gitstore.Turn { // an hour of steps, which `show` has
+			all[i].Detail = nil
+		}
 	}
 	return all
 }

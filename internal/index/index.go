@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-13.db"
+const fileName = "index-12.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (

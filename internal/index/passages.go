@@ -75,7 +75,7 @@ func PassagesOf(r gitstore.Record) []Passage {
 	case gitstore.LogEntry:
 		return passagesOfEntry(r)
 	case gitstore.Snapshot:
-		return []Passage{{Voice: Logged, Text: r.Text, context: r.Reason}}
+		return passagesOfSnapshot(r)
 	}
 	return []Passage{{Voice: Stated, Text: r.Text, context: r.Reason + "\n" + strings.Join(r.Files, "\n")}}
 }
@@ -88,6 +88,15 @@ func cut(whole string, model Passage) (passages []Passage) {
 		model.Continues = true
 	}
 	return passages
+}
+
+// passagesOfSnapshot gives its note. Without one, its text only counts files.
+func passagesOfSnapshot(r gitstore.Record) []Passage {
+	var detail struct{ Noted bool }
+	if json.Unmarshal(r.Detail, &detail) != nil || !detail.Noted {
+		return nil
+	}
+	return cut(r.Text, Passage{Voice: Logged})
 }
 
 func passagesOfMessage(r gitstore.Record) []Passage {

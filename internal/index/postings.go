@@ -55,7 +55,7 @@ func (l Postings) At(i int) Posting {
 type Listed struct {
 	Record   int // as in a Posting
 	Passages int
-	Kind     byte   // its place in [gitstore.Kinds]
+	Kind     byte   // its [KindCode]
 	Time     uint32 // in seconds since 1970
 	Session  uint64 // a hash of its session's id, or 0
 }
@@ -123,9 +123,8 @@ func (ix *Index) Blocks(ctx context.Context, terms []Term) ([]*Block, error) {
 	// One statement reads them all, so that they agree even while another process adds more.
 	rows, err := cachedb.Select(ctx, ix.db, func(p *packed) []any { return []any{&p.term, &p.block, &p.exact, &p.list} }, `
 		SELECT -1, block, 1, list FROM postings WHERE term = ?1
-		UNION ALL SELECT t.key, block, 1, list FROM json_each(?2) t CROSS JOIN postings ON term = t.value ->> 0
-		UNION ALL SELECT t.key, block, 0, CAST(group_concat(list, '') AS BLOB)
-			FROM json_each(?2) t CROSS JOIN postings ON term > t.value ->> 0 AND term <= t.value ->> 1 GROUP BY 1, 2`,
+		UNION ALL SELECT t.key, block, term = t.value ->> 0, list
+			FROM json_each(?2) t CROSS JOIN postings ON term BETWEEN t.value ->> 0 AND t.value ->> 1`,
 		listingTerm, ranges(terms))
 	if err != nil {
 		return nil, fmt.Errorf("reading the postings: %w", err)
@@ -142,16 +141,24 @@ func (ix *Index) Blocks(ctx context.Context, terms []Term) ([]*Block, error) {
 		case p.exact:
 			b.Exact[p.term] = p.list
 		default:
-			b.Longer[p.term] = p.list
+			b.Longer[p.term] = append(b.Longer[p.term], p.list...)
 		}
 	}
 	return blocks, nil
 }
 
-// Known reports, for each term, whether any passage has it.
-func (ix *Index) Known(ctx context.Context, terms []Term) ([]bool, error) {
-	return cachedb.Column[bool](ctx, ix.db,
-		"SELECT EXISTS (SELECT 1 FROM postings WHERE term BETWEEN t.value ->> 0 AND t.value ->> 1) FROM json_each(?) t", ranges(terms))
+// A Use says how well a term is known.
+type Use struct {
+	Passages int  // that have the stem itself
+	Known    bool // a passage matches it, if only by a longer stem
+}
+
+// Uses returns the use of each term.
+func (ix *Index) Uses(ctx context.Context, terms []Term) ([]Use, error) {
+	return cachedb.Select(ctx, ix.db, func(u *Use) []any { return []any{&u.Passages, &u.Known} }, `SELECT
+		(SELECT ifnull(sum(length(list)), 0) / ?2 FROM postings WHERE term = t.value ->> 0),
+		EXISTS (SELECT 1 FROM postings WHERE term BETWEEN t.value ->> 0 AND t.value ->> 1)
+		FROM json_each(?1) t`, ranges(terms), postingBytes)
 }
 
 // WordsLike returns the words of the passages that start with the same letter

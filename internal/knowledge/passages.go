@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/recall"
@@ -22,6 +23,9 @@ type Passage struct {
 
 // passages returns what search finds for a question, without what is not in force here.
 func (b *Base) passages(ctx context.Context, question string) ([]Passage, error) {
+	if err := history.CatchUp(ctx, b.m); err != nil {
+		b.progress("The latest turns may be missing: %v", err)
+	}
 	kinds := append(memory.FindingKinds(), gitstore.Article, gitstore.LogEntry, gitstore.Message, gitstore.Turn)
 	found, err := b.recall.Search(ctx, recall.Question{Text: question, Filter: recall.Filter{Kinds: kinds, Limit: 4 * maxPassages}})
 	passages := []Passage{}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
@@ -32,9 +31,7 @@ func (ts terms) matchesIn(s string) (matches []match) {
 
 // termOf returns which term a word matches, or -1.
 func (ts terms) termOf(word string) int {
-	// Stemming is slow, and changes no first letter but for its accent.
-	startsAlike := func(t term) bool { return word[0] >= utf8.RuneSelf || strings.HasPrefix(t.Stem, word[:1]) }
-	if word == "" || !slices.ContainsFunc(ts, startsAlike) {
+	if !slices.ContainsFunc(ts, func(t term) bool { return text.MayStemTo(word, t.Stem) }) {
 		return -1
 	}
 	stem := text.Stem(word)

@@ -142,16 +142,21 @@ func (ts terms) toLookUp() []index.Term {
 // A Correction is a known word that stood in for one that matches nothing.
 type Correction struct{ Typed, Tried string }
 
-// correct puts the nearest known word in the place of each that no passage has.
-func (r *Recall) correct(ctx context.Context, ts terms) (corrections []Correction, err error) {
+// adapt fits terms to what the passages have. A word that none has gives way to
+// the nearest known one, and a word that very many have needs no longer ones.
+func (r *Recall) adapt(ctx context.Context, ts terms) (corrections []Correction, err error) {
 	const guessWeight = 0.5 // the word may be right, and merely absent
-	known, err := r.m.Index.Known(ctx, ts.toLookUp())
+	const plenty = 1000
+	uses, err := r.m.Index.Uses(ctx, ts.toLookUp())
 	if err != nil {
 		return nil, fmt.Errorf("looking up the words: %w", err)
 	}
 	tries := 0
 	for i, t := range ts {
-		if known[i] || t.metBy == 0 || !text.MayBeMistyped(t.word) || tries == maxCorrections {
+		if uses[i].Passages > plenty {
+			ts[i].Prefix = false
+		}
+		if uses[i].Known || t.metBy == 0 || !text.MayBeMistyped(t.word) || tries == maxCorrections {
 			continue
 		}
 		tries++

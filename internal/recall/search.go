@@ -51,7 +51,7 @@ func (r *Recall) Search(ctx context.Context, q Question) (Result, error) {
 	if err := r.m.Index.CatchUpPassages(ctx); err != nil {
 		return Result{}, err
 	}
-	corrections, err := r.correct(ctx, asked)
+	corrections, err := r.adapt(ctx, asked)
 	if err != nil {
 		return Result{}, err
 	}
@@ -74,12 +74,14 @@ func anyShows(hits []Hit, word string) bool {
 
 func (r *Recall) rank(ctx context.Context, q Question, asked terms) (iter.Seq[candidate], error) {
 	k := &ranking{terms: asked, kinds: kindSetOf(q.Kinds...), allWords: q.AllWords}
+	k.shortlist.size = shortlistFor(q.Limit)
 	if len(q.Kinds) == 0 {
 		k.kinds = kindSetOf(gitstore.Kinds()...)
 	}
 	if q.narrows() {
 		scope := q.query()
-		scope.Ended = true // which is quicker to ask, and each hit is checked anyway
+		scope.Kinds = nil
+		scope.Ended = true // these are quicker to ask, and each hit is checked anyway
 		rows, err := r.m.Index.FindRows(ctx, scope)
 		if err != nil {
 			return nil, fmt.Errorf("applying the filters: %w", err)

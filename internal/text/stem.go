@@ -21,6 +21,20 @@ func Stem(word string) string {
 	return env.Current()
 }
 
+// MayStemTo is a quick way to rule out that a word's stem starts with another.
+// Stemming changes the first two letters only for an accent, or in a word such as "dying".
+func MayStemTo(word, stem string) bool {
+	for i := range min(2, len(word), len(stem)) {
+		if word[i] >= utf8.RuneSelf || (i > 0 && word[i] == 'y') {
+			return true
+		}
+		if word[i] != stem[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // A Stemmer remembers its answers, for a caller who reads many texts.
 type Stemmer map[string]string
 
