@@ -150,7 +150,7 @@ func TestFaultKill(t *testing.T) {
 			s.Edit("Write", "csv.go", source(fmt.Sprint("csv", round), 3))
 			return w.Command("git-know", "snapshot", "-m", note), note
 		}, func(round int) {
-			if found := w.Know("search", "--kind", "message", fmt.Sprint("promise", round)); strings.Count(found, fmt.Sprint("promise", round, " (")) != 1 {
+			if found := w.Know("log", "--kind", "message", "-n", "0"); strings.Count(found, fmt.Sprint("promise", round, " (")) != 1 {
 				t.Errorf("want the user's message once, got:\n%s", found)
 			}
 		}},

@@ -85,7 +85,7 @@ func (a *cli) printHits(m *app.App, hits []recall.Hit) {
 		if hit.Kind == gitstore.Article || hit.Kind == gitstore.LogEntry {
 			a.printf("%s: ", plain.Line(hit.Key))
 		}
-		a.printMarked(hit.Excerpt, hit.Marks)
+		a.printMarked(hit.Excerpt, hit.Matches)
 		if remarks := remarksOn(m, hit.Entry, nil); len(remarks) > 0 && hit.Kind != gitstore.Turn { // every turn has the same
 			a.printf(" (%s)", plain.Line(strings.Join(remarks, "; ")))
 		}

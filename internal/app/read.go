@@ -81,7 +81,7 @@ func (a *App) Find(ctx context.Context, name string) (found Found, err error) {
 
 // turnsIn returns the turns that a record has steps of, each whole.
 func (a *App) turnsIn(ctx context.Context, e index.Entry) ([]history.Turn, error) {
-	turns, err := history.Conversation(ctx, a.Memory, e.Session)
+	turns, err := a.Recall.Conversation(ctx, e.Session)
 	return slices.DeleteFunc(turns, func(t history.Turn) bool {
 		return !slices.ContainsFunc(t.Steps, func(s history.Step) bool { return s.Record == e.ID })
 	}), err

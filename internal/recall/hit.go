@@ -15,7 +15,7 @@ type Hit struct {
 	index.Entry
 	Voice   index.Voice // of its best passage
 	Excerpt string      // that passage on one line, with what follows it and the next best if there is room
-	Marks   []Span      // the words of the excerpt that match
+	Matches []Span      // the words of the excerpt that match
 	Words   []string    // those of the question that they match
 }
 
@@ -134,7 +134,7 @@ func (l *hitList) addHit(e index.Entry, passages []placed) {
 	}
 	l.shown[key] = true
 	marks, found := l.terms.marksIn(hit.Excerpt)
-	hit.Marks = marks
+	hit.Matches = marks
 	hit.Words = l.terms.wordsFor(found)
 	l.hits = append(l.hits, hit)
 }

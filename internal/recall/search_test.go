@@ -129,6 +129,42 @@ func TestTheRestOfATurnAndOfASessionSpeakForAPassage(t *testing.T) {
 	}
 }
 
+func TestARequestSpeaksForItsReply(t *testing.T) {
+	request := messageIn("a", "request", "Why does it hang on deploy?")
+	reply := turnIn("a", "reply", turn.Step{Said: "The lock is stale"})
+	request.Time = time.Now().Add(-time.Hour)
+	reply.Time = request.Time
+	newFixture(t, request, reply, turnIn("a", "later", turn.Step{Said: "The lock is held"})).
+		finds(map[string]string{"lock deploy": "request reply later"})
+}
+
+func TestASentenceIsSearchedByItsSubject(t *testing.T) {
+	newFixture(t,
+		messageIn("a", "answer", "We chose Postmark"), messageIn("b", "grammar", "Even though"),
+		messageIn("c", "framing", "As mentioned"), messageIn("d", "other", "Choose well, and then tidy up whatever is left of the old code"),
+	).finds(map[string]string{"what did we choose, even though I mentioned it?": "answer other framing"})
+}
+
+func TestAHitGoesOnPastItsMatch(t *testing.T) {
+	problem := strings.Repeat("Nothing of note. ", 20) + "Then there is the flaky test."
+	cause := "It races with the cleanup. " + strings.Repeat("That is all. ", 20)
+	f := newFixture(t, turnIn("s", "turn", turn.Step{Said: problem + "\n\n" + cause}))
+	if got := f.search(Question{Text: "flaky"}).Hits[0].Excerpt; !strings.Contains(got, "flaky test. It races with the cleanup.") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAVeryLongListKeepsItsBest(t *testing.T) {
+	var many []gitstore.Record
+	for i := range 3 * shortlistFor(1) {
+		many = append(many, messageIn("s", "other", fmt.Sprint("One more timeout in the nightly run number ", i)))
+	}
+	many[len(many)/2] = messageIn("s", "best", "Timeout")
+	if got := newFixture(t, many...).found(Question{Text: "timeout", Filter: Filter{Limit: 1}}); got != "best" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOneSessionDoesNotFillTheList(t *testing.T) {
 	f := newFixture(t, messageIn("quiet", "other", "Somewhere in the middle of all this there was also a timeout"))
 	for i := range 10 {
@@ -147,20 +183,21 @@ func TestAHitShowsItsBestPassage(t *testing.T) {
 	f := newFixture(t, turnIn("s", "turn",
 		turn.Step{Said: filler + "The pool leaks\nconnections on retry."},
 		turn.Step{Ran: &turn.Run{Line: "go test ./...", Outcome: turn.Failed, Errors: []string{"zlib cache is corrupt"}}},
+		turn.Step{Said: "Clearing it will help"},
 		turn.Step{Edit: &turn.Edit{Path: "db/dialer.go"}},
 		turn.Step{Report: "Kafka is unused"},
 		turn.Step{Summary: "Paging was finished"},
 	))
 	for question, want := range map[string]string{
 		"leaking pools": "the agent: The [pool] [leaks] connections on retry.",
-		"zlib":          "the agent: $ go test ./... → failed: [zlib] cache is corrupt",
+		"zlib":          "the agent: $ go test ./... → failed: [zlib] cache is corrupt … Clearing it will help",
 		"dialer.go":     "the agent: edited db/[dialer.go]",
 		"kafka":         "a subagent: [Kafka] is unused",
 		"paging":        "a compaction's summary: [Paging] was finished",
 	} {
 		hit := f.search(Question{Text: question}).Hits[0]
 		marked := hit.Excerpt
-		for _, m := range slices.Backward(hit.Marks) {
+		for _, m := range slices.Backward(hit.Matches) {
 			marked = marked[:m.Start] + "[" + marked[m.Start:m.End] + "]" + marked[m.End:]
 		}
 		if got := Speaker(hit.Voice) + ": " + marked; got != want {
