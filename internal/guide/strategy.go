@@ -2,7 +2,6 @@ package guide
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/ways"
@@ -11,22 +10,20 @@ import (
 // GiveForPrompt gives the next stage of the strategy under way, and then the ways of a prompt.
 func (g *Guide) GiveForPrompt(prompt *ways.Reading) error {
 	matches := g.catalog.ForPrompt(g.Reader(), prompt)
-	err := g.continueStrategy(prompt, matches)
+	err := g.continueStrategy(prompt)
 	return errors.Join(err, g.Give(matches))
 }
 
 // continueStrategy gives the next stage, unless the user's prompt ends the strategy.
-func (g *Guide) continueStrategy(prompt *ways.Reading, matches []ways.Match) error {
+func (g *Guide) continueStrategy(prompt *ways.Reading) error {
 	current := g.delivery.Strategy
 	w := g.catalog.Way(current.ID)
 	if w == nil || w.Off != "" || current.Stage >= w.Stages {
 		g.delivery.Strategy = deliver.Strategy{}
-		wouldBegin := slices.ContainsFunc(matches, func(m ways.Match) bool { return m.Stages > 0 })
-		g.noStrategy = wouldBegin && prompt.AsksToStop()
 		return nil
 	}
 	g.noStrategy = true
-	if prompt.AsksToStop() {
+	if prompt.Overrules(w) {
 		g.delivery.Strategy = deliver.Strategy{}
 		g.delivery.Add(label(w.ID) + "The user has ended this strategy. Leave its stages, and do as they ask.")
 		return nil

@@ -169,7 +169,7 @@ func (c *Catalog) ForPrompt(reader Reader, r *Reading) []Match {
 			matches, fired[m.ID] = append(matches, m), m.Missed == ""
 		}
 	}
-	return ordered(c.crowdOut(matches))
+	return ordered(c.crowdOut(r.withoutOverruled(matches)))
 }
 
 func (c *Catalog) byMeaning(way int, r *Reading, reader Reader, rivals []int, fired map[string]bool) Match {

@@ -108,6 +108,41 @@ func TestStrategiesStartOnlyWhenAskedFor(t *testing.T) {
 	}
 }
 
+func TestAnOrderOverrulesAStrategy(t *testing.T) {
+	s := newSite(t)
+	s.Write(".claude/ways/release/release.md", "---\npattern: deploy\n---\n# Release\n## Stages\n### 1. Plan\nOne.\n### 2. Act\nTwo.\n")
+	c, _ := s.load()
+	for prompt, want := range map[string]string{
+		"we're going in circles, just revert it":                 "",
+		"we're going in circles just revert it":                  "",
+		"revert it we're going in circles":                       "",
+		"We're going in circles.\n\nUndo that\nThanks":           "",
+		"Take a step back and roll it back":                      "",
+		"It's a trilemma. Could you go with the cheap one?":      "",
+		"we're going in circles, should we revert it?":           "think/step-back",
+		"Build fails on CI. Debug this systematically.":          "think/react",
+		"Merge conflicts keep coming, so let's take a step back": "think/step-back",
+		"compare several approaches and pick the best":           "think/tree-of-thoughts",
+		"debug this systematically:\n```\nrun npm install\n```":  "think/react",
+		"deploy it":                  "release",
+		"revert that, and deploy it": "",
+	} {
+		if got := strings.Join(s.fires(c, prompt), ","); got != want {
+			t.Errorf("%q starts %q, want %q", prompt, got, want)
+		}
+	}
+	for prompt, want := range map[string]bool{
+		"ok now commit it": true, "use the second one": true, "Let's do option 2": true, "go ahead and fix it": true, "yes do it": true,
+		"can you push?": true, "fix what is broken": true, "- revert a.go": true,
+		"go on": false, "keep going": false, "yes, that is the question": false, "don't commit yet": false, "why did you use a map?": false,
+		"explain the second one": false, "make sure of that": false, "": false,
+	} {
+		if c.read(prompt).Overrules(c.Way("think/step-back")) != want {
+			t.Errorf("%q ends a strategy: want %t", prompt, want)
+		}
+	}
+}
+
 func TestTheKeywordFloor(t *testing.T) {
 	s := newSite(t)
 	s.way("release", "description: Releases\nvocabulary: semver changelog\npattern: tag|push.*upstream|how.*work|zebra")

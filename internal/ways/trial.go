@@ -31,7 +31,7 @@ func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error)
 			given[m.ID] = "it fires when the session starts"
 		}
 	}
-	reader, stop := Reader{t.Scope, func(id string) bool { return given[id] != "" }}, false
+	reader := Reader{t.Scope, func(id string) bool { return given[id] != "" }}
 	if t.Prompt == "" {
 		t.Call.Event = agent.PreToolUse
 		if t.Call.Command != "" {
@@ -47,17 +47,19 @@ func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error)
 		} else {
 			prompt, err = c.Read(ctx, t.Prompt)
 		}
-		matches, stop = c.ForPrompt(reader, prompt), prompt.AsksToStop()
+		matches = c.ForPrompt(reader, prompt)
 	}
+	hasStrategy := false
 	for i := range matches {
 		switch m := &matches[i]; {
 		case m.Missed != "":
 		case given[m.ID] != "" && !m.Gates():
 			m.Missed, m.Reason = Already, m.Reason+"; "+given[m.ID]
-		case m.Stages > 0 && stop:
-			m.Missed, m.Reason = Miss(Busy), m.Reason+"; the prompt declines a strategy, or starts another"
+		case m.Stages > 0 && hasStrategy:
+			m.Missed = Miss(Busy)
+			m.Reason += "; the prompt starts another strategy"
 		case m.Stages > 0:
-			stop = true
+			hasStrategy = true
 		}
 	}
 	return BestFirst(matches), err
