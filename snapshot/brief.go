@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/history"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
@@ -185,9 +186,22 @@ func (w *writer) lastSession(ctx context.Context) (since memory.Moment) {
 		w.page.add(lastSessionLine, rankEssential, fmt.Sprintf("%s %s; to take up its work, run: git know restore --session %s",
 			verb, plain.Ago(last.Time, w.now), name))
 	}
-	snapshot, found, err := lastSnapshot(ctx, m, last.String())
-	if w.note(err); found && snapshot.Time.After(since.Time) {
-		return momentOf(snapshot)
+	snapshot, hasSnapshot, err := lastSnapshot(ctx, m, last.String())
+	w.note(err)
+	if !hasSnapshot || !snapshot.Time.After(since.Time) {
+		return since
+	}
+	since = momentOf(snapshot)
+	if !found && !w.mayBeOfThisTree(snapshot) {
+		since.Position = m.At // the records are the same everywhere, but this tree's code was never there
 	}
 	return since
+}
+
+// mayBeOfThisTree judges a snapshot in a work tree that has had no session. A snapshot is shared, so it names no tree.
+func (w *writer) mayBeOfThisTree(snapshot index.Entry) bool {
+	if state, known := session.ParseAgent(snapshot.Session).State(w.memory.Repo); known {
+		return state.Tree == w.memory.Repo.Root()
+	}
+	return snapshot.Branch != "" && snapshot.Branch == w.memory.At.Branch
 }
