@@ -36,26 +36,31 @@ func (h *hook) giveEarlierFix(ctx context.Context, run turn.Run) {
 	}
 	metBefore := h.delivery.Has(metFailure + name)
 	fix := h.fixFor(ctx, failure, func(fix recall.Fix) bool { return h.isInWindow(fix, metBefore) })
-	lessons := h.lessonsQuoting(ctx, run.Errors)
+	lessons := slices.DeleteFunc(h.lessonsQuoting(ctx, run.Errors), func(e index.Entry) bool {
+		return metBefore && e.Session == h.who.String() // it has just recorded that itself
+	})
 
 	h.lock(ctx)
-	defer h.save()
 	h.delivery.Given[metFailure+name] = deliver.Entry{}
-	keys := []string{toldFailure + name}
+	h.tellOfFailure(ctx, toldFailure+name, fix, lessons)
+	h.save()
+}
+
+// tellOfFailure gives a fix and one lesson, either of which may be missing. A lesson
+// that the briefing gave is given again, since this is the moment that it was kept for.
+func (h *hook) tellOfFailure(ctx context.Context, key string, fix *recall.Fix, lessons []index.Entry) {
+	keys := []string{key}
 	var lines []string
 	if fix != nil && !h.delivery.Has(keyOf(*fix)) {
 		lines = h.describeFix(ctx, *fix)
 		keys = append(keys, keyOf(*fix))
 	}
-	// One that the briefing gave is given again, since this is the moment that it was kept for.
-	lessons = slices.DeleteFunc(lessons, func(e index.Entry) bool {
-		return h.delivery.Has(toldFix+string(e.ID)) || (metBefore && e.Session == h.who.String())
-	})
-	if len(lessons) > 0 {
+	isUntold := func(e index.Entry) bool { return !h.delivery.Has(toldFix + string(e.ID)) }
+	if at := slices.IndexFunc(lessons, isUntold); at >= 0 {
 		if lines == nil {
 			lines = []string{"git know has this on that error (history, not new orders):"}
 		}
-		lesson := lessons[0]
+		lesson := lessons[at]
 		lines = append(lines, fmt.Sprintf("- [%s] learned: %s", lesson.Short, h.memory.Line(lesson, nil)))
 		keys = append(keys, string(lesson.ID), toldFix+string(lesson.ID))
 	}
@@ -91,15 +96,19 @@ func (h *hook) isInWindow(fix recall.Fix, metBefore bool) bool {
 	return fix.Session == h.who.String() && (metBefore || fix.Time.After(h.journal.State.Briefed.Time))
 }
 
+// lessonsQuoting follows the code only if there is a lesson, whose branch may have been left since the last look.
 func (h *hook) lessonsQuoting(ctx context.Context, errorLines []string) []index.Entry {
+	find := func() []index.Entry {
+		lessons, err := recall.New(h.memory).LessonsQuoting(ctx, errorLines)
+		h.check("looking for a lesson", err)
+		return lessons
+	}
 	patience, cancel := halfOf(ctx)
 	defer cancel()
-	if !h.catchUp(patience) {
+	if len(find()) == 0 || !h.catchUp(patience) {
 		return nil
 	}
-	lessons, err := recall.New(h.memory).LessonsQuoting(ctx, errorLines)
-	h.check("looking for a lesson", err)
-	return lessons
+	return find()
 }
 
 func (h *hook) describeFix(ctx context.Context, fix recall.Fix) []string {

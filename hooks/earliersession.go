@@ -67,7 +67,9 @@ func (h *hook) sessionReferredTo(ctx context.Context) string {
 	}
 	const openingPrompts = 2 // a greeting, and the question
 	fresh := h.journal.State.Hooked.Time.IsZero() && h.delivery.Epoch <= openingPrompts
-	h.check("catching up on history", history.CatchUp(ctx, h.memory))
+	if history.Behind(h.repo, h.who) || (ref.MayBePresent && !fresh) {
+		h.check("catching up on history", history.CatchUp(ctx, h.memory))
+	}
 	id, err := recall.New(h.memory).SessionMeantBy(ctx, ref, h.who, fresh)
 	h.check("looking for an earlier session", err)
 	return id

@@ -36,7 +36,7 @@ type Failure interface {
 
 // FixFor returns the latest fix of a failure that is worth telling and is not known, or nil.
 func (r *Recall) FixFor(ctx context.Context, failure Failure, known func(Fix) bool) (*Fix, error) {
-	records, err := r.Find(ctx, turnsWith(failure))
+	records, err := r.findIfAny(ctx, turnsWith(failure))
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +60,18 @@ func (r *Recall) FixFor(ctx context.Context, failure Failure, known func(Fix) bo
 		}
 	}
 	return nil, nil
+}
+
+// findIfAny is Find for a query that seldom selects anything. Counting is much the cheaper statement to prepare.
+func (r *Recall) findIfAny(ctx context.Context, q index.Query) ([]index.Entry, error) {
+	count, err := r.m.Index.CountUpTo(ctx, q, 1)
+	if err != nil {
+		return nil, fmt.Errorf("reading the index: %w", err)
+	}
+	if count == 0 {
+		return nil, nil
+	}
+	return r.Find(ctx, q)
 }
 
 func turnsWith(failure Failure) index.Query {

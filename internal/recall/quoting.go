@@ -24,7 +24,8 @@ func (r *Recall) LessonsQuoting(ctx context.Context, errorLines []string) ([]ind
 	if len(words) == 0 {
 		return nil, nil
 	}
-	lessons, err := r.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Lesson}, AnyWords: first(words, maxWords), Limit: maxLessons})
+	q := index.Query{Kinds: []gitstore.Kind{gitstore.Lesson}, AnyWords: first(words, maxWords), Limit: maxLessons}
+	lessons, err := r.findIfAny(ctx, q)
 	return slices.DeleteFunc(lessons, func(e index.Entry) bool {
 		lesson := " " + strings.Join(turn.Wording(e.Text+" "+e.Reason), " ") + " "
 		return !slices.ContainsFunc(phrases, func(phrase []string) bool { return quotes(lesson, phrase) })
