@@ -31,7 +31,9 @@ func (r *Recall) SessionMeantBy(ctx context.Context, ref Reference, present sess
 func (r *Recall) sessionOfDays(ctx context.Context, ref Reference, present session.Agent) (string, error) {
 	const recent = 50
 	list, err := history.Sessions(ctx, r.m, history.Filter{Since: ref.From, Limit: recent})
-	sessions := slices.DeleteFunc(list.Sessions, func(s history.Session) bool { return s.ID == present.Session || s.Started.After(ref.To) })
+	sessions := slices.DeleteFunc(list.Sessions, func(s history.Session) bool {
+		return s.ID == present.Session || s.Started.After(ref.To)
+	})
 	if len(sessions) == 0 || (len(sessions) > 1 && !ref.Latest) {
 		return "", err
 	}

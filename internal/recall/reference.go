@@ -22,35 +22,48 @@ type Reference struct {
 
 // Most prompts have none of these, and are spared the compiling of the patterns.
 var referenceSigns = []string{
-	"last time", "last night", "last week", "yesterday", "other day", "s ago", "day ago", "week ago", "what was i ", "where was i", "were we",
-	"left off", "leave off", "left it off", "left things off", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday",
-	"last session", "previous session", "earlier session", "other session", "last conversation", "previous conversation",
-	"earlier conversation", "other conversation", "last chat", "previous chat", "earlier chat", "other chat", "did before", "did earlier",
+	"last time", "last night", "last week", "yesterday", "other day", "s ago", "day ago", "week ago", "what was i ",
+	"where was i", "were we", "left off", "leave off", "left it off", "left things off", "monday", "tuesday", "wednesday",
+	"thursday", "friday", "saturday", "sunday", "last session", "previous session", "earlier session", "other session",
+	"last conversation", "previous conversation", "earlier conversation", "other conversation", "last chat", "previous chat",
+	"earlier chat", "other chat", "did before", "did earlier",
 }
 
 const (
 	pastSession = `(?:last|previous|earlier|other) (?:session|conversation|chat)`
 	pastDay     = `yesterday|last (?:night|week)|the other day|(?:\w+|a few|a couple of) (?:days?|weeks?) ago|` +
 		`(?:on|last) (?:mon|tues|wednes|thurs|fri|satur|sun)day`
+	pastTime = `(?:last time|` + pastSession + `|` + pastDay + `)`
 	pastDeed = `\w{2,}[^e\W]ed|agreed|did|were|was|had|made|wrote|found|ran|saw|said|told|built|set|chose|got|hit|left|took|began|spoke`
 	ourWork  = `bug|fix|error|issue|problem|failure|crash|work|task|change|changes|refactor|refactoring|plan|discussion|conversation|` +
 		`session|approach|workaround|investigation|migration|feature`
 )
 
+// The ways of asking what was being done.
+const (
+	whatWasIDoing = `what (?:was i|were we) (?:working on|up to|in the middle of|` +
+		`doing(?:\W*$| (?:last|yesterday|on|in the last|before|here|with|again)))`
+	whatDidWeDo = `what did (?:i|we|you) (?:do|work on) (?:in (?:the|our) )?` + pastTime
+	whereWereWe = `where (?:was i|were we)\W*$`
+	whereWeLeft = `where (?:did )?(?:i|we|you) (?:leave|left|left it|left things) off`
+)
+
+// The past may also be the program's subject, as in "list the orders from yesterday". These make it ours.
+const (
+	weDid      = `(?:we|i|you) (?:\w+ly |also |already |just )?(?:` + pastDeed + `)\b|did (?:we|i|you)\b`
+	likeThen   = `(?:as|like|same \w+) (?:as |in |from )?(?:the |our )?(?:last time|yesterday|` + pastSession + `)|our ` + pastSession
+	workOfThen = `(?:` + ourWork + `) (?:from|of) (?:last time|` + pastDay + `)`
+	thensWork  = `(?:yesterday|last week)['’]s (?:\w+ ){0,2}(?:` + ourWork + `)\b`
+	whatFixed  = `^(?:what|how|why) (?:fixed|was|happened|went)\b`
+)
+
 var (
-	asksWhatWasDone = plain.Pattern(`\b(?:what (?:was i|were we) (?:doing(?:\W*$| (?:last|yesterday|on|in the last|before|here|with|again))|working on|up to|in the middle of)|` +
-		`where (?:was i|were we)\W*$|` +
-		`what did (?:i|we|you) (?:do|work on) (?:in (?:the|our) )?(?:last time|` + pastSession + `|` + pastDay + `)|` +
-		`where (?:did )?(?:i|we|you) (?:leave|left|left it|left things) off)`)
-	namesThePast = plain.Pattern(`\b(?:last time|did before|did earlier|` + pastSession + `|` + pastDay + `)\b`)
-	namesADay    = plain.Pattern(`\b(?:` + pastDay + `)\b`)
+	asksWhatWasDone = plain.Pattern(`\b(?:` + whatWasIDoing + `|` + whatDidWeDo + `|` + whereWereWe + `|` + whereWeLeft + `)`)
+	namesThePast    = plain.Pattern(`\b(?:did before|did earlier|` + pastTime + `)\b`)
+	namesADay       = plain.Pattern(`\b(?:` + pastDay + `)\b`)
+	isOurPast       = plain.Pattern(`\b(?:` + weDid + `|` + likeThen + `|` + workOfThen + `|` + thensWork + `|` + whatFixed + `)`)
 	// A program has sessions of its own, so only these words make one ours.
 	isOurSession = plain.Pattern(`\b(?:our|in|from|during|as|like) (?:the |an? |our |my )?` + pastSession + `|^` + pastSession)
-	// The past may also be the program's subject: "list the orders from yesterday", "restore the last session".
-	isOurPast = plain.Pattern(`\b(?:we|i|you) (?:\w+ly |also |already |just )?(?:` + pastDeed + `)\b|\bdid (?:we|i|you)\b|` +
-		`\b(?:as|like|same \w+) (?:as |in |from )?(?:the |our )?(?:last time|yesterday|` + pastSession + `)|\bour ` + pastSession + `|` +
-		`\b(?:` + ourWork + `) (?:from|of) (?:last time|` + pastDay + `)|(?:yesterday|last week)['’]s (?:\w+ ){0,2}(?:` + ourWork + `)\b|` +
-		`^(?:what|how|why) (?:fixed|was|happened|went)\b`)
 )
 
 // referringWords are how people speak of the past, whatever happened in it.

@@ -16,7 +16,7 @@ type Effect int
 // The effects.
 const (
 	Looks    Effect = iota // it changes nothing: ls, git status
-	Verifies               // a test or a linter
+	Verifies               // a test or a linter, or git taking note of the work
 	Rewrites               // it changes the code, as an edit does: sed -i, git checkout
 	Acts                   // nothing more is known of it
 	SetsUp                 // it installs, cleans, migrates, starts or stops something
@@ -108,7 +108,9 @@ func effectOf(c shellCommand) Effect {
 		return effectOfGit(verbs[0])
 	case oneOf(program, lookers), c.has("--version --help"), len(verbs) > 0 && oneOf(verbs[0], lookingVerbs):
 		return Looks
-	case len(verbs) > 1 && oneOf(verbs[1], lookingVerbs), program == "go" && c.has("env") && !c.has("-w"), program == "gh" && c.has("api"):
+	case len(verbs) > 1 && oneOf(verbs[1], lookingVerbs): // as in gh pr view
+		return Looks
+	case program == "go" && c.has("env") && !c.has("-w"), program == "gh" && c.has("api"):
 		return Looks
 	case isCheck && !strings.Contains(check.Tool, "build") && !c.has("--fix -update -u --update"):
 		return Verifies

@@ -72,7 +72,8 @@ func (s Signature) MostlyIn(other Signature) bool {
 
 // NamesFailedTest reports whether a line is a test runner's verdict on one test.
 func NamesFailedTest(line string) bool {
-	return hasPrefix(line, "--- FAIL", "FAILED ", "FAIL: ", "ERROR: test", "✕", "×", "●", "not ok ") || strings.HasSuffix(line, " FAILED")
+	opensWithVerdict := hasPrefix(line, "--- FAIL", "FAILED ", "FAIL: ", "ERROR: test", "✕", "×", "●", "not ok ")
+	return opensWithVerdict || strings.HasSuffix(line, " FAILED")
 }
 
 // IsParticular reports whether an error line says what went wrong, and not merely that something did.
