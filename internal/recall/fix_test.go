@@ -79,7 +79,7 @@ func TestWhatIsToldOfAFix(t *testing.T) {
 		"by a here-document":     {compile + " / cat > x/b.go <<EOF … / go test ./x", ""},
 		"test data":              {compile + " / edit x/testdata/want.json / go test ./x", ""},
 		"the script itself":      {"./a.sh => bad substitution / edit a.sh / ./a.sh", ""},
-		"many changes":           {stale + " / edit a / edit b / edit c / edit d / edit e / make clean / make test", ""},
+		"many changes":           {stale + " / edit a.c / edit b.c / edit c.c / edit d.c / edit e.c / make clean / make test", ""},
 		"a long stretch":         {stale + strings.Repeat(" / ls", maxFixSpan) + " / make clean / make test", ""},
 		"only looking":           {"cat a => a is locked / chmod +r a / cat a", ""},
 	} {
@@ -149,7 +149,7 @@ func TestLessonsQuoting(t *testing.T) {
 	}
 	f := newFixture(t,
 		lesson("port", `"Address already in use" means that the old server is still up`),
-		lesson("yaml", "No module named 'yaml' comes from the system's Python"),
+		lesson("yaml", "No module named 'yaml' comes from the system's Python, which has only requests"),
 		lesson("zlib", "If make says zlib cache is corrupt, clean it"),
 		lesson("words", "The cache of zlib is never corrupt for long, and tests failed once"),
 	)
