@@ -67,11 +67,11 @@ func hitsToJSON(hits []recall.Hit) []hitJSON {
 
 func (a *cli) tellOf(corrections []recall.Correction) {
 	for _, c := range corrections {
-		notice := fmt.Sprintf("%q is nowhere, so %q was tried", c.Typed, c.Tried)
+		notice := fmt.Sprintf("searched for %q in place of %q, which is nowhere", c.Tried, c.Typed)
 		if a.json {
 			a.warn(notice)
 		} else {
-			a.printf("%s.\n", notice)
+			a.printf("(%s)\n", notice)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // the first release's logs repeat both, all with no id by which to withhold them.
 const (
 	tellingRun  = 8 // words in a row that are a quote, and no chance
-	shortestRun = 3 // a shorter text, such as "go on", is anywhere
+	shortestText = 6 // bytes; "go on" is anywhere, but a password may be one word
 )
 
 // forgottenTexts are the forgotten records, by the session that they came from.
@@ -51,7 +51,7 @@ func (f forgottenTexts) repeatedIn(r gitstore.Record, p index.Passage) bool {
 func sharesRun(passage, source string) bool {
 	words := text.Words(source)
 	length := min(len(words), tellingRun)
-	if length < shortestRun {
+	if len(strings.Join(words, " ")) < shortestText {
 		return false
 	}
 	passage = " " + strings.Join(text.Words(passage), " ") + " "

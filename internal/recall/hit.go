@@ -29,8 +29,8 @@ type hitList struct {
 	forgotten forgottenTexts
 }
 
-// A repeat is what makes a second hit of no use: the same words in the same session.
-type repeat struct{ session, passage string }
+// A repeat is what makes a second hit of no use: the same words in the same session, or on the same page.
+type repeat struct{ source, passage string }
 
 // add adds those of some candidates that are live, and say something new.
 func (l *hitList) add(ctx context.Context, batch []candidate) error {
@@ -124,10 +124,13 @@ func (l *hitList) addHit(e index.Entry, passages []placed) {
 	}
 	hit := Hit{Entry: e, Voice: passages[0].Voice}
 	key := repeat{index.SessionOf(e.Record), passages[0].Text}
+	if e.Kind == gitstore.Article { // which may have two live revisions
+		key.source = e.Key
+	}
 	switch {
 	case hit.Voice == index.Stated:
 		hit.Excerpt = l.terms.excerptOfStatement(e)
-	case key.session != "" && l.shown[key]:
+	case key.source != "" && l.shown[key]:
 		return
 	default:
 		hit.Excerpt = l.terms.excerptOfPassages(passages, roomFor(len(l.hits)))

@@ -235,14 +235,16 @@ func TestAFactIsOneHitUntilItsSourceExpires(t *testing.T) {
 func TestWhatRepeatsForgottenTextIsNotFound(t *testing.T) {
 	slip := decision("slip", "Name it narwhal")
 	slip.Session = "s"
-	f := newFixture(t, slip, messageIn("s", "secret", "The door code is walrus"), turnIn("s", "turn",
+	f := newFixture(t, slip, messageIn("s", "secret", "The door code is walrus"), messageIn("s", "word", "hunter2"), turnIn("s", "turn",
 		turn.Step{Summary: `The user said: "the door code is walrus".`},
+		turn.Step{Said: "I tried hunter2"},
 		turn.Step{Ran: &turn.Run{Line: "make lint && git know decide 'Name it narwhal'"}},
 	))
 	f.finds(map[string]string{"walrus": "secret turn", "narwhal": "slip", "lint": "turn"})
 	f.forget("secret")
 	f.forget("slip")
-	f.finds(map[string]string{"walrus": "", "narwhal": "", "lint": "turn"})
+	f.forget("word")
+	f.finds(map[string]string{"walrus": "", "narwhal": "", "hunter2": "", "lint": "turn"})
 }
 
 func TestSearchReadsAcrossBlocks(t *testing.T) {
