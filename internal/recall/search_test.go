@@ -117,8 +117,8 @@ func TestTheRestOfATurnAndOfASessionSpeakForAPassage(t *testing.T) {
 	// With nothing else to go by, the newest would come first.
 	newFixture(t,
 		turnIn("a", "backed", turn.Step{Said: "The lock is stale"}, turn.Step{Read: "deploy.sh"}),
-		turnIn("a", "bare", turn.Step{Said: "The lock is held"}),
-	).finds(map[string]string{"lock deploy": "backed bare"})
+		turnIn("a", "bare", turn.Step{Said: "The lock was stale"}),
+	).finds(map[string]string{"stale lock deploy kafka": "backed bare"})
 
 	f := newFixture(t,
 		messageIn("a", "backed", "The lock is stale"), messageIn("a", "topic", "Please look at how we deploy all of the services at night"),
