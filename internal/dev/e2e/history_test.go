@@ -30,7 +30,7 @@ func TestWhatNobodyRecordedComesBackAndStaysHome(t *testing.T) {
 
 	r.Write(".zlib-cache", "")
 	r.launch(".", "--allowedTools", "Bash")
-	r.lacks(r.say("Good morning."), "zlib", "nightly")
+	r.lacks(r.say("Good morning."), "corrupt", "nightly")
 	r.holds(r.say("Build it.", bash("sh build.sh")), "rm -f .zlib-cache")
 	r.holds(r.say("Look it up.", bash("git know search builds sharing a cache")), conclusion)
 	r.quit()
