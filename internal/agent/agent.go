@@ -23,6 +23,8 @@ type Client struct {
 
 	// Resume returns the shell command that takes a session up again.
 	Resume func(session string) string
+	// ResumeDir returns where that command finds the session, if it still does. It looks in the likely directory first.
+	ResumeDir func(session, likely string) (dir string, found bool)
 
 	Transcripts Transcripts
 	Setup       Setup

@@ -198,7 +198,7 @@ func TestAForgottenTurnStaysForgotten(t *testing.T) {
 func TestAForkKeepsOnlyItsOwnTurns(t *testing.T) {
 	r := newRig(t)
 	r.write("parent", r.Repo, twoTurns...)
-	r.importAll()
+	r.Check(os.Chtimes(transcriptOf(r.World, "parent"), time.Time{}, time.Now().Add(-time.Hour)))
 	copied, err := os.ReadFile(transcriptOf(r.World, "parent"))
 	r.Check(err)
 	r.Check(os.WriteFile(transcriptOf(r.World, "fork"), copied, 0o600))
@@ -206,6 +206,9 @@ func TestAForkKeepsOnlyItsOwnTurns(t *testing.T) {
 	r.importAll()
 	r.want("parent", twoTurns...)
 	r.want("fork", "user: and now this", "agent: Yes.")
+	r.Check(os.WriteFile(transcriptOf(r.World, "later"), copied, 0o600))
+	r.importAll()
+	r.want("later")
 }
 
 func TestSessionsOfRemovedWorkTrees(t *testing.T) {

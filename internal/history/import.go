@@ -56,7 +56,7 @@ func Import(ctx context.Context, m *memory.Memory, past []Past, progress func(do
 			result.Damaged = append(result.Damaged, p.Path+": "+damage)
 		}
 	}
-	return result, nil
+	return result, w.commit(ctx)
 }
 
 func isPathError(err error, path string) bool {

@@ -57,6 +57,9 @@ func (r *reading) run(ctx context.Context) error {
 	if err := r.endRound(ctx, true); err != nil {
 		return err
 	}
+	if r.imported && taken.Digest == "" && r.size < batchSize { // the importer commits it with the next sessions
+		return nil
+	}
 	if err := r.commit(ctx); err != nil {
 		return err
 	}
@@ -175,7 +178,13 @@ func (r *reading) take(ctx context.Context, entry agent.Entry) (err error) {
 		}
 	case entry.Call != nil:
 		steps, events = r.called(ctx, entry)
-		steps = append(r.subagentsWork(ctx, entry), steps...)
+		delegated := r.subagentsWork(ctx, entry)
+		steps = append(delegated, steps...)
+		for _, s := range delegated {
+			if s.Edit != nil {
+				events = append(events, session.Event{Time: s.Time, Edit: &session.Edit{Path: s.Edit.Path, How: session.BySubagent}})
+			}
+		}
 	case entry.Summary != "":
 		steps = append(steps, session.Summarised(entry.Summary, entry.Time))
 	default:

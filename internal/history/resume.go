@@ -24,7 +24,7 @@ func (s Session) Resume(repo *gitstore.Repo) Resumption {
 	if client.Name != s.Client {
 		return instead("this version does not know its client")
 	}
-	dir, found := clients.ResumeDir(client, s.ID, s.Tree)
+	dir, found := client.ResumeDir(s.ID, s.Tree)
 	if !found {
 		if !mayHaveTranscript(repo, session.ParseAgent(s.ID)) {
 			return instead("its transcript is gone")

@@ -16,21 +16,28 @@ import (
 	"github.com/git-know/git-know/internal/turn"
 )
 
-// A record holds at most about this many bytes of steps, well under the store's limit.
-const maxTurnSize = 100 << 10
+// Sizes, in bytes of steps.
+const (
+	maxTurnSize = 100 << 10 // of a record, well under the store's limit
+	batchSize   = 1 << 20   // of an import's commit; one for each session would leave thousands of packs
+)
 
 // A writer collects the records of one commit, and knows the repository's work trees.
 type writer struct {
 	m       *memory.Memory
 	pending []func(*memory.Draft) error
-	roots   []string // of the work trees; read when first needed
+	size    int                      // of what is pending
+	holders map[string]session.Agent // of the pending turns, by their lines
+	roots   []string                 // of the work trees; read when first needed
 }
 
-func newWriter(m *memory.Memory) *writer { return &writer{m: m} }
+func newWriter(m *memory.Memory) *writer { return &writer{m: m, holders: map[string]session.Agent{}} }
 
 func (w *writer) commit(ctx context.Context) error {
 	pending := w.pending
 	w.pending = nil
+	w.size = 0
+	clear(w.holders)
 	if len(pending) == 0 {
 		return nil
 	}
@@ -48,6 +55,9 @@ func (w *writer) commit(ctx context.Context) error {
 func (w *writer) isCopy(ctx context.Context, line string, who session.Agent) (bool, error) {
 	if line == "" {
 		return false, nil
+	}
+	if holder, pending := w.holders[line]; pending {
+		return holder != who, nil
 	}
 	holders, err := w.m.Index.LatestBySession(ctx, index.Query{Keys: []string{line}, Kinds: []gitstore.Kind{gitstore.Turn}, Ended: true})
 	delete(holders, who.String())
@@ -112,6 +122,8 @@ func (r *reading) endRound(ctx context.Context, atEnd bool) error {
 	}
 	for _, p := range parts {
 		r.pending = append(r.pending, func(d *memory.Draft) error { return r.addTurn(d, p) })
+		r.size += p.size + 1000 // and its message
+		r.holders[p.line] = r.who
 	}
 	if r.imported && len(parts)+len(events) > 0 {
 		r.queueActivity(events)

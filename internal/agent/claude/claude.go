@@ -7,14 +7,15 @@ import "github.com/git-know/git-know/internal/agent"
 // Client returns Claude Code's line in the table of clients.
 func Client() agent.Client {
 	return agent.Client{
-		Name:     "claude",
-		Title:    "Claude Code",
-		Decode:   decode,
-		Room:     room,
-		Encode:   encode,
-		Shell:    inShell,
-		ShellEnv: shellEnv,
-		Resume:   func(session string) string { return "claude --resume " + session },
+		Name:      "claude",
+		Title:     "Claude Code",
+		Decode:    decode,
+		Room:      room,
+		Encode:    encode,
+		Shell:     inShell,
+		ShellEnv:  shellEnv,
+		Resume:    func(session string) string { return "claude --resume " + session },
+		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{
 			Find:       findTranscripts,
 			OfSubagent: subagentTranscript,

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 )
 
-// ResumeDir returns the directory in which the client finds a session again, which is the one that it was started in.
+// resumeDir returns the directory in which the client finds a session again, which is the one that it was started in.
 // It looks in the likely one first. The session is not found once the client has deleted its transcript.
-func ResumeDir(session, likely string) (dir string, found bool) {
+func resumeDir(session, likely string) (dir string, found bool) {
 	config, err := userDir()
 	if err != nil {
 		return "", false
