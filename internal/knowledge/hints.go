@@ -1,6 +1,7 @@
 package knowledge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,8 @@ import (
 
 const (
 	maxHintRows  = 10
-	maxHintLines = 5
+	maxHintLines = 3
+	maxHintLine  = 240 // characters
 )
 
 // A Hint is something to tell an agent. Keys name what it holds, so that it is told once.
@@ -43,25 +45,31 @@ func (b *Base) articlesAbout(ctx context.Context, text string, limit int) ([]Art
 }
 
 func (b *Base) hintRow(a Article) string {
-	row := shellWord(a.Path) + ": " + a.Summary
+	about := a.Summary
+	if strings.HasSuffix(about, text.Gap) { // it was too long for the index
+		about = cmp.Or(strings.Join(wholeSentences(about), " "), a.Title)
+	}
+	row := shellWord(a.Path) + ": " + about
 	if !b.m.Mine(a.Entry.Record) {
 		row += " (from " + oneLine(a.Entry.Author.Email, 80) + ")"
 	}
 	return row
 }
 
-// ForTask returns the index rows and the latest log lines that bear on a task,
-// within know.knowledgeBudget. With no task, those are the newest. Told says what the agent has already.
+// ForTask returns the index rows and the latest log lines that clearly bear on a task,
+// within know.knowledgeBudget. With no task there are none. Told says what the agent has already.
 func (b *Base) ForTask(ctx context.Context, task string, withLog bool, told func(key string) bool) (Hint, error) {
 	room, err := b.hintBudget()
-	if room == 0 {
+	subject := recall.TaskOf(task)
+	if room == 0 || subject.IsVague() {
 		return Hint{}, err
 	}
-	articles, articlesErr := b.articlesFor(ctx, task)
+	articles, articlesErr := b.articlesAbout(ctx, task, maxHintRows)
+	articles = slices.DeleteFunc(articles, func(a Article) bool { return !subject.IsCoveredBy(a.names(), a.Entry.Reason, a.body) })
 	var lines []logLine
 	var linesErr error
 	if withLog {
-		lines, linesErr = b.logLinesFor(ctx, task)
+		lines, linesErr = b.logLinesFor(ctx, subject)
 	}
 	var hint Hint
 	var parts []string
@@ -86,17 +94,6 @@ func (b *Base) ForTask(ctx context.Context, task string, withLog bool, told func
 	return hint, errors.Join(err, articlesErr, linesErr)
 }
 
-func (b *Base) articlesFor(ctx context.Context, task string) ([]Article, error) {
-	wanted := text.TermsOf(task)
-	if len(wanted) == 0 {
-		return b.articles(ctx, index.Query{Limit: maxHintRows})
-	}
-	found, err := b.articlesAbout(ctx, task, maxHintRows)
-	return slices.DeleteFunc(found, func(a Article) bool {
-		return !recall.ArticleBearsOn(wanted, a.Entry.Reason, a.body)
-	}), err
-}
-
 type logLine struct{ day, text string }
 
 var (
@@ -106,29 +103,63 @@ var (
 
 // logLinesFor leaves out the user's own words, which belong to their session,
 // and findings, since the briefing knows which of those are in force.
-func (b *Base) logLinesFor(ctx context.Context, task string) (lines []logLine, err error) {
+func (b *Base) logLinesFor(ctx context.Context, task recall.Task) (lines []logLine, err error) {
 	const recent = 12
 	entries, err := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.LogEntry), Private: true, Limit: recent})
-	wanted := text.TermsOf(task)
-	for i, e := range entries {
-		// With no task to go by, only the last entry counts, and only if someone has picked out what matters in it.
+	for _, e := range entries {
 		captured := e.Session != "" && recall.DetailOf(e).Model == ""
-		if len(wanted) == 0 && (captured || i > 0) {
-			continue
-		}
 		if captured && e.Session == b.m.Actor.Session {
 			continue
 		}
 		_, body, _ := strings.Cut(e.Text, "\n")
 		for _, part := range paragraphs(body) {
 			part = quotesTurn().ReplaceAllString(part, "")
-			line := entryLabel().ReplaceAllString(part, "")
-			if len(lines) < maxHintLines && line != "" && isAccount(part, captured) && recall.LineBearsOn(wanted, line) {
-				lines = append(lines, logLine{dayOf(e.Time), recall.Excerpt(line, task, 240)})
+			if !isAccount(part, captured) {
+				continue
+			}
+			if line := passageOn(task, entryLabel().ReplaceAllString(part, "")); line != "" {
+				lines = append(lines, logLine{dayOf(e.Time), line})
+			}
+			if len(lines) == maxHintLines {
+				return lines, err
 			}
 		}
 	}
 	return lines, err
+}
+
+// passageOn returns a short paragraph that is about a task, or the first such sentence of a long one, or "".
+func passageOn(task recall.Task, paragraph string) string {
+	passages := []string{paragraph}
+	if plain.Len(paragraph) > maxHintLine || strings.HasSuffix(paragraph, text.Gap) {
+		passages = wholeSentences(paragraph)
+	}
+	for _, passage := range passages {
+		if plain.Len(passage) <= maxHintLine && task.IsSubjectOf(passage) {
+			return passage
+		}
+	}
+	return ""
+}
+
+var (
+	// An entry holds a reply on one line, so its headings, lists, tables and code run into its sentences.
+	flattenedMarkup = plain.Pattern("```|(?:^| )(?:#+|[-*|]|\\d\\.)(?: |$)")
+	// A sentence does not end at "etc.", nor start after it.
+	abbreviationAtEnd = plain.Pattern(`(?i)\b(?:etc|vs|cf|approx|incl|no)\.$`)
+)
+
+// wholeSentences returns those of a text's sentences that can be read alone.
+func wholeSentences(line string) (whole []string) {
+	startsWell := true
+	for _, sentence := range text.Sentences(line) {
+		endsWell := !strings.HasSuffix(sentence, text.Gap) && !strings.HasSuffix(sentence, ":") && !abbreviationAtEnd().MatchString(sentence)
+		if startsWell && endsWell && !flattenedMarkup().MatchString(sentence) {
+			whole = append(whole, sentence)
+		}
+		startsWell = endsWell
+	}
+	return whole
 }
 
 // isAccount reports whether a paragraph of an entry is an agent's own account of its work.

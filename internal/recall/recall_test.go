@@ -152,16 +152,22 @@ func TestTitleNamed(t *testing.T) {
 }
 
 func TestWhatBearsOnATask(t *testing.T) {
-	task := text.TermsOf("page the invoice export")
+	const short = "page the invoice export"
+	const long = "The redactor eats hashes in transcripts. Add an allowlist, keep the public API, and don't push until I've reviewed."
 	for _, c := range []struct {
-		summary, body string
-		article, line bool
+		task, title, body string
+		article, line     bool
 	}{
-		{"Paging", "Nothing else", true, false},
-		{"Money", "Invoices are exported in cents", true, true},
-		{"Money", "Invoices are in cents", false, false},
+		{short, "Paging", "Nothing else", true, false},
+		{short, "Money", "Invoices are exported in cents", true, true},
+		{short, "Money", "Invoices are in cents", false, false},
+		{short, "Invoice numbers", "They have no gaps", false, false},
+		{long, "API", "Pushed. After the review I added a note.", false, false},
+		{long, "Secrets", "The redactor leaves the hashes on its allowlist in a transcript", true, true},
+		{"fix the tests and update the code", "Tests", "I fixed the tests and updated the code", false, false},
 	} {
-		if ArticleBearsOn(task, c.summary, c.body) != c.article || LineBearsOn(task, c.body) != c.line {
+		task := TaskOf(c.task)
+		if task.IsCoveredBy([]string{c.title}, c.title, c.body) != c.article || task.IsSubjectOf(c.body) != c.line {
 			t.Errorf("%+v does not hold", c)
 		}
 	}

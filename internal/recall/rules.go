@@ -12,14 +12,33 @@ import (
 // The index says which records have a word. These rules say how much of a match
 // is enough to show someone who did not ask for it.
 
-// ArticleBearsOn wants a word of a task in an article's summary and names, or a third of them in its body.
-func ArticleBearsOn(task text.Terms, summary, body string) bool {
-	enough := min(len(task), max(2, len(task)/3))
-	return task.FoundIn(summary) > 0 || task.FoundIn(plain.Clip(body, 8000)) >= enough
+// A Task is what an agent is working on, less the words that any work has.
+type Task struct{ topic text.Terms }
+
+// TaskOf reads the words of a task.
+func TaskOf(words string) Task { return Task{topicOf(words)} }
+
+// IsVague reports whether a task names no subject, so that nothing clearly bears on it.
+func (t Task) IsVague() bool { return len(t.topic) == 0 }
+
+// IsSubjectOf wants a third of a task's words in a sentence or two: never one alone, and five are enough for any task.
+func (t Task) IsSubjectOf(passage string) bool {
+	const fewest, most = 2, 5
+	return t.topic.FoundIn(passage) >= min(max(fewest, (len(t.topic)+2)/3), most)
 }
 
-// LineBearsOn wants two words of a task in a line of a daily log, or all if it has fewer.
-func LineBearsOn(task text.Terms, line string) bool { return task.FoundIn(line) >= min(2, len(task)) }
+// IsCoveredBy reports whether a task names an article, or is the subject of its index row or of one of its sentences.
+// Words that are scattered over a long body prove nothing.
+func (t Task) IsCoveredBy(names []string, row, body string) bool {
+	isNamed := func(name string) bool {
+		subject := topicOf(name)
+		return subject.Within(t.topic) && (len(subject) > 1 || len(t.topic) <= 4) // one word is the subject only of a short task
+	}
+	if slices.ContainsFunc(names, isNamed) || t.IsSubjectOf(row) {
+		return true
+	}
+	return slices.ContainsFunc(text.Sentences(plain.Clip(body, 8000)), t.IsSubjectOf)
+}
 
 // SameSubject reports whether two texts share enough words to be able to contradict each other.
 func SameSubject(one text.Terms, other string) bool {
