@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -51,7 +52,15 @@ func dollars(amount float64) string {
 }
 
 func (a *cli) showTotals(ctx context.Context, m *app.App) error {
-	t, err := m.Base().Totals(ctx)
+	base := m.Base()
+	t, err := base.Totals(ctx)
+	counts := plain.Count(t.Articles, "article") + "; " + countOf(t.Entries, "log entry")
+	if base.CanCompile() {
+		counts += fmt.Sprintf(", %d not compiled", t.Uncompiled)
+	} else {
+		// No later run would clear it.
+		t.Failures = slices.DeleteFunc(t.Failures, func(f knowledge.Failure) bool { return f.Operation == "compile" })
+	}
 	var lines []string
 	if t.Articles+t.Entries+t.Calls+t.Queries > 0 || t.LastLint != nil {
 		linted := "never"
@@ -59,7 +68,7 @@ func (a *cli) showTotals(ctx context.Context, m *app.App) error {
 			linted = plain.Ago(*t.LastLint, time.Now())
 		}
 		lines = []string{
-			fmt.Sprintf("%s; %s, %d not compiled", plain.Count(t.Articles, "article"), countOf(t.Entries, "log entry"), t.Uncompiled),
+			counts,
 			fmt.Sprintf("cost %s (%s today) in %s; %s; last lint %s", dollars(t.Dollars), dollars(t.DollarsToday),
 				plain.Count(t.Calls, "model call"), countOf(t.Queries, "query"), linted),
 		}

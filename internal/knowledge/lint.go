@@ -93,9 +93,18 @@ func (b *Base) Lint(ctx context.Context, structuralOnly bool) (Report, error) {
 	if err := errors.Join(err, shelfErr); err != nil {
 		return r, err
 	}
-	r.checkArticles(articles, s)
-	if err := errors.Join(b.checkSources(ctx, &r, articles), b.checkCode(ctx, &r)); err != nil {
-		return r, err
+	canCompile := b.CanCompile()
+	r.checkArticles(articles, s, canCompile)
+	if canCompile {
+		if err := b.checkUncompiled(ctx, &r, articles); err != nil {
+			return r, fmt.Errorf("checking the logs: %w", err)
+		}
+	}
+	if err := b.checkSources(ctx, &r, articles, canCompile); err != nil {
+		return r, fmt.Errorf("checking the articles' sources: %w", err)
+	}
+	if err := b.checkCode(ctx, &r); err != nil {
+		return r, fmt.Errorf("checking the decisions' files: %w", err)
 	}
 	if !structuralOnly {
 		err = b.checkContradictions(ctx, &r, articles, s)
@@ -108,7 +117,7 @@ func (b *Base) Lint(ctx context.Context, structuralOnly bool) (Report, error) {
 	})))
 }
 
-func (r *Report) checkArticles(articles []Article, s *shelf) {
+func (r *Report) checkArticles(articles []Article, s *shelf, canCompile bool) {
 	type edge struct{ from, to string }
 	var edges []edge
 	linked := map[string]bool{}
@@ -132,7 +141,11 @@ func (r *Report) checkArticles(articles []Article, s *shelf) {
 			for _, e := range a.revisions() {
 				by = append(by, e.Short+" by "+oneLine(e.Author.Email, 80))
 			}
-			r.add("concurrent_revision", Warning, a.Path+".md", "it was revised separately (%s); `git know compile` merges them", plain.List(by, 4))
+			detail := "it was revised separately (" + plain.List(by, 4) + ")"
+			if canCompile {
+				detail += "; `git know compile` merges them"
+			}
+			r.add("concurrent_revision", Warning, a.Path+".md", "%s", detail)
 		}
 	}
 	// A filed answer cites articles as a footnote does, and is found through the index.
@@ -152,8 +165,8 @@ func (r *Report) checkArticles(articles []Article, s *shelf) {
 	}
 }
 
-// checkSources finds the logs that are not compiled, and the articles whose sources have changed.
-func (b *Base) checkSources(ctx context.Context, r *Report, articles []Article) error {
+// checkUncompiled finds the logs that are not compiled, and the articles that came from them.
+func (b *Base) checkUncompiled(ctx context.Context, r *Report, articles []Article) error {
 	h, err := b.compiled(ctx)
 	if err != nil {
 		return err
@@ -165,29 +178,41 @@ func (b *Base) checkSources(ctx context.Context, r *Report, articles []Article) 
 			waiting[source.Key]++
 		}
 	}
-	var cited []gitstore.ID
-	for _, a := range articles {
-		cited = append(cited, a.records()...)
-	}
-	records, recordsErr := b.byIDs(ctx, distinct(cited))
 	for _, a := range articles {
 		for _, name := range a.Sources() {
 			if log := pageName(name); waiting[log] > 0 {
 				r.add("stale_article", Warning, a.Path+".md", "%s has changed since it was compiled; run `git know compile`", log)
 			}
 		}
-		for _, id := range a.records() {
-			if e, found := records[id]; found && e.Forgotten {
-				r.add("stale_article", Warning, a.Path+".md", "it was compiled from %s, which has been forgotten; edit it in an export, and import that", e.Short)
-			} else if found && !e.Live() {
-				r.add("stale_article", Warning, a.Path+".md", "it was compiled from %s, which has been replaced; run `git know compile`", e.Short)
-			}
-		}
 	}
 	for _, log := range slices.Sorted(maps.Keys(waiting)) {
 		r.add("orphan_source", Warning, log+".md", "%d of its entries %s not compiled; run `git know compile`", waiting[log], isOrAre(waiting[log]))
 	}
-	return errors.Join(err, recordsErr)
+	return err
+}
+
+// checkSources finds the articles that came from records which no longer stand.
+func (b *Base) checkSources(ctx context.Context, r *Report, articles []Article, canCompile bool) error {
+	const byHand = "edit it in an export, and import that"
+	remedy := byHand
+	if canCompile {
+		remedy = "run `git know compile`"
+	}
+	var cited []gitstore.ID
+	for _, a := range articles {
+		cited = append(cited, a.records()...)
+	}
+	records, err := b.byIDs(ctx, distinct(cited))
+	for _, a := range articles {
+		for _, id := range a.records() {
+			if e, found := records[id]; found && e.Forgotten {
+				r.add("stale_article", Warning, a.Path+".md", "it was compiled from %s, which has been forgotten; %s", e.Short, byHand)
+			} else if found && !e.Live() {
+				r.add("stale_article", Warning, a.Path+".md", "it was compiled from %s, which has been replaced; %s", e.Short, remedy)
+			}
+		}
+	}
+	return err
 }
 
 func isOrAre(n int) string {

@@ -8,3 +8,10 @@ func (b *Base) ModelName() (string, error) {
 	}
 	return model.Name, nil
 }
+
+// CanCompile reports whether `compile` has a model to call, or has been given one that needs mending.
+// Without one, the user has nothing to do about what is not compiled.
+func (b *Base) CanCompile() bool {
+	model, err := Open(b.m, Typed).model()
+	return model != nil || err != nil
+}
