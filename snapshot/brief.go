@@ -74,6 +74,9 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 	case Resuming:
 		w.page.title = "Session Resumed"
 	case Compacted:
+		if state.Briefed.Branch == m.At.Branch {
+			w.briefedAt = state.Briefed.Head
+		}
 		w.inherit(ctx, state.TookUp)
 		w.projectPart(ctx)
 		w.handedOver(ctx)
@@ -135,6 +138,8 @@ type writer struct {
 	inShell bool
 	asked   int // the tokens that --budget asked for, if it did
 	past    bool
+	// briefedAt is the commit of the agent's last briefing, if that was on this branch.
+	briefedAt string
 
 	page      page
 	task      string // the words of the task, for finding what is related

@@ -17,7 +17,6 @@ import (
 const (
 	maxStoredEdges   = 200
 	maxStoredSymbols = 4
-	maxListedEdges   = 12
 	// The worker holds the map while it stores a whole one, and a hook does not wait for that.
 	mapPatience = 400 * time.Millisecond
 )
@@ -93,55 +92,6 @@ func (w *writer) neighbours() (files []string) {
 		files = append(files, e.From, e.To)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(files)))
-}
-
-// dependencies lists first what a half-done change leaves broken: the files
-// that need a touched one, and have not been touched themselves.
-func (w *writer) dependencies() {
-	if len(w.activity.Files) == 0 && w.agent.Session != "" { // the uncommitted files are not its own
-		return
-	}
-	type ranked struct {
-		depmap.Edge
-		tier, turn int
-	}
-	const broken, dependent, between, needed = 0, 1, 2, 3
-	touched := workFiles(w.activity, w.status)
-	var edges []ranked
-	turns := map[[2]string]int{}
-	isTest := func(e depmap.Edge) int {
-		if plain.IsTestPath(e.From) {
-			return 1
-		}
-		return 0
-	}
-	for _, e := range slices.SortedStableFunc(slices.Values(w.edges()), func(a, b depmap.Edge) int { return isTest(a) - isTest(b) }) {
-		tier, key := between, [2]string{e.From, ""}
-		switch {
-		case e.Broken:
-			tier = broken
-		case !slices.Contains(touched, e.From):
-			tier, key = dependent, [2]string{"", e.To}
-		case !slices.Contains(touched, e.To):
-			tier = needed
-		}
-		// Each touched file gets a line before any gets a second.
-		edges = append(edges, ranked{e, tier, turns[key]})
-		turns[key]++
-	}
-	slices.SortStableFunc(edges, func(a, b ranked) int {
-		return cmp.Or(a.tier-b.tier, a.turn-b.turn, slices.Index(touched, a.To)-slices.Index(touched, b.To))
-	})
-	if !w.inShell && len(edges) > maxListedEdges {
-		w.page.unlisted, edges = w.page.unlisted+len(edges)-maxListedEdges, edges[:maxListedEdges]
-	}
-	for i, e := range edges {
-		note := ""
-		if !slices.Contains(touched, e.From) {
-			note = "not touched yet"
-		}
-		w.page.add(dependenciesList, []int{rankFailing, rankDependent, rankRelated, rankRecent}[e.tier]-35*i, describeEdge(e.Edge, note))
-	}
 }
 
 // edgeChanges names the edges of the work files that have come or gone. What
