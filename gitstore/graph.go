@@ -172,26 +172,3 @@ func (r *Repo) CommonAncestor(ctx context.Context, commits []string) (string, er
 	}
 	return r.git.lookUp(ctx, append([]string{"merge-base", "--octopus"}, slices.Sorted(maps.Keys(here))...)...)
 }
-
-// Blame returns the commits behind the lines of a file, those with the most
-// lines first. With first above 0 it looks only from that line to last.
-func (r *Repo) Blame(ctx context.Context, path string, first, last int) ([]string, error) {
-	args := []string{"blame", "--incremental", "-w"}
-	if first > 0 {
-		args = append(args, fmt.Sprintf("-L%d,%d", first, last))
-	}
-	out, err := r.git.run(ctx, append(args, "--", path)...)
-	var commits []string
-	lines := map[string]int{}
-	for line := range strings.Lines(out) { // commit, line there, line here, count
-		if words := strings.Fields(line); len(words) == 4 && IsObjectName(words[0]) && strings.Trim(words[0], "0") != "" {
-			if lines[words[0]] == 0 {
-				commits = append(commits, words[0])
-			}
-			count, _ := strconv.Atoi(words[3])
-			lines[words[0]] += max(1, count)
-		}
-	}
-	slices.SortStableFunc(commits, func(a, b string) int { return lines[b] - lines[a] })
-	return commits, err
-}

@@ -78,43 +78,41 @@ func (p *pass) linkCarriers(ctx context.Context) error {
 	if len(waiting)+len(tasks) == 0 || err != nil {
 		return err
 	}
-	ties, err := p.Index.Ties(ctx, idsOf(slices.Concat(waiting, tasks)))
+	linked, err := p.Index.Ties(ctx, idsOf(slices.Concat(waiting, tasks)))
 	if err != nil {
 		return err
 	}
-	waiting = slices.DeleteFunc(waiting, func(e index.Entry) bool { return slices.ContainsFunc(ties[e.ID], index.Tie.Firm) })
-
-	lines := map[gitstore.ID]line{}
-	var commits []string
-	for _, e := range slices.Concat(waiting, tasks) {
-		if lines[e.ID], err = p.lineOf(ctx, e.Record); err != nil {
-			return err
-		}
-		if e.Kind != gitstore.Task && len(e.Files) > 0 {
-			commits = append(append(commits, lines[e.ID].work(e.Record)...), lines[e.ID].justMade(e.Record))
-		}
-	}
-	if _, err := p.read(ctx, commits); err != nil {
+	waiting = slices.DeleteFunc(waiting, func(e index.Entry) bool { return slices.ContainsFunc(linked[e.ID], index.Tie.Firm) })
+	lines, err := p.linesOf(ctx, slices.Concat(waiting, tasks))
+	if err != nil {
 		return err
 	}
-	carried, followed := map[string][]gitstore.ID{}, map[string][]gitstore.ID{}
-	tie := func(to map[string][]gitstore.ID, commit string, e index.Entry) {
-		if !slices.ContainsFunc(ties[e.ID], func(tie index.Tie) bool { return tie.Commit == commit && tie.How.Noted() }) {
-			to[commit] = append(to[commit], e.ID)
+
+	carried := map[string][]gitstore.ID{}
+	followed := map[string][]gitstore.ID{}
+	add := func(to map[string][]gitstore.ID, e index.Entry, commits ...string) {
+		for _, commit := range commits {
+			if !slices.ContainsFunc(linked[e.ID], func(link index.Tie) bool { return link.Commit == commit && link.How.Noted() }) {
+				to[commit] = append(to[commit], e.ID)
+			}
 		}
 	}
 	for _, e := range slices.Backward(tasks) {
-		for _, commit := range workOn(e, tasks, lines) {
-			tie(carried, commit, e)
+		parts, err := p.partsIn(ctx, e.Record, lines[e.ID])
+		if err != nil {
+			return err
 		}
+		add(carried, e, workOn(e, tasks, lines, parts)...)
 	}
 	for _, e := range slices.Backward(waiting) {
-		carriers := p.carriers(e.Record, lines[e.ID])
-		for _, commit := range carriers {
-			tie(carried, commit, e)
+		parts, err := p.partsIn(ctx, e.Record, lines[e.ID])
+		if err != nil {
+			return err
 		}
-		if head := lines[e.ID].justMade(e.Record); len(carriers) == 0 && head != "" && (len(e.Files) == 0 && e.Ahead || p.touches(head, e.Files)) {
-			tie(followed, head, e)
+		carriers := p.carriers(e.Record, lines[e.ID], parts)
+		add(carried, e, carriers...)
+		if head := lines[e.ID].justMade(e.Record); len(carriers) == 0 && p.mayBeAbout(e.Record, head) && !parts[head].isAnothers() {
+			add(followed, e, head)
 		}
 	}
 	var links []index.Link
@@ -125,6 +123,33 @@ func (p *pass) linkCarriers(ctx context.Context) error {
 		links = append(links, index.Link{How: index.WasHead, Commit: commit, Likely: followed[commit]})
 	}
 	return p.writeWithPatches(ctx, links)
+}
+
+// linesOf returns the line of each record, and reads the commits that may touch an anchor.
+func (p *pass) linesOf(ctx context.Context, entries []index.Entry) (map[gitstore.ID]line, error) {
+	lines := map[gitstore.ID]line{}
+	var commits []string
+	for _, e := range entries {
+		l, err := p.lineOf(ctx, e.Record)
+		if err != nil {
+			return nil, err
+		}
+		lines[e.ID] = l
+		if e.Kind != gitstore.Task && len(e.Files) > 0 {
+			commits = append(commits, l.work(e.Record)...)
+			commits = append(commits, l.justMade(e.Record))
+		}
+	}
+	_, err := p.read(ctx, commits)
+	return lines, err
+}
+
+// mayBeAbout reports whether a finding may be an afterthought on the commit that was just made.
+func (p *pass) mayBeAbout(r gitstore.Record, head string) bool {
+	if len(r.Files) == 0 {
+		return head != "" && r.Ahead
+	}
+	return p.touches(head, r.Files)
 }
 
 // tasks returns the user's live tasks, and those that were replaced lately, newest first.
@@ -141,7 +166,7 @@ func (p *pass) tasks(ctx context.Context) ([]index.Entry, error) {
 }
 
 // workOn returns the commits made while a task was the current one, or for a finished task the next commit.
-func workOn(task index.Entry, tasks []index.Entry, lines map[gitstore.ID]line) []string {
+func workOn(task index.Entry, tasks []index.Entry, lines map[gitstore.ID]line, parts map[string]part) []string {
 	commits := lines[task.ID].work(task.Record)
 	for _, later := range tasks {
 		if slices.Contains(later.Replaces, task.ID) {
@@ -151,9 +176,9 @@ func workOn(task index.Entry, tasks []index.Entry, lines map[gitstore.ID]line) [
 	}
 	switch memory.ProgressOf(task.Record).Status {
 	case contextfile.Active:
-		return commits
+		return slices.DeleteFunc(commits, func(commit string) bool { return parts[commit].isAnothers() })
 	case contextfile.Completed:
-		return lines[task.ID].next(task.Record)
+		return lines[task.ID].next(task.Record, parts)
 	}
 	return nil
 }
@@ -175,10 +200,12 @@ func (l line) work(r gitstore.Record) (commits []string) {
 	return commits
 }
 
-// next returns the first commit after a record, if it came soon.
-func (l line) next(r gitstore.Record) []string {
-	if moves := l.workMoves(r); len(moves) > 0 && moves[0].Time.Sub(r.Time) < nextCommitBy {
-		return []string{moves[0].Head}
+// next returns the first commit after a record that can be the work of its session, if it came soon.
+func (l line) next(r gitstore.Record, parts map[string]part) []string {
+	for _, move := range l.workMoves(r) {
+		if move.Time.Sub(r.Time) < nextCommitBy && parts[move.Head].canBeOwn() {
+			return []string{move.Head}
+		}
 	}
 	return nil
 }
@@ -194,13 +221,13 @@ func (l line) justMade(r gitstore.Record) string {
 var aboutRemoving = plain.Pattern(`(?i)\b(remov|delet|drop|retir|replac|merg|fold|inlin|split|no longer)`)
 
 // carriers returns the first commit to touch each of a finding's anchors.
-func (p *pass) carriers(r gitstore.Record, l line) (commits []string) {
+func (p *pass) carriers(r gitstore.Record, l line, parts map[string]part) (commits []string) {
 	if len(r.Files) == 0 {
-		return l.next(r)
+		return l.next(r, parts)
 	}
 	work := l.work(r)
 	for _, anchor := range r.Files {
-		i := slices.IndexFunc(work, func(commit string) bool { return p.touches(commit, []string{anchor}) })
+		i := slices.IndexFunc(work, func(commit string) bool { return p.carries(commit, anchor, parts[commit]) })
 		if i < 0 {
 			continue
 		}
@@ -212,6 +239,16 @@ func (p *pass) carriers(r gitstore.Record, l line) (commits []string) {
 		}
 	}
 	return distinct(commits...)
+}
+
+// carries reports whether a commit has the work on an anchor. Another session's has
+// only if the record names the very file, and its own session has no work under way.
+func (p *pass) carries(commit, anchor string, own part) bool {
+	if !p.touches(commit, []string{anchor}) {
+		return false
+	}
+	namesFile := slices.ContainsFunc(p.revisions[commit].files, func(change gitstore.FileChange) bool { return change.Path == anchor })
+	return !own.isAnothers() || (namesFile && !own.leftOut)
 }
 
 // touches reports whether a commit that has been read changed one of the anchors.

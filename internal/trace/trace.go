@@ -1,6 +1,6 @@
-// Package trace keeps records tied to the code. It links each to the commits
-// that carry its work, finds those commits again after they are rewritten, and
-// from that works out what is in force in a work tree, and why a line is there.
+// Package trace links each record to the commits that carry its work, finds
+// those commits again after they are rewritten, and from that works out what is
+// in force in a work tree. With the turns of sessions, it tells why a line is there.
 //
 // It needs no git hook: it reads the reflog and the history afterwards.
 package trace
@@ -80,6 +80,8 @@ type pass struct {
 	revisions map[string]*revision                         // those read so far
 	scanned   bool                                         // the commits since the last pass have been read
 	renames   []index.Rename
+
+	sessions []*sessionWork // those that hooks have heard from lately; read when first needed
 }
 
 func newPass(ctx context.Context, m *memory.Memory) (*pass, error) {
@@ -148,29 +150,34 @@ func (p *pass) write(ctx context.Context, links []index.Link) error {
 		for _, e := range entries {
 			records[e.ID] = e
 		}
-		ties, err := p.Index.Ties(ctx, idsOf(entries))
+		linked, err := p.Index.Ties(ctx, idsOf(entries))
 		if err != nil {
 			return err
 		}
 		for _, link := range links {
 			for _, private := range []bool{false, true} {
 				keep := func(ids []gitstore.ID, likely bool) (kept []gitstore.ID) {
-					tie := index.Tie{Commit: link.Commit, How: link.How, Likely: likely}
+					claim := index.Tie{Commit: link.Commit, How: link.How, Likely: likely}
 					if link.Source != nil {
-						tie.Branch, tie.Tip = link.Source.Branch, link.Source.Tip
+						claim.Branch = link.Source.Branch
+						claim.Tip = link.Source.Tip
 					}
 					for _, id := range ids {
-						if e, known := records[id]; known && !e.Forgotten && e.Private == private && !repeats(tie, ties[id]) {
-							kept, ties[id] = append(kept, id), append(ties[id], tie)
+						if e, known := records[id]; known && !e.Forgotten && e.Private == private && !repeats(claim, linked[id]) {
+							kept = append(kept, id)
+							linked[id] = append(linked[id], claim)
 						}
 					}
 					return kept
 				}
 				part := link
-				if part.Records, part.Likely = keep(link.Records, false), keep(link.Likely, true); len(part.All()) > 0 {
-					if err := d.Link(part, private); err != nil {
-						return err
-					}
+				part.Records = keep(link.Records, false)
+				part.Likely = keep(link.Likely, true)
+				if len(part.All()) == 0 {
+					continue
+				}
+				if err := d.Link(part, private); err != nil {
+					return err
 				}
 			}
 		}
@@ -178,10 +185,12 @@ func (p *pass) write(ctx context.Context, links []index.Link) error {
 	})
 }
 
-// repeats reports whether a tie would add nothing to a record's others, or bring back one that a person forgot.
-func repeats(tie index.Tie, others []index.Tie) bool {
+// repeats reports whether a link would add nothing to a record's others, or bring back one that a person forgot.
+func repeats(link index.Tie, others []index.Tie) bool {
 	return slices.ContainsFunc(others, func(other index.Tie) bool {
-		same := other.How == tie.How || other.How.Noted() && tie.How.Noted()
-		return other.Commit == tie.Commit && (other.Withdrawn || same && (tie.Likely || !other.Likely) && (tie.Tip == "" || tie.Tip == other.Tip && tie.Branch == other.Branch))
+		sameClaim := other.How == link.How || (other.How.Noted() && link.How.Noted())
+		noSurer := link.Likely || !other.Likely
+		sameSource := link.Tip == "" || (link.Tip == other.Tip && link.Branch == other.Branch)
+		return other.Commit == link.Commit && (other.Withdrawn || (sameClaim && noSurer && sameSource))
 	})
 }

@@ -3,213 +3,170 @@ package trace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
+	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/turn"
 )
 
-// A Reason is a record behind some code.
-type Reason struct {
-	index.Entry
-	Via     Via
-	Commit  string   // unless it comes by its anchor
-	Subject string   // the commit's
-	Changed []string // its anchors whose code has changed since
+// An Answer is all that is known of why some code is there.
+type Answer struct {
+	Reasons []Reason
+	// Turns and Commits have those with the most lines first.
+	Turns       []Writer
+	Commits     []Source
+	Uncommitted []int // the lines that no commit has
 }
 
-// Heading says how a reason was found.
-func (r Reason) Heading() string {
-	commit := fmt.Sprintf("%.7s %s", r.Commit, plain.Clip(plain.Line(r.Subject), 72))
-	return map[Via]string{ByCommit: "Behind " + commit, ByHead: "Recorded at " + commit, ByAnchor: "About this path", BySuccessor: "In their place now"}[r.Via] + ":"
+// A Source is a commit that some code is from.
+type Source struct {
+	gitstore.Revision
+	Lines []int // none if the question was about a commit or a directory
+	// Shallow means that the clone's history stops here, so the lines may be older.
+	Shallow bool
 }
 
-// Via says how a record came to be a reason.
-type Via string
+// A question is what [Why] was asked about.
+type question struct {
+	commit      gitstore.Commit // or else
+	path        string
+	first, last int  // 0 for the whole of the path
+	isGone      bool // the path is not in the work tree
+	name        string
+}
 
-// The ways.
-const (
-	ByCommit    Via = "commit"    // the commit carries its work
-	ByHead      Via = "head"      // it was made at the commit, and no other has its work
-	ByAnchor    Via = "anchor"    // it names the file, or a directory above it
-	BySuccessor Via = "successor" // it replaces one of the others
-)
-
-func reasonKinds() []gitstore.Kind { return append(memory.FindingKinds(), gitstore.Task) }
+// Why explains PATH, PATH:LINE, PATH:FIRST-LAST or a commit. A path may be relative to dir.
+// The caller has the history catch up first.
+func Why(ctx context.Context, m *memory.Memory, dir, target string) (answer Answer, err error) {
+	q, err := parseQuestion(ctx, m, dir, target)
+	if err != nil {
+		return answer, err
+	}
+	files, commits, err := q.read(ctx, m)
+	if err != nil {
+		return answer, err
+	}
+	revisions := background.Start(func() ([]gitstore.Revision, error) { return m.Repo.Revisions(ctx, commits) })
+	linked := commits
+	if len(files) == 0 && q.path != "" { // the last commit in a directory is no reason for the rest of it
+		linked = nil
+	}
+	if answer.Reasons, err = q.reasons(ctx, m, linked); err != nil {
+		return answer, err
+	}
+	described, err := revisions()
+	if err != nil {
+		return answer, fmt.Errorf("reading the commits: %w", err)
+	}
+	var lines map[string][]int
+	if q.path != "" && len(files) > 0 {
+		lines = files[0].linesByCommit()
+	}
+	answer.Uncommitted = lines[""]
+	for _, revision := range described {
+		isBoundary := q.path != "" && len(revision.Parents) == 0 && m.Repo.Shallow()
+		answer.Commits = append(answer.Commits, Source{revision, lines[revision.Hash], isBoundary})
+	}
+	if answer.Turns, err = writersOf(ctx, m, files, answer.Commits); err != nil {
+		return answer, fmt.Errorf("looking through the sessions: %w", err)
+	}
+	answer.Reasons, err = q.finishReasons(ctx, m, answer)
+	return answer, err
+}
 
 var withLines = plain.Pattern(`^(.+):(\d{1,9})(?:[-,](\d{1,9})|:\d+)?:?$`)
 
-// Why returns the records behind PATH, PATH:LINE, PATH:FIRST-LAST or a commit. A path may be relative to dir.
-func Why(ctx context.Context, m *memory.Memory, dir, target string) ([]Reason, error) {
-	reasons, err := reasonsFor(ctx, m, dir, target)
-	if err == nil {
-		reasons, err = withSuccessors(ctx, m, reasons)
-	}
-	if err != nil {
-		return nil, err
-	}
-	var commits []string
-	var entries []index.Entry
-	for _, r := range reasons {
-		commits, entries = append(commits, r.Commit), append(entries, r.Entry)
-	}
-	revisions := background.Start(func() ([]gitstore.Revision, error) { return m.Repo.Revisions(ctx, distinct(commits...)) })
-	changed, err := Changed(ctx, m, entries)
-	subjects, subjectsErr := revisions()
-	for i, r := range reasons {
-		if reasons[i].Changed = changed[r.ID]; r.Commit != "" {
-			if at := slices.IndexFunc(subjects, func(rev gitstore.Revision) bool { return rev.Hash == r.Commit }); at >= 0 {
-				reasons[i].Subject = subjects[at].Subject
-			}
-		}
-	}
-	return reasons, errors.Join(err, subjectsErr)
-}
-
-func reasonsFor(ctx context.Context, m *memory.Memory, dir, target string) ([]Reason, error) {
+func parseQuestion(ctx context.Context, m *memory.Memory, dir, target string) (q question, err error) {
 	onDisk := func(name string) bool {
 		path, outside := m.Anchor(dir, name)
 		_, err := os.Lstat(m.Repo.Abs(path))
 		return outside == nil && err == nil
 	}
-	name, first, last := target, 0, 0
-	if match := withLines().FindStringSubmatch(target); match != nil && !onDisk(target) {
-		name = match[1]
-		first, _ = strconv.Atoi(match[2]) // the pattern has checked both
-		if last, _ = strconv.Atoi(cmp.Or(match[3], match[2])); first == 0 || last < first {
-			return nil, fmt.Errorf("%q names no lines; they count from 1, as in %s:10 or %[2]s:10-20", target, name)
+	q.name = target
+	switch match := withLines().FindStringSubmatch(target); {
+	case onDisk(target):
+	case match != nil:
+		q.name = match[1]
+		q.first, _ = strconv.Atoi(match[2]) // the pattern has checked both
+		q.last, _ = strconv.Atoi(cmp.Or(match[3], match[2]))
+		if q.first == 0 || q.last < q.first {
+			return q, fmt.Errorf("%q names no lines; they count from 1, as in %s:10 or %[2]s:10-20", target, q.name)
 		}
-	} else if !onDisk(target) {
-		if commit, found, err := m.Repo.Commit(ctx, target); err != nil {
-			return nil, err
-		} else if found {
-			return behind(ctx, m, []string{commit.Hash})
+	default:
+		if q.commit, _, err = m.Repo.Commit(ctx, target); err != nil || q.commit.Hash != "" {
+			return q, err
 		}
 	}
-	path, err := m.Anchor(dir, name)
-	if err != nil {
-		return nil, err
-	}
-	reasons, err := whyPath(ctx, m, path, first, last)
-	if err == nil && !onDisk(name) && !slices.ContainsFunc(reasons, func(r Reason) bool { return slices.Contains(r.Files, path) }) {
-		return nil, fmt.Errorf("%q is neither a file here nor a commit", name)
-	}
-	return reasons, err
+	q.isGone = !onDisk(q.name)
+	q.path, err = m.Anchor(dir, q.name)
+	return q, err
 }
 
-// whyPath returns the records behind a file or a directory, or with first above
-// 0 behind the lines from first to last. Those of its commits come first.
-func whyPath(ctx context.Context, m *memory.Memory, path string, first, last int) ([]Reason, error) {
-	commits, err := m.Repo.Blame(ctx, path, first, last)
-	if err != nil && first > 0 { // a directory, or a file that is new or gone, still has anchors
-		if tracked, _ := m.Repo.Tracked(ctx, path); tracked {
-			return nil, err
-		}
+// read returns the lines that a question is about, and their commits: those with the most lines first.
+func (q question) read(ctx context.Context, m *memory.Memory) (files []*file, commits []string, err error) {
+	if q.path == "" {
+		files, err = addedBy(ctx, m.Repo, q.commit)
+		return files, []string{q.commit.Hash}, err
 	}
-	anchors, err := Anchors(ctx, m, []string{path})
+	f, err := blame(ctx, m, q.path, q.first, q.last)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	reasons, err := behind(ctx, m, commits)
-	if err != nil {
-		return nil, err
+	if lines := f.linesByCommit(); len(lines) > 0 || q.first > 0 {
+		return []*file{f}, f.commits(), nil
 	}
-	about := func(r Reason) bool {
-		return len(r.Files) == 0 || slices.ContainsFunc(r.Files, func(file string) bool { return slices.Contains(anchors, file) })
-	}
-	elsewhere := slices.DeleteFunc(slices.Clone(reasons), func(r Reason) bool { return about(r) || r.Via == ByHead })
-	reasons = slices.DeleteFunc(reasons, func(r Reason) bool { return !about(r) })
-
-	var anchored []index.Entry
-	for _, q := range []index.Query{{Files: anchors}, {Under: path}} {
-		q.Kinds = memory.FindingKinds()
-		found, err := m.Index.Find(ctx, q)
-		if anchored = append(anchored, found...); err != nil {
-			return nil, err
-		}
-	}
-	ties, err := m.Index.Ties(ctx, idsOf(anchored))
-	if err != nil {
-		return nil, err
-	}
-	explained := first > 0 && slices.ContainsFunc(reasons, func(r Reason) bool { return r.Kind != gitstore.Task })
-	for _, e := range anchored {
-		// A record that another commit carries is about other lines.
-		if !has(reasons, e.ID) && (!explained || !slices.ContainsFunc(ties[e.ID], index.Tie.Firm)) {
-			reasons = append(reasons, Reason{Entry: e, Via: ByAnchor})
-		}
-	}
-	// What a commit did in other files is a poor reason, but better than none.
-	if !slices.ContainsFunc(reasons, func(r Reason) bool { return r.Kind != gitstore.Task }) {
-		reasons = append(reasons, elsewhere...)
-	}
-	return reasons, nil
+	// A directory has no lines to blame, nor has a file that is empty or gone.
+	last, _, err := m.Repo.LastChange(ctx, m.At.Head, q.path, time.Time{})
+	return nil, distinct(last), err
 }
 
-func has(reasons []Reason, id gitstore.ID) bool {
-	return slices.ContainsFunc(reasons, func(r Reason) bool { return r.ID == id })
+// isAnotherSessions reports whether a record without anchors is about other work than that of the turns.
+// A session that only planned the work, and left it to the next, has no other.
+func isAnotherSessions(ctx context.Context, m *memory.Memory, r Reason, turns []Writer) (bool, error) {
+	writers := slices.DeleteFunc(slices.Clone(turns), func(w Writer) bool { return !slices.Contains(w.Commits, r.Commit) })
+	isOwn := slices.ContainsFunc(writers, func(w Writer) bool { return w.Record.Session == sessionOf(r.Record) })
+	if r.Session == "" || len(r.Files) > 0 || len(writers) == 0 || isOwn {
+		return false, nil
+	}
+	if r.Via == ByHead || writers[0].Evidence == ByCommitting {
+		return r.Via == ByHead, nil
+	}
+	links, err := m.Index.Links(ctx, index.LinkQuery{Commits: []string{r.Commit}})
+	if err != nil {
+		return false, err
+	}
+	edits := turnQuery(index.Query{Session: sessionOf(r.Record), Tags: []string{}})
+	for _, link := range links {
+		for _, path := range link.Files() {
+			edits.Tags = append(edits.Tags, turn.EditTag(path))
+		}
+	}
+	found, err := m.Index.CountUpTo(ctx, edits, 1)
+	return found > 0, err
 }
 
-// behind returns the records of commits, in the commits' order.
-func behind(ctx context.Context, m *memory.Memory, commits []string) (reasons []Reason, err error) {
-	if len(commits) == 0 {
-		return nil, nil
-	}
-	at, err := m.Index.TiesAt(ctx, commits)
-	if err != nil {
-		return nil, err
-	}
-	ids, err := m.Index.MadeAt(ctx, commits)
-	if err != nil {
-		return nil, err
-	}
-	for _, tie := range at {
-		ids = append(ids, tie.Record)
-	}
-	entries, err := m.Index.Find(ctx, index.Query{IDs: append([]gitstore.ID{}, ids...), Kinds: reasonKinds(), Ended: true})
-	if err != nil {
-		return nil, err
-	}
-	ties, err := m.Index.Ties(ctx, idsOf(entries))
-	for _, commit := range commits {
-		for _, e := range slices.Backward(entries) {
-			carried := slices.ContainsFunc(ties[e.ID], index.Tie.Firm)
-			sameTask := func(r Reason) bool { return e.Kind == gitstore.Task && r.Kind == e.Kind && r.Text == e.Text }
-			switch {
-			case e.Forgotten || has(reasons, e.ID) || slices.ContainsFunc(reasons, sameTask):
-			case slices.ContainsFunc(ties[e.ID], func(tie index.Tie) bool {
-				return tie.Commit == commit && tie.How.Noted() && !tie.Withdrawn && (!tie.Likely || !carried)
-			}):
-				reasons = append(reasons, Reason{Entry: e, Via: ByCommit, Commit: commit})
-			case e.Head == commit && !carried && e.Kind != gitstore.Task && e.Standing.Holds():
-				reasons = append(reasons, Reason{Entry: e, Via: ByHead, Commit: commit})
+// finishReasons adds the commits' subjects. Where a commit has the work of two sessions, it keeps the records of the right one.
+func (q question) finishReasons(ctx context.Context, m *memory.Memory, answer Answer) (reasons []Reason, err error) {
+	for _, r := range answer.Reasons {
+		if at := slices.IndexFunc(answer.Commits, func(c Source) bool { return c.Hash == r.Commit }); at >= 0 {
+			r.Subject = answer.Commits[at].Subject
+		}
+		isBeside := false
+		if q.path != "" || r.Via == ByHead {
+			if isBeside, err = isAnotherSessions(ctx, m, r, answer.Turns); err != nil {
+				return nil, err
 			}
 		}
-	}
-	return reasons, err
-}
-
-// withSuccessors adds what stands in place of each replaced finding.
-func withSuccessors(ctx context.Context, m *memory.Memory, reasons []Reason) ([]Reason, error) {
-	for i := 0; i < len(reasons); i++ {
-		if len(reasons[i].ReplacedBy) == 0 || reasons[i].Kind == gitstore.Task {
-			continue
-		}
-		later, err := m.Index.Find(ctx, index.Query{IDs: reasons[i].ReplacedBy, Ended: true})
-		if err != nil {
-			return nil, err
-		}
-		for _, e := range later {
-			if e.Text != "" && !e.Forgotten && !has(reasons, e.ID) {
-				reasons = append(reasons, Reason{Entry: e, Via: BySuccessor})
-			}
+		if !isBeside {
+			reasons = append(reasons, r)
 		}
 	}
 	return reasons, nil
