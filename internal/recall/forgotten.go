@@ -15,7 +15,7 @@ import (
 // A summary repeats the user's messages, an agent repeats its decisions, and
 // the first release's logs repeat both, all with no id by which to withhold them.
 const (
-	tellingRun  = 8 // words in a row that are a quote, and no chance
+	tellingRun   = 8 // words in a row that are a quote, and no chance
 	shortestText = 6 // bytes; "go on" is anywhere, but a password may be one word
 )
 
