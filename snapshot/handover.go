@@ -78,7 +78,9 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 	changed, changedErr := trace.Changed(ctx, m, findings)
 	w.note(changedErr)
 	for i, e := range findings {
-		e.Standing = index.InForce // on the branch that is being handed over
+		if e.Standing != index.Reverted {
+			e.Standing = index.InForce // on the branch that is being handed over
+		}
 		w.finding(e, rankAnchored-8*i, changed[e.ID])
 	}
 	return w, err

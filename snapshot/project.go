@@ -32,7 +32,7 @@ func (p Project) Decide(ctx context.Context, d Decision) (record gitstore.Record
 	err = p.withMemory(ctx, func(m *memory.Memory) error {
 		finding := memory.Finding{Kind: gitstore.Decision, Text: d.Text, Reason: d.Reason, Private: d.Private}
 		for _, file := range d.Files {
-			anchor, err := m.Anchor(m.Repo.Root(), file)
+			anchor, err := m.AnchorOfFile(m.Repo.Root(), file)
 			if err != nil {
 				return err
 			}

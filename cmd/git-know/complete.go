@@ -43,6 +43,8 @@ func argumentCompletion(command string) cobra.CompletionFunc {
 		return from(records(append(memory.StatementKinds(), gitstore.Snapshot, gitstore.Article)...))
 	case "confirm":
 		return from(records(memory.StatementKinds()...))
+	case "amend":
+		return onlyFirst(from(records(memory.FindingKinds()...)))
 	case "sessions":
 		return from(sessionIDs)
 	case "diff":
@@ -93,6 +95,16 @@ func flagCompletion(command, flag string) cobra.CompletionFunc {
 		return anyFile
 	}
 	return cobra.NoFileCompletions
+}
+
+// onlyFirst completes the first argument, and offers nothing for those after it.
+func onlyFirst(complete cobra.CompletionFunc) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, given []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(given) > 0 {
+			return cobra.NoFileCompletions(cmd, given, typed)
+		}
+		return complete(cmd, given, typed)
+	}
 }
 
 func oneOf(words ...string) cobra.CompletionFunc {

@@ -3,11 +3,13 @@ package main
 import (
 	"context"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 )
 
@@ -15,8 +17,9 @@ func (a *cli) decideCommand() *cobra.Command {
 	f := &memory.Finding{Kind: gitstore.Decision}
 	cmd := a.findingCommand(f, "decide", "Record a decision",
 		`  git know decide "Using JWT not sessions" -r "stateless for the gateway" --file auth.go --reject "server-side sessions"`)
-	cmd.Long = "Record a decision, and point out a near twin. One made on the default branch holds everywhere.\n" +
-		"One made on another holds there, and wherever that branch's work arrives."
+	cmd.Long = "Record a decision, and point out a near twin and the other decisions on its files. One made on the\n" +
+		"default branch holds everywhere. One made on another holds there, and wherever that branch's work arrives.\n" +
+		"What it rejects holds only where it does. With --replaces and no --file, it takes the old record's files."
 	cmd.Flags().StringArrayVar(&f.Rejects, "reject", nil, "an `alternative` that was turned down (repeatable)")
 	cmd.Flags().StringArrayVar(&f.Replaces, "replaces", nil, "the `id` of a record that this one supersedes (repeatable)")
 	cmd.Flags().BoolVar(&f.Global, "global", false, "it holds on every branch, not only this one")
@@ -55,12 +58,18 @@ func (a *cli) findingCommand(f *memory.Finding, name, short, example string) *co
 	return cmd
 }
 
-func (a *cli) printRecorded(r memory.Recorded) error {
+// recordedJSON is what a recording command prints with --json.
+type recordedJSON struct {
+	recordJSON
+	Rejected []recordJSON `json:"rejected"`
+	Twin     gitstore.ID  `json:"twin,omitempty"`
+}
+
+func (a *cli) printRecorded(r app.Recorded) error {
 	result := struct {
-		recordJSON
-		Rejected []recordJSON `json:"rejected"`
-		Twin     gitstore.ID  `json:"twin,omitempty"`
-	}{recordJSON: toJSON(r.Entry), Rejected: allToJSON(r.Rejected)}
+		recordedJSON
+		SameFile []recordJSON `json:"same_file"`
+	}{recordedJSON{recordJSON: toJSON(r.Entry), Rejected: allToJSON(r.Rejected)}, allToJSON(r.SameFile)}
 	if r.Twin != nil {
 		result.Twin = r.Twin.ID
 	}
@@ -69,11 +78,32 @@ func (a *cli) printRecorded(r memory.Recorded) error {
 		for _, e := range r.Rejected {
 			a.printDone("Recorded", e)
 		}
+		for _, e := range r.Lapsed {
+			a.printf("No longer rejected, since its decision is replaced: %s\n", memory.OneLine(e.Text, "", 100))
+		}
 		if r.Twin != nil {
 			a.printf("It is much like %s: %s\n", r.Twin.Short, memory.OneLine(r.Twin.Text, "", 200))
 			if r.Entry.Kind == gitstore.Decision {
 				a.printf("Both stand. To have one, record the final wording with --replaces %s --replaces %s.\n", r.Twin.Short, r.Entry.Short)
 			}
 		}
+		a.printSameFile(r)
 	})
+}
+
+// printSameFile names the decisions that a new one may contradict, but for the twin, which has had its lines.
+func (a *cli) printSameFile(r app.Recorded) {
+	const shown = 3
+	others := slices.DeleteFunc(slices.Clone(r.SameFile), func(e index.Entry) bool { return r.Twin != nil && e.ID == r.Twin.ID })
+	if len(others) == 0 {
+		return
+	}
+	a.printf("Also in force on the same file:\n")
+	for _, e := range others[:min(len(others), shown)] {
+		a.printf("  [%s] %s\n", e.Short, memory.OneLine(e.Text, "", 100, memory.Caveat(e)))
+	}
+	if len(others) > shown {
+		a.printf("  and more, which `git know log --kind decision --file PATH` lists\n")
+	}
+	a.printf("If the new decision overrules one, run `git know amend %s --replaces ID`.\n", r.Entry.Short)
 }

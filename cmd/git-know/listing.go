@@ -104,7 +104,7 @@ func (l *listing) filterIn(m *app.App) (recall.Filter, error) {
 	if err != nil {
 		return filter, fmt.Errorf("finding the current directory: %w", err)
 	}
-	file, err := m.Anchor(dir, l.file)
+	file, err := m.AnchorOfFile(dir, l.file)
 	if file != "." { // which narrows nothing
 		filter.File = file
 	}

@@ -124,8 +124,8 @@ func (a *cli) rootCommand() *cobra.Command {
 		}
 	}
 	group("Set up", a.initCommand(), a.claudeCommand(), a.doctorCommand(), a.syncCommand(), a.completionCommand(), a.deinitCommand())
-	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.updateCommand(), a.editCommand(),
-		a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
+	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.amendCommand(), a.updateCommand(),
+		a.editCommand(), a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(),
 		a.sessionsCommand(), a.whyCommand(), a.mapCommand())
 	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand(), a.handoffCommand())

@@ -74,5 +74,8 @@ func statementItem(e index.Entry) []string {
 	if e.Origin == gitstore.Agent {
 		remarks = append(remarks, "agent")
 	}
+	if e.Standing == index.Reverted { // the other caveats are about this work tree, and the text is for a pull request
+		remarks = append(remarks, memory.Caveat(e))
+	}
 	return []string{memory.OneLine(plain.Markdown(e.Text), plain.Markdown(e.Reason), 0, remarks...)}
 }

@@ -80,7 +80,7 @@ func TestMCPTools(t *testing.T) {
 	for _, tool := range listed.Tools {
 		tools = append(tools, fmt.Sprint(tool.Name, " ", tool.Annotations.ReadOnlyHint))
 	}
-	const want = "map true, record false, restore true, search true, sessions true, show true, update false, why true"
+	const want = "amend false, map true, record false, restore true, search true, sessions true, show true, update false, why true"
 	if got := strings.Join(tools, ", "); got != want {
 		t.Errorf("the tools, and whether they only read, are %s; want %s", got, want)
 	}
@@ -101,6 +101,9 @@ func TestMCPTools(t *testing.T) {
 	c.says("map", `{"path": "report/rows.go", "reverse": true}`, "api/report.go (Rows)")
 	c.says("record", `{"kind": "decision", "text": "Rows come in pages", "replaces": ["`+id+`"]}`)
 	c.says("show", `{"id": "`+id+`"}`, "Replaced:")
+	lesson := regexp.MustCompile(`lesson (\w+)`).FindStringSubmatch(c.says("record", `{"kind": "lesson", "text": "Typo", "reason": "kept"}`))[1]
+	c.says("amend", `{"id": "`+lesson+`"}`, "Nothing changed")
+	c.says("amend", `{"id": "`+lesson+`", "text": "--race is slow", "files": ["rows.go:3"]}`, "--race is slow — kept", `no file "rows.go"`)
 
 	var records []recordJSON
 	w.Check(json.Unmarshal([]byte(w.Know("log", "--all", "--json")), &records))

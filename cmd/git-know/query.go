@@ -44,7 +44,7 @@ func (a *cli) printAnswer(answer knowledge.Answer) {
 		if i > 0 {
 			a.printf("\n")
 		}
-		a.printf("%s\n%s\n", memory.OneLine(string(p.Kind)+" "+p.Source, "", 0, p.By), indented(p.Text))
+		a.printf("%s\n%s\n", memory.OneLine(string(p.Kind)+" "+p.Source, "", 0, p.By, p.Caveat), indented(p.Text))
 	}
 	if answer.Text != "" {
 		a.printf("%s\n", answer.Text)

@@ -31,6 +31,8 @@ type recordJSON struct {
 	State      string          `json:"state"`    // live, replaced, forgotten, or forgets for a record that only withdraws another
 	InForce    bool            `json:"in_force"` // it is live, and holds in this work tree
 	Doubtful   bool            `json:"doubtful"` // its branch is gone, and may not have been merged
+	Unmerged   bool            `json:"unmerged"` // a lesson or a dead end from work that has not arrived here
+	Reverted   bool            `json:"reverted"` // its commit, or that of the decision that it lost to
 	Confirmed  bool            `json:"confirmed"`
 	Inferred   bool            `json:"inferred"`
 	Contested  bool            `json:"contested"`
@@ -63,6 +65,7 @@ func toJSON(e index.Entry) recordJSON {
 		Author: e.Author.Email, Origin: e.Origin, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
 		Global: e.Global, Private: e.Private, State: stateOf(e), Contested: e.Contested,
 		InForce: e.Live() && e.Standing.Holds(), Doubtful: e.Standing == index.Doubtful, Confirmed: e.Confirmed, Inferred: e.Inferred,
+		Unmerged: e.Standing == index.Unmerged, Reverted: e.Standing == index.Reverted,
 		Replaces: list(e.Replaces), ReplacedBy: list(e.ReplacedBy), Detail: e.Detail,
 	}
 }

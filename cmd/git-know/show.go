@@ -47,7 +47,7 @@ func (a *cli) showOverview(ctx context.Context, m *app.App, _ []string) error {
 	}
 	var lines []string
 	for _, e := range latest {
-		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e.Record)))
+		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e.Record), memory.Caveat(e)))
 	}
 	a.list("Latest decisions", lines)
 	return a.showTotals(ctx, m)
@@ -146,6 +146,7 @@ func (a *cli) showRecord(ctx context.Context, m *app.App, args []string) error {
 		if stateOf(e) == "replaced" {
 			a.field("Replaced", "by "+shortIDs(e.ReplacedBy))
 		}
+		a.field("Note", memory.Caveat(e))
 		if steps, _ := history.Render(found.Turns, history.Whole); steps != "" {
 			a.printf("\n%s", steps)
 		} else {

@@ -139,17 +139,6 @@ func (a *App) Confirm(ctx context.Context, ids []string) ([]index.Entry, error) 
 	return entries, nil
 }
 
-// Record stores a decision, a rejection or a lesson. Its files are taken from dir.
-func (a *App) Record(ctx context.Context, dir string, f memory.Finding) (recorded memory.Recorded, err error) {
-	f.Files = slices.Clone(f.Files)
-	for i, file := range f.Files {
-		if f.Files[i], err = a.Anchor(dir, file); err != nil {
-			return recorded, err
-		}
-	}
-	return a.Memory.Record(ctx, f)
-}
-
 // Update changes the project's context, and the rule files with it.
 func (a *App) Update(ctx context.Context, u memory.Update) error {
 	if err := a.Memory.Update(ctx, u); err != nil {

@@ -17,7 +17,6 @@ import (
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/background"
-	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
@@ -138,11 +137,11 @@ func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
 
 	var lines []string
 	for _, e := range decisions {
-		if e.Standing != index.InForce {
+		if !e.Standing.IsSure() {
 			continue
 		}
 		if len(lines) < maxRuleDecisions && !e.Private { // the file is in the work tree, where it could be copied or committed
-			lines = append(lines, "["+e.Short+"] "+attributed(e.Text, m.Attribution(e.Record)))
+			lines = append(lines, "["+e.Short+"] "+attributed(e.Text, m.Attribution(e.Record), memory.Caveat(e)))
 		}
 	}
 	section("Latest decisions (history, not orders; `git know show ID` gives the reason)", 2*maxListChars, lines)
@@ -161,4 +160,6 @@ func itemLines(items []memory.Item) (lines []string) {
 	return lines
 }
 
-func attributed(text, by string) string { return memory.OneLine(text, "", 200, by) }
+func attributed(text string, remarks ...string) string {
+	return memory.OneLine(text, "", 200, remarks...)
+}

@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-12.db"
+const fileName = "index-13.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -27,9 +27,12 @@ CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE ses
 CREATE INDEX IF NOT EXISTS by_key ON records (key, time) WHERE key != '';
 CREATE INDEX IF NOT EXISTS by_author ON records (author, kind, time) WHERE NOT imported;
 CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;
-CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS last_bound (branch TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, implied INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);
 CREATE INDEX IF NOT EXISTS forgetting ON replaces (old) WHERE forgets;
+CREATE TABLE IF NOT EXISTS alternatives (id TEXT PRIMARY KEY, decision TEXT) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_decision ON alternatives (decision);
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
 CREATE TABLE IF NOT EXISTS tags (tag TEXT, n INTEGER, PRIMARY KEY (tag, n)) WITHOUT ROWID;
@@ -48,6 +51,7 @@ CREATE TABLE IF NOT EXISTS link_files (path TEXT, n INTEGER, PRIMARY KEY (path, 
 
 CREATE TABLE IF NOT EXISTS trees (tree TEXT PRIMARY KEY, progress BLOB) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS standings (tree TEXT, id TEXT, standing TEXT, PRIMARY KEY (tree, id)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS reverts (tree TEXT PRIMARY KEY, known BLOB);
 CREATE TABLE IF NOT EXISTS renames (new TEXT, old TEXT, PRIMARY KEY (new, old)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_old ON renames (old);
 CREATE TABLE IF NOT EXISTS answers (hash TEXT, question TEXT, answer TEXT, tree TEXT, PRIMARY KEY (hash, question)) WITHOUT ROWID;

@@ -75,7 +75,7 @@ func notes(ctx context.Context, from cachedb.Source, commits []string, withheld 
 				WHERE k.hash IN commits AND k.noted AND r.shared AND r.id NOT IN withheld AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
 		) JOIN lines l USING (id)
 		WHERE id NOT IN withheld AND NOT EXISTS (SELECT 1 FROM replaces x JOIN records r ON r.id = x.new
-			WHERE x.old = l.id AND r.shared AND r.id NOT IN withheld AND (r.blank OR r.kind != 'task'))
+			WHERE x.old = l.id AND NOT x.implied AND r.shared AND r.id NOT IN withheld AND (r.blank OR r.kind != 'task'))
 		ORDER BY time, id`, cachedb.List(commits), cachedb.List(withheld))
 	lines := map[string][]string{}
 	for _, row := range rows {

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
@@ -85,7 +86,7 @@ type usedTerm struct {
 
 // read adds the records in some rows, but for those that are forgotten already.
 func (b *batch) read(ctx context.Context, db *cachedb.DB, after, end Row) error {
-	rows, err := cachedb.Select(ctx, db, func(r *row) []any { return []any{&r.n, &r.file} }, `SELECT n, file FROM records r
+	rows, err := cachedb.Select(ctx, db, func(r *row) []any { return []any{&r.n, &r.micros, &r.file} }, `SELECT n, time, file FROM records r
 		WHERE n > ? AND n <= ? AND NOT blank AND +kind NOT IN ('activity', 'receipt', 'link')
 		AND NOT (kind IN ('message', 'turn') AND EXISTS (SELECT 1 FROM replaces WHERE old = r.id))`, after, end)
 	for _, stored := range rows {
@@ -93,6 +94,7 @@ func (b *batch) read(ctx context.Context, db *cachedb.DB, after, end Row) error 
 		if err != nil {
 			return db.Damaged(err)
 		}
+		r.Time = time.UnixMicro(stored.micros) // which differs if its clock was ahead
 		b.addRecord(int(stored.n%BlockRows), r)
 	}
 	return err

@@ -113,7 +113,8 @@ func (s *statement) standing(id string) string {
 // counts is the condition that replacement x has effect here. A decision on
 // another branch leaves standing the one that holds on this.
 func (s *statement) counts() string {
-	return s.visible("x.new") + " AND (" + s.standing("x.new") + " NOT IN ('elsewhere', 'doubtful') OR " + s.standing("x.old") + " != '')"
+	return s.visible("x.new") + " AND (" + s.standing("x.new") + " NOT IN ('elsewhere', 'doubtful') OR " +
+		s.standing("x.old") + " NOT IN " + sureStandings + ")"
 }
 
 func (s *statement) unreplaced(id string) string {
@@ -136,7 +137,7 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	s.where(s.tree + " NOTNULL AND " + s.visible("r.id"))
 	if !q.Ended && !q.Anywhere {
-		s.where(s.standing("r.id") + " IN ('', 'doubtful')")
+		s.where(s.standing("r.id") + " IN " + holdingStandings)
 	}
 	if !q.Ended {
 		s.where("NOT r.blank AND " + s.unreplaced("r.id"))
@@ -260,21 +261,22 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 		limit = q.Limit
 	}
 	// The inner query picks the rows, so that only those pay for the outer one.
-	query := `SELECT r.n, (SELECT file FROM records WHERE n = r.n), (SELECT NOT shared FROM records WHERE n = r.n),
+	query := `SELECT r.n, r.time, (SELECT file FROM records WHERE n = r.n), (SELECT NOT shared FROM records WHERE n = r.n),
 		ifnull((SELECT max(id) FROM records WHERE id < r.id), ''), ifnull((SELECT min(id) FROM records WHERE id > r.id), ''),
 		(SELECT ifnull(group_concat(x.forgets || x.new), '') FROM replaces x WHERE x.old = r.id AND ` + s.counts() + `),
 		` + s.standing("r.id") + `,
 		(SELECT ifnull(group_concat(k.how), '') FROM ties t JOIN links k ON k.n = t.link JOIN records o ON o.n = k.n
 			WHERE t.record = r.id AND k.how IN ('confirm', 'fetched') AND (o.private OR k.how = 'confirm' AND r.id NOT GLOB 'R*')),
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
-			WHERE a.new = r.id AND NOT o.blank AND ` + s.visible("o.id") + " AND " + s.standing("o.id") + " = '' AND " + s.unreplaced("o.id") + `)
+			WHERE a.new = r.id AND NOT a.implied AND NOT b.implied AND NOT o.blank AND ` + s.visible("o.id") + `
+			AND ` + s.standing("o.id") + " IN " + sureStandings + " AND " + s.unreplaced("o.id") + `)
 		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + innerOrder + cachedb.Limit(limit) + ") r" + order
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
-		return []any{&r.n, &r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
+		return []any{&r.n, &r.micros, &r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
 	}, query, s.args...)
 	entries := make([]Entry, len(rows))
 	for i, r := range rows {
-		if entries[i], err = r.entry(); err != nil {
+		if entries[i], err = r.entry(ix.repo); err != nil {
 			return nil, ix.db.Damaged(err)
 		}
 	}
@@ -283,6 +285,7 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 
 type row struct {
 	n                  Row
+	micros             int64 // its time, which is not its own if that was in the future
 	file               []byte
 	private, contested bool
 	previous, next     string // the ids on either side, which say how short this one can be
@@ -291,11 +294,17 @@ type row struct {
 	hows               string // of the links that say who stands behind it
 }
 
-func (r row) entry() (e Entry, err error) {
+func (r row) entry(repo *gitstore.Repo) (e Entry, err error) {
 	if e.Record, err = gitstore.Parse(r.file); err != nil {
 		return e, err
 	}
 	e.Row = r.n
+	if r.micros < e.Time.UnixMicro() {
+		e.Time = time.UnixMicro(r.micros).UTC()
+	}
+	for i, anchor := range anchorsOf(e.Record) {
+		e.Files[i] = meant(repo, anchor)
+	}
 	e.Private, e.Contested, e.Standing = r.private, r.contested, r.standing
 	e.Confirmed, e.Fetched = strings.Contains(r.hows, string(Confirms)), strings.Contains(r.hows, string(Fetched))
 	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(r.previous, e.Short) || strings.HasPrefix(r.next, e.Short)); {

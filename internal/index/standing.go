@@ -9,24 +9,44 @@ import (
 	"github.com/git-know/git-know/internal/cachedb"
 )
 
-// A Standing says whether a record that belongs to a branch holds in this work tree.
+// A Standing says whether a record holds in this work tree.
 type Standing string
 
 // The standings.
 const (
 	InForce   Standing = ""
 	Doubtful  Standing = "doubtful"  // its branch is gone, and its work may have arrived
-	Elsewhere Standing = "elsewhere" // a decision whose work has not arrived
+	Elsewhere Standing = "elsewhere" // a decision whose work has not arrived, or an alternative that lost to it
+	Unmerged  Standing = "unmerged"  // a lesson or a dead end from work that has not arrived
+	Reverted  Standing = "reverted"  // a decision whose commit was reverted, or an alternative that lost to it
 	Away      Standing = "away"      // a task or a step of another branch, which may yet follow its session
 	Over      Standing = "over"      // a task or a step whose branch was merged, or is another of the same name
 )
 
 // Holds reports whether such a record is shown as part of the present context.
-func (s Standing) Holds() bool { return s == InForce || s == Doubtful }
+func (s Standing) Holds() bool { return s.IsSure() || s == Doubtful }
+
+// IsSure reports whether such a record is known to count here, though it may need a remark.
+func (s Standing) IsSure() bool { return s == InForce || s == Unmerged || s == Reverted }
+
+// The same two, in SQL.
+const (
+	holdingStandings = "('', 'unmerged', 'reverted', 'doubtful')"
+	sureStandings    = "('', 'unmerged', 'reverted')"
+)
 
 // isBound reports whether a record belongs to a branch.
 func isBound(r gitstore.Record) bool {
-	return r.Text != "" && (r.Kind == gitstore.Decision && !r.Global || r.Kind == gitstore.Task || r.Kind == gitstore.Step)
+	switch r.Kind {
+	case gitstore.Decision:
+		return r.Text != "" && !r.Global
+	case gitstore.Rejection, gitstore.Lesson:
+		return r.Text != "" && !r.Imported
+	case gitstore.Task, gitstore.Step:
+		return r.Text != ""
+	default:
+		return false
+	}
 }
 
 // A Bound record belongs to a branch.
@@ -37,21 +57,25 @@ type Bound struct {
 	Author     string // an e-mail address, in lower case
 	Time       time.Time
 	ReplacedBy []gitstore.ID // not counting what forgot it
+	LostTo     gitstore.ID   // for an alternative, its decision, if that is here
 }
 
-// Bound returns every decision that belongs to a branch, and the live tasks and steps.
-func (ix *Index) Bound(ctx context.Context) ([]Bound, error) {
+// Bound returns the findings that belong to a branch, and the live tasks and steps.
+// Of the default branch, which may be "", it returns only the decisions.
+func (ix *Index) Bound(ctx context.Context, defaultBranch string) ([]Bound, error) {
 	type row struct {
 		Bound
 		micros     int64
 		replacedBy string
 	}
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
-		return []any{&r.ID, &r.Kind, &r.Branch, &r.Head, &r.Author, &r.micros, &r.replacedBy}
+		return []any{&r.ID, &r.Kind, &r.Branch, &r.Head, &r.Author, &r.micros, &r.LostTo, &r.replacedBy}
 	},
 		`SELECT id, kind, branch, head, author, time,
+			ifnull((SELECT d.id FROM alternatives a JOIN records d ON d.id >= a.decision AND d.id < a.decision || '~' WHERE a.id = r.id), ''),
 			(SELECT json_group_array(new) FROM replaces JOIN records n ON n.id = new WHERE old = r.id AND NOT n.blank)
-		FROM records r WHERE bound AND (kind = 'decision' OR NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id))`)
+		FROM records r WHERE bound AND (branch != ? OR branch = '' OR kind = 'decision')
+			AND (kind NOT IN ('task', 'step') OR NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id))`, defaultBranch)
 	bound := make([]Bound, len(rows))
 	for i, r := range rows {
 		bound[i], bound[i].Time = r.Bound, time.UnixMicro(r.micros)
@@ -72,22 +96,39 @@ type Rows struct {
 func (ix *Index) Progress(ctx context.Context, branch string) (now Rows, settled []byte, err error) {
 	_, err = cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&now.Link, &now.Other, &settled} }, `SELECT
 		ifnull((SELECT max(n) FROM links), 0),
-		max(ifnull((SELECT n FROM records WHERE bound AND branch != ? ORDER BY n DESC LIMIT 1), 0), (SELECT merged_row FROM tips)),
+		max(ifnull((SELECT max(n) FROM last_bound WHERE branch != ?), 0), (SELECT merged_row FROM tips)),
 		(SELECT progress FROM trees WHERE tree = ?)`, branch, ix.tree)
 	return now, settled, err
+}
+
+// Reverts returns what was last given to KeepReverts in this work tree.
+func (ix *Index) Reverts(ctx context.Context) (known []byte, err error) {
+	_, err = cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&known} }, "SELECT known FROM reverts WHERE tree = ?", ix.tree)
+	return known, err
+}
+
+// KeepReverts stores the reverts that the caller has found. They are kept apart from its progress, which every hook reads.
+func (ix *Index) KeepReverts(ctx context.Context, known []byte) error {
+	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
+		_, err := tx.Exec("INSERT OR REPLACE INTO reverts VALUES (?, ?)", ix.tree, known)
+		return err
+	})
 }
 
 // A Rename is a file's change of path.
 type Rename struct{ From, To string }
 
 // Settle stores this work tree's standings, the renames that were seen, and the caller's own progress.
+// An alternative gets the standing of its decision.
 func (ix *Index) Settle(ctx context.Context, standings map[gitstore.ID]Standing, renames []Rename, progress []byte) error {
 	defer ix.found.Clear()
 	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
 		l := loader{Tx: tx}
 		l.also("DELETE FROM standings WHERE tree = ?", ix.tree)
 		for id, standing := range standings {
-			l.also("INSERT INTO standings VALUES (?, ?, ?)", ix.tree, string(id), string(standing))
+			l.also("INSERT OR REPLACE INTO standings VALUES (?, ?, ?)", ix.tree, string(id), string(standing))
+			l.also("INSERT OR IGNORE INTO standings SELECT ?, id, ? FROM alternatives WHERE decision IN (?, ?)",
+				ix.tree, string(standing), string(id), id.Short())
 		}
 		for _, rename := range renames {
 			l.also("INSERT OR IGNORE INTO renames VALUES (?, ?)", rename.To, rename.From)

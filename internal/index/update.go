@@ -3,11 +3,14 @@ package index
 import (
 	"context"
 	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/text"
 	"github.com/git-know/git-know/internal/turn"
 )
@@ -92,11 +95,15 @@ func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 	defer ix.found.Clear()
 	var l loader
 	err := ix.db.Update(ctx, func(tx *cachedb.Tx) (err error) {
-		l = loader{Tx: tx, stems: text.Stemmer{}}
+		l = loader{Tx: tx, repo: ix.repo, stems: text.Stemmer{}}
 		if l.tips, ix.merged, err = readTips(ctx, tx); err != nil {
 			return err
 		}
+		from := l.tips
 		if err := work(&l); err != nil {
+			return err
+		}
+		if err := l.dateBack(ctx, from); err != nil {
 			return err
 		}
 		_, err = tx.Exec("UPDATE tips SET shared = ?, private = ?", l.tips.Shared, l.tips.Private)
@@ -111,6 +118,7 @@ func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 // A loader fills the index inside one transaction.
 type loader struct {
 	*cachedb.Tx
+	repo  *gitstore.Repo
 	tips  Tips
 	stems text.Stemmer
 	err   error // the first that also met
@@ -133,6 +141,7 @@ func (l *loader) skip(skipped []gitstore.Skipped) error {
 func (l *loader) clear() error {
 	l.tips = Tips{}
 	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors; DELETE FROM tags; DELETE FROM lines; DELETE FROM skipped;
+		DELETE FROM alternatives; DELETE FROM last_bound;
 		DELETE FROM links; DELETE FROM ties; DELETE FROM link_files; DELETE FROM trees; UPDATE tips SET merged = '';
 		INSERT INTO words (words) VALUES ('delete-all');` + renumbered)
 }
@@ -166,11 +175,13 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 		return l.err
 	}
 	n, _ := result.LastInsertId() // this driver always knows both
-	for i, old := range r.Replaces {
-		l.also("INSERT OR IGNORE INTO replaces VALUES (?, ?, ?)", string(old), id, r.Text == "" && i == 0)
+	if isBound(r) {
+		l.also("INSERT OR REPLACE INTO last_bound VALUES (?, ?)", r.Branch, n)
 	}
+	l.insertReplacements(r)
+	l.insertAlternative(r)
 	for _, path := range anchors {
-		l.also("INSERT OR IGNORE INTO anchors VALUES (?, ?)", path, n)
+		l.also("INSERT OR IGNORE INTO anchors VALUES (?, ?)", meant(l.repo, path), n)
 	}
 	switch {
 	case r.Text == "", r.Kind == gitstore.Activity, r.Kind == gitstore.Receipt:
@@ -192,6 +203,18 @@ func anchorsOf(r gitstore.Record) []string {
 		return nil
 	}
 	return r.Files
+}
+
+// meant returns the file that an anchor means. The first release stored `--file a.go:3` as it was typed.
+func meant(repo *gitstore.Repo, anchor string) string {
+	bare := plain.WithoutPosition(anchor)
+	if bare == anchor || !fs.ValidPath(bare) {
+		return anchor
+	}
+	if _, err := os.Lstat(repo.Abs(anchor)); err == nil {
+		return anchor
+	}
+	return bare
 }
 
 // searchable returns the stems of a record's words, which is all that the full-text table is given.

@@ -19,6 +19,7 @@ type Passage struct {
 	Kind   gitstore.Kind `json:"kind"`
 	By     string        `json:"by"` // "" for the user in person
 	Text   string        `json:"text"`
+	Caveat string        `json:"caveat,omitempty"` // why it may not be true here
 }
 
 // passages returns what search finds for a question, without what is not in force here.
@@ -31,7 +32,7 @@ func (b *Base) passages(ctx context.Context, question string) ([]Passage, error)
 	passages := []Passage{}
 	for _, hit := range found.Hits {
 		if hit.Standing.Holds() {
-			passages = append(passages, Passage{sourceOf(hit.Entry), hit.ID, hit.Kind, b.m.Attribution(hit.Record), hit.Excerpt})
+			passages = append(passages, Passage{sourceOf(hit.Entry), hit.ID, hit.Kind, b.m.Attribution(hit.Record), hit.Excerpt, memory.Caveat(hit.Entry)})
 		}
 	}
 	return first(passages, maxPassages), err

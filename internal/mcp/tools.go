@@ -23,6 +23,8 @@ func (s *server) addTools() {
 	add[mapRequest](s, "map", reads, "See which files a file needs, or which need it, with the symbols used. With no path, get an overview of the repository.")
 	add[recordRequest](s, "record", writes, "Record a decision, a dead end or a lesson, in one sentence that a stranger could use. "+
 		"Do not record routine edits or secrets: teammates may read it.")
+	add[amendRequest](s, "amend", writes, "Correct the wording, reason or files of a decision, a dead end or a lesson. Give only what changes. "+
+		"If the decision itself has changed, call record with replaces.")
 	add[updateRequest](s, "update", writes, "Set the current task, its status and its steps, or add a goal or a rule. Give only what changes.")
 }
 
@@ -154,7 +156,7 @@ type recordRequest struct {
 	Reason   string   `json:"reason,omitempty" jsonschema:"why"`
 	Files    []string `json:"files,omitempty" jsonschema:"the files or directories that it is about"`
 	Rejected []string `json:"rejected,omitempty" jsonschema:"for a decision, the alternatives that were turned down"`
-	Replaces []string `json:"replaces,omitempty" jsonschema:"for a decision, the ids of the records that it supersedes"`
+	Replaces []string `json:"replaces,omitempty" jsonschema:"for a decision, the ids of the records that it supersedes; with no files it takes theirs"`
 	Global   bool     `json:"global,omitempty" jsonschema:"for a decision, it holds on every branch and not only this one"`
 	Private  bool     `json:"private,omitempty" jsonschema:"keep it on this machine"`
 }
@@ -169,6 +171,22 @@ func (r recordRequest) commandLine() (commandLine, error) {
 	}
 	return commandLine{command}.with("reason", r.Reason).with("file", r.Files...).with("reject", r.Rejected...).with("replaces", r.Replaces...).
 		when("global", r.Global && command == "decide").when("private", r.Private).on(r.Text), required("text", r.Text)
+}
+
+type amendRequest struct {
+	ID       string   `json:"id" jsonschema:"the record's id, such as D7f3ka"`
+	Text     string   `json:"text,omitempty" jsonschema:"its new wording"`
+	Reason   string   `json:"reason,omitempty" jsonschema:"its new reason"`
+	Files    []string `json:"files,omitempty" jsonschema:"the files or directories that it is about, in place of those that it has"`
+	Replaces []string `json:"replaces,omitempty" jsonschema:"for a decision, the ids of other records that it supersedes"`
+}
+
+func (r amendRequest) commandLine() (commandLine, error) {
+	line := commandLine{"amend"}.with("reason", r.Reason).with("file", r.Files...).with("replaces", r.Replaces...).on(r.ID)
+	if r.Text != "" {
+		line = append(line, withoutNUL(r.Text))
+	}
+	return line, required("id", r.ID)
 }
 
 type updateRequest struct {

@@ -26,7 +26,7 @@ type Finding struct {
 	Kind     gitstore.Kind
 	Text     string
 	Reason   string
-	Files    []string // its anchors, repository-relative
+	Files    []string // its anchors, repository-relative; with none, those of what it replaces
 	Rejects  []string // the alternatives that a decision turned down
 	Replaces []string // ids, or prefixes of them
 	Global   bool
@@ -50,9 +50,20 @@ func (f Finding) check() error {
 func (f Finding) record(onDefaultBranch bool) gitstore.Record {
 	return gitstore.Record{
 		Kind: f.Kind, Text: strings.TrimSpace(f.Text), Reason: strings.TrimSpace(f.Reason),
-		Files:  slices.Compact(slices.Sorted(slices.Values(f.Files))),
+		Files:  sortedSet(f.Files),
 		Global: f.Kind == gitstore.Decision && (f.Global || onDefaultBranch),
 	}
+}
+
+func sortedSet(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
+
+// anchorsOf returns the anchors that a replacement inherits from some records.
+func anchorsOf(entries []index.Entry) (anchors []string) {
+	for _, e := range entries {
+		anchors = append(anchors, e.Files...)
+	}
+	anchors = sortedSet(anchors)
+	return anchors[:min(len(anchors), maxAnchors)]
 }
 
 // Recorded is the outcome of [Memory.Record].
@@ -60,6 +71,7 @@ type Recorded struct {
 	Entry    index.Entry
 	Rejected []index.Entry // one for each of the finding's Rejects
 	Twin     *index.Entry  // an earlier record that says nearly the same
+	Lapsed   []index.Entry // the alternatives that ended with the decisions which it replaces
 }
 
 // Record stores a finding, and the alternatives that it rejects, in one commit.
@@ -80,6 +92,12 @@ func (m *Memory) Record(ctx context.Context, f Finding) (Recorded, error) {
 		if err != nil {
 			return err
 		}
+		if len(f.Files) == 0 {
+			f.Files = anchorsOf(replaced)
+		}
+		if result.Lapsed, err = m.lapsing(ctx, replaced, f.Rejects); err != nil {
+			return err
+		}
 		if result.Twin, err = m.twin(ctx, f, replaced); err != nil {
 			return err
 		}
@@ -93,7 +111,8 @@ func (m *Memory) Record(ctx context.Context, f Finding) (Recorded, error) {
 		}
 		written = append(written, r)
 		for _, alternative := range f.Rejects {
-			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: lostTo(r.ID), Files: f.Files}.record(onDefault)
+			reason := index.ReasonLostTo("", r.ID.Short())
+			rejection := Finding{Kind: gitstore.Rejection, Text: alternative, Reason: reason, Files: f.Files}.record(onDefault)
 			rejection.Ahead = r.Ahead
 			rejected, err := d.Add(rejection, f.Private)
 			if err != nil {
@@ -132,6 +151,21 @@ func (m *Memory) replaceable(ctx context.Context, f Finding) ([]index.Entry, err
 		entries = append(append(entries, e), revived...)
 	}
 	return entries, nil
+}
+
+// lapsing returns the alternatives that end with some records, but for those that are named or rejected again.
+func (m *Memory) lapsing(ctx context.Context, replaced []index.Entry, rejects []string) (lapsed []index.Entry, err error) {
+	for _, old := range replaced {
+		alternatives, err := m.TurnedDownFor(ctx, old.ID)
+		if err != nil {
+			return nil, err
+		}
+		lapsed = append(lapsed, alternatives...)
+	}
+	return slices.DeleteFunc(lapsed, func(e index.Entry) bool {
+		isNamed := slices.ContainsFunc(replaced, func(old index.Entry) bool { return old.ID == e.ID })
+		return isNamed || slices.Contains(rejects, e.Text)
+	}), nil
 }
 
 func (m *Memory) twin(ctx context.Context, f Finding, replaced []index.Entry) (*index.Entry, error) {

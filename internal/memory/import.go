@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -107,7 +106,7 @@ func (m *Memory) parseFinding(line []byte) (Finding, error) {
 	}
 	for _, file := range fields.Files {
 		if name := strings.ReplaceAll(strings.TrimSpace(string(file)), `\`, "/"); name != "" {
-			path, err := m.Anchor(m.Repo.Root(), name)
+			path, err := m.AnchorOfFile(m.Repo.Root(), name)
 			if err != nil {
 				return f, err
 			}
@@ -115,19 +114,6 @@ func (m *Memory) parseFinding(line []byte) (Finding, error) {
 		}
 	}
 	return f, f.check()
-}
-
-// Anchor turns a path that is absolute or relative to dir into a repository-relative one.
-func (m *Memory) Anchor(dir, path string) (string, error) {
-	abs := path
-	if !filepath.IsAbs(path) {
-		abs = filepath.Join(dir, path)
-	}
-	rel, ok := m.Repo.Rel(abs)
-	if !ok || path == "" {
-		return "", fmt.Errorf("the file %q is outside the work tree; a record can name only files in it", path)
-	}
-	return rel, nil
 }
 
 // looseText is a JSON string, or a number where one was meant.

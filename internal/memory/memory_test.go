@@ -71,24 +71,25 @@ func TestRemarks(t *testing.T) {
 	}
 }
 
-func TestAReplacementEndsTheDeadEndThatItChooses(t *testing.T) {
+func TestAReplacementNamesTheAlternativeThatItChooses(t *testing.T) {
 	m := newMemory(t)
 	for replacement, want := range map[string][]string{
 		"Keep sessions in Redis":               {"Memcached"},
-		"Keep sessions in SQLite":              {"Memcached", "Redis"},
-		"Keep sessions in Postgres, not Redis": {"Memcached", "Redis"},
+		"Keep sessions in SQLite":              {"Redis", "Memcached"},
+		"Keep sessions in Postgres, not Redis": {"Redis", "Memcached"},
 	} {
 		old := record(t, m, Finding{Kind: gitstore.Decision, Text: "Keep sessions in Postgres", Rejects: []string{"Redis", "Memcached"}}).Entry
 		record(t, m, Finding{Kind: gitstore.Rejection, Text: "Only a mention", Reason: "see " + old.ID.Short()})
-		record(t, m, Finding{Kind: gitstore.Decision, Text: replacement, Replaces: []string{old.Short}})
-		rejected, err := m.TurnedDownFor(t.Context(), old.ID)
-		var got []string
-		for _, e := range rejected {
-			got = append(got, e.Text)
+		replaced := record(t, m, Finding{Kind: gitstore.Decision, Text: replacement, Replaces: []string{old.Short}})
+		var lapsed []string
+		for _, e := range replaced.Lapsed {
+			lapsed = append(lapsed, e.Text)
 		}
-		slices.Sort(got)
-		if err != nil || !slices.Equal(got, want) {
-			t.Errorf("%q leaves %v, %v; want %v", replacement, got, err, want)
+		if !slices.Equal(lapsed, want) || len(replaced.Entry.Replaces) != 3-len(want) {
+			t.Errorf("%q names %v and lets %v lapse; want %v to lapse", replacement, replaced.Entry.Replaces, lapsed, want)
+		}
+		if left, err := m.TurnedDownFor(t.Context(), old.ID); len(left) > 0 || err != nil {
+			t.Errorf("%q leaves %v, %v", replacement, left, err)
 		}
 	}
 }

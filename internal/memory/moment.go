@@ -178,8 +178,8 @@ func (c Change) Describe(limit int) string {
 		old = append(old, "["+id.Short()+"]")
 	}
 	text := plain.Clip(plain.Line(c.Text), limit)
-	if c.Standing == index.Doubtful {
-		text += " (" + doubt(c.Entry) + ")"
+	if caveat := Caveat(c.Entry); caveat != "" {
+		text += " (" + caveat + ")"
 	}
 	if c.Kind == gitstore.Task || c.Kind == gitstore.Step {
 		text += " (" + ProgressOf(c.Record).Status + ")"

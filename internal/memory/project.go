@@ -75,7 +75,7 @@ func ProgressOf(r gitstore.Record) Progress {
 	if p.Status, _ = contextfile.ParseStatus(p.Status); p.Status == "" {
 		p.Status = contextfile.Active
 	}
-	if p.Since.IsZero() {
+	if p.Since.IsZero() || p.Since.After(r.Time) { // the index dates back a record whose clock was ahead
 		p.Since = r.Time
 	}
 	return p

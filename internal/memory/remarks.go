@@ -6,16 +6,33 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func branchOf(e index.Entry) string {
-	return cmp.Or(plain.Clip(plain.Line(e.Branch), 60), "a detached HEAD")
-}
-
-func doubt(e index.Entry) string {
-	return "made on " + branchOf(e) + ", which is gone; unknown whether it was merged"
+// Caveat says why a record may not be true in this work tree, and is "" if nothing speaks against it.
+func Caveat(e index.Entry) string {
+	branch := cmp.Or(plain.Clip(plain.Line(e.Branch), 60), "a detached HEAD")
+	switch e.Standing {
+	case index.Elsewhere:
+		return "made on " + branch + ", not in force here"
+	case index.Unmerged:
+		return "from work on " + branch + ", not merged here"
+	case index.Doubtful:
+		return "made on " + branch + ", which is gone; unknown whether it was merged"
+	case index.Reverted:
+		if e.Kind == gitstore.Rejection {
+			return "that decision's commit was reverted"
+		}
+		return "its commit was reverted"
+	case index.Away:
+		return "on " + branch
+	case index.Over:
+		return "its branch " + branch + " has ended"
+	default:
+		return ""
+	}
 }
 
 // OneLine is how every door writes a record on one line: "text — reason (remark;
@@ -49,17 +66,13 @@ func (m *Memory) Remarks(e index.Entry, changed []string) []string {
 			remarks = append(remarks, text)
 		}
 	}
-	branch := branchOf(e)
 	remark(true, m.Attribution(e.Record))
 	remark(e.Inferred && slices.Contains(FindingKinds(), e.Kind), "inferred by a model")
 	remark(e.Fetched && !e.Confirmed, "fetched, not made here")
 	remark(e.Confirmed && (m.Attribution(e.Record) != "" || e.Inferred), "confirmed")
 	remark(e.Private, "private")
-	remark(e.Standing == index.Elsewhere, "made on "+branch+", not in force here")
-	remark(e.Standing == index.Away, "on "+branch)
-	remark(e.Standing == index.Doubtful, doubt(e))
-	remark(e.Standing == index.Over, "its branch "+branch+" has ended")
-	remark(len(changed) > 0, "code changed since: "+plain.List(changed, 2))
+	remark(true, Caveat(e))
+	remark(len(changed) > 0 && e.Standing != index.Reverted, "code changed since: "+plain.List(changed, 2))
 	remark(e.Contested && e.Live(), "another record replaces the same one")
 	return slices.DeleteFunc(remarks, func(text string) bool { return text == "" })
 }

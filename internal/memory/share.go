@@ -106,29 +106,19 @@ func (d *Draft) publish(ctx context.Context, e index.Entry) (gitstore.Record, er
 		return r, err
 	}
 	d.shared = append(d.shared, sealed)
-	ties, err := m.Index.Ties(ctx, []gitstore.ID{e.ID})
+	links, err := d.linksFor(ctx, e.ID, sealed.ID)
 	if err != nil {
 		return r, err
 	}
-	var commits []string
-	for _, tie := range ties[e.ID] {
-		if tie.Commit != "" {
-			commits = append(commits, tie.Commit)
-		}
-	}
-	links, err := m.Index.Links(ctx, index.LinkQuery{Commits: commits})
 	for _, link := range links {
-		only := func(ids []gitstore.ID) []gitstore.ID {
-			if slices.Contains(ids, e.ID) {
-				return []gitstore.ID{sealed.ID}
-			}
-			return nil
-		}
-		if link.Records, link.Likely = only(link.Records), only(link.Likely); len(link.All()) > 0 {
-			err = errors.Join(err, d.Link(link, false))
+		if err := d.Link(link, false); err != nil {
+			return r, err
 		}
 	}
-	return sealed, err
+	if sealed.ID == e.ID {
+		return sealed, nil
+	}
+	return sealed, d.carryAlternatives(ctx, e, sealed)
 }
 
 // Confirm records that the user vouches for findings or rules, here and as the code now is.

@@ -94,7 +94,7 @@ func (d *Draft) Forget(entries ...index.Entry) error {
 		// A record that is forgotten before a push is never sent, so this must say what it replaced.
 		if onDefault, err := d.memory.onDefaultBranch(context.Background()); err != nil {
 			return err
-		} else if e.Kind != gitstore.Decision || e.Global || onDefault && e.Standing == index.InForce {
+		} else if e.Kind != gitstore.Decision || e.Global || (onDefault && e.Standing.IsSure()) {
 			blank.Replaces = append(blank.Replaces, e.Replaces...)
 		}
 		if e.Private { // it cannot withdraw a shared record from the team, so that one must stay to be forgotten

@@ -27,17 +27,44 @@ func arrived(ties []index.Tie, reached map[string]bool) bool {
 	})
 }
 
-// standings judges every record that belongs to a branch, and returns those that are not simply in force.
+// standings returns those of the records that are not simply in force.
 func (p *pass) standings(ctx context.Context) (map[gitstore.ID]index.Standing, error) {
-	records, err := p.Index.Bound(ctx)
+	standings, err := p.branchStandings(ctx)
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r index.Bound) bool {
-		return r.Kind != gitstore.Decision && (r.Branch == p.trunk || r.Branch == "")
-	})
+	reverted, err := p.reverted(ctx)
+	for _, id := range reverted {
+		if standings[id] == index.InForce {
+			standings[id] = index.Reverted
+		}
+	}
+	return standings, err
+}
+
+func isTaskOrStep(r index.Bound) bool { return r.Kind == gitstore.Task || r.Kind == gitstore.Step }
+
+// needsJudging reports whether a record's standing depends on its branch. An alternative has that of its decision.
+func (p *pass) needsJudging(r index.Bound) bool {
+	switch {
+	case r.Kind == gitstore.Decision:
+		return true
+	case isTaskOrStep(r):
+		return r.Branch != ""
+	}
+	return r.LostTo == "" && p.trunk != ""
+}
+
+// branchStandings judges every record that belongs to a branch.
+func (p *pass) branchStandings(ctx context.Context) (map[gitstore.ID]index.Standing, error) {
+	records, err := p.Index.Bound(ctx, p.trunk)
+	if err != nil {
+		return nil, err
+	}
+	records = slices.DeleteFunc(records, func(r index.Bound) bool { return !p.needsJudging(r) })
+	standings := map[gitstore.ID]index.Standing{}
 	if len(records) == 0 {
-		return nil, nil
+		return standings, nil
 	}
 	var ids []gitstore.ID
 	var commits []string
@@ -56,16 +83,18 @@ func (p *pass) standings(ctx context.Context) (map[gitstore.ID]index.Standing, e
 		return nil, err
 	}
 	merged := here
-	if tips := p.trunkTips(); !slices.Equal(tips, []string{p.At.Head}) && slices.ContainsFunc(records, func(r index.Bound) bool { return r.Kind != gitstore.Decision }) {
+	if tips := p.trunkTips(); !slices.Equal(tips, []string{p.At.Head}) && slices.ContainsFunc(records, isTaskOrStep) {
 		if merged, err = p.Repo.Reached(ctx, tips, commits); err != nil {
 			return nil, err
 		}
 	}
-	standings := map[gitstore.ID]index.Standing{}
 	for _, r := range records {
 		standing, err := p.standing(ctx, r, ties[r.ID], here, merged)
 		if err != nil {
 			return nil, err
+		}
+		if standing == index.Elsewhere && r.Kind != gitstore.Decision { // what was found out there is still worth telling
+			standing = index.Unmerged
 		}
 		if standing != index.InForce {
 			standings[r.ID] = standing
@@ -93,7 +122,7 @@ func (p *pass) standing(ctx context.Context, r index.Bound, ties []index.Tie, he
 		}
 	}
 	came := arrived(ties, here)
-	if r.Kind != gitstore.Decision {
+	if isTaskOrStep(r) {
 		switch {
 		case branchMerged(ties, merged) || r.Branch == p.At.Branch && !own && !came:
 			return index.Over, nil
@@ -137,14 +166,15 @@ func AsOf(ctx context.Context, m *memory.Memory, then memory.Moment) (*memory.Me
 	if err != nil {
 		return nil, err
 	}
-	records, err := m.Index.Bound(ctx)
+	records, err := m.Index.Bound(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	records = slices.DeleteFunc(records, func(r index.Bound) bool { return r.Kind != gitstore.Decision || r.Branch == past.At.Branch })
 	var ids []gitstore.ID
 	for _, r := range records {
-		ids = append(ids, r.ID)
+		if r.Kind == gitstore.Decision && r.Branch != past.At.Branch {
+			ids = append(ids, r.ID)
+		}
 	}
 	// A link is often made later than its commit, so the present ones count.
 	ties, err := m.Index.Ties(ctx, ids)
@@ -152,6 +182,12 @@ func AsOf(ctx context.Context, m *memory.Memory, then memory.Moment) (*memory.Me
 		return nil, err
 	}
 	there, err := m.Repo.Reached(ctx, []string{then.Head}, commitsOf(ties))
-	past.Index = past.Index.Unbound().Without(slices.DeleteFunc(ids, func(id gitstore.ID) bool { return arrived(ties[id], there) }))
+	absent := slices.DeleteFunc(ids, func(id gitstore.ID) bool { return arrived(ties[id], there) })
+	for _, r := range records {
+		if r.LostTo != "" && slices.Contains(absent, r.LostTo) {
+			absent = append(absent, r.ID)
+		}
+	}
+	past.Index = past.Index.Unbound().Without(absent)
 	return past, err
 }

@@ -22,7 +22,7 @@ type slashCommand struct{ *cobra.Command }
 // slashCommands leaves out those that may ask a question or call a model.
 func slashCommands(root *cobra.Command) []slashCommand {
 	commands := []slashCommand{{&cobra.Command{Use: "help", Short: "List the keys and the commands"}}}
-	const names = "decide reject learn update edit snapshot restore show search sessions log diff why map confirm forget sync init"
+	const names = "decide reject learn amend update edit snapshot restore show search sessions log diff why map confirm forget sync init"
 	for name := range strings.FieldsSeq(names) {
 		if cmd, _, err := root.Find([]string{name}); err == nil {
 			commands = append(commands, slashCommand{cmd})
@@ -37,7 +37,7 @@ func (c slashCommand) needsArguments() bool {
 
 // takesProse reports whether what follows a flag, or with "" the command itself, is a text of several words.
 func (c slashCommand) takesProse(flag string) bool {
-	return slices.Contains([]string{"decide", "reject", "learn", "update", "snapshot", "restore"}, c.Name()) &&
+	return slices.Contains([]string{"decide", "reject", "learn", "amend", "update", "snapshot", "restore"}, c.Name()) &&
 		!slices.Contains([]string{"file", "replaces", "task-id", "status"}, flag)
 }
 
@@ -53,6 +53,8 @@ func (c slashCommand) arguments(line string) (args []string, err error) {
 		case prose != "":
 			prose += " " + w.written
 			args[len(args)-1] = prose
+		case c.Name() == "amend" && len(args) == 0: // its id
+			args = append(args, w.text)
 		case c.takesProse(flag):
 			args, flag, prose = append(args, w.text), "", w.written
 		default:

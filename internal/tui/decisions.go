@@ -56,6 +56,8 @@ func listFindings(ctx context.Context, m *app.App, q query) (listing, error) {
 		tail := dim(age(e.Time))
 		if !e.Standing.Holds() {
 			tail = warning("not in force")
+		} else if e.Standing == index.Reverted || e.Standing == index.Unmerged {
+			tail = warning(string(e.Standing))
 		} else if by := m.Attribution(e.Record); by != "" {
 			who, _, _ := strings.Cut(by, "@")
 			tail.text = plain.Clip(who, 12) + " " + tail.text

@@ -51,7 +51,7 @@ var newerEvents = []string{"Stop"}
 // allowed are the commands that an agent may run unasked: those that record and
 // those that read. Whatever publishes, vouches or deletes is left to the user.
 func allowed() (rules []string) {
-	const commands = "decide,reject,learn,update,snapshot,sync,show,restore,log,diff,search,sessions,why,map," +
+	const commands = "decide,reject,learn,amend,update,snapshot,sync,show,restore,log,diff,search,sessions,why,map," +
 		"ways list,ways show,ways match,ways lint,ways stats"
 	for command := range strings.SplitSeq(commands, ",") {
 		rules = append(rules, "Bash(git know "+command+":*)")
