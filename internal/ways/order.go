@@ -48,17 +48,18 @@ func clauses(prose string) []string {
 
 var (
 	// leadIn comes before an order's verb, and changes nothing.
-	leadIn = plain.Pattern(`^(?:(?:ok|okay|yes|yeah|no|fine|good|great|right|alright|now|just|please|simply|actually|also|first|instead` +
-		`|let ?s|go ahead|(?:can|could|would|will) you|i (?:want|need|d like) you to|you (?:can|should|must)|we (?:should|must)) )*`)
+	leadIn = plain.Pattern(`^(?:(?:ok|okay|yes|yeah|yep|yup|sure|no|fine|good|great|right|alright` +
+		`|now|just|please|simply|actually|also|first|finally|instead` +
+		`|let ?s|go ahead|(?:can|could|would|will) (?:you|we)|i (?:want|need|d like) you to|you (?:can|should|must)|we (?:should|must)) )*`)
 	// verdict tells the agent to act on what has been proposed.
 	verdict = plain.Pattern(`^(?:do (?:it|that|this|so)|go (?:with|for)|stick (?:with|to)|roll (?:\w+ )?back|put \w+ back|get rid of` +
 		`|(?:do|pick|choose|take|try|keep) (?:the )?(?:first|second|third|last|former|latter|option|approach|number|\d|[abc]$))\b`)
 )
 
 // actions change the code or settle a choice. Verbs of inquiry, such as compare, check and explain, are what a strategy does.
-const actions text.List = `add amend apply build bump change commit convert create delete deploy disable discard drop edit enable
-	fix implement install make merge migrate move patch publish push rebase redo refactor release remove rename replace reset
-	restart restore revert rewrite rollback run scrap set ship squash stash switch undo update upgrade use write`
+const actions text.List = `abandon add amend apply build bump change commit convert create delete deploy disable discard drop edit
+	enable finish fix implement install make merge migrate move patch publish push rebase redo refactor release remove rename
+	replace reset restart restore revert rewrite rollback run scrap set ship squash stash switch undo update upgrade use write`
 
 // isOrder reports whether a clause tells the agent to do something.
 func isOrder(clause string) bool {

@@ -133,7 +133,7 @@ func TestAnOrderOverrulesAStrategy(t *testing.T) {
 	}
 	for prompt, want := range map[string]bool{
 		"ok now commit it": true, "use the second one": true, "Let's do option 2": true, "go ahead and fix it": true, "yes do it": true,
-		"can you push?": true, "fix what is broken": true, "- revert a.go": true,
+		"can you push?": true, "can we revert it?": true, "yep do it": true, "fix what is broken": true, "- revert a.go": true,
 		"go on": false, "keep going": false, "yes, that is the question": false, "don't commit yet": false, "why did you use a map?": false,
 		"explain the second one": false, "make sure of that": false, "": false,
 	} {
