@@ -106,6 +106,11 @@ var (
 func (b *Base) logLinesFor(ctx context.Context, task recall.Task) (lines []logLine, err error) {
 	const recent = 12
 	entries, err := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.LogEntry), Private: true, Limit: recent})
+	var texts []string
+	for _, e := range entries {
+		texts = append(texts, e.Text)
+	}
+	task = task.Among(texts)
 	for _, e := range entries {
 		captured := e.Session != "" && recall.DetailOf(e).Model == ""
 		if captured && e.Session == b.m.Actor.Session {

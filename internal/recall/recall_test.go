@@ -151,6 +151,13 @@ func TestTitleNamed(t *testing.T) {
 	}
 }
 
+func TestAWordOfEveryLogEntryTellsLittle(t *testing.T) {
+	task := TaskOf("export Ledgerly invoices").Among(strings.Split(strings.Repeat("Ledgerly builds.,", 6)+"Invoices", ","))
+	if task.IsSubjectOf("Ledgerly has invoices") || !task.IsSubjectOf("Invoices are exported") {
+		t.Errorf("the rare words are %v", task.rare)
+	}
+}
+
 func TestWhatBearsOnATask(t *testing.T) {
 	const short = "page the invoice export"
 	const long = "The redactor eats hashes in transcripts. Add an allowlist, keep the public API, and don't push until I've reviewed."
@@ -161,9 +168,11 @@ func TestWhatBearsOnATask(t *testing.T) {
 		{short, "Paging", "Nothing else", true, false},
 		{short, "Money", "Invoices are exported in cents", true, true},
 		{short, "Money", "Invoices are in cents", false, false},
+		{"review the changes in this branch", "Locks", "The review of the branch is done", false, false},
 		{short, "Invoice numbers", "They have no gaps", false, false},
+		{"speed up the commit hook for long sessions", "Debugging", "The commit hook logs a line", false, false},
 		{long, "API", "Pushed. After the review I added a note.", false, false},
-		{long, "Secrets", "The redactor leaves the hashes on its allowlist in a transcript", true, true},
+		{long, "Secrets", "The redactor eats no hashes on its allowlist in a transcript", true, true},
 		{"fix the tests and update the code", "Tests", "I fixed the tests and updated the code", false, false},
 	} {
 		task := TaskOf(c.task)

@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -13,18 +14,49 @@ import (
 // is enough to show someone who did not ask for it.
 
 // A Task is what an agent is working on, less the words that any work has.
-type Task struct{ topic text.Terms }
+type Task struct {
+	topic text.Terms
+	rare  text.Terms // those of them that the texts in question do not use all the time
+}
+
+// chores come up in the course of any work.
+const chores text.List = `address branch branches changes comment comments commit commits committed feedback following implement
+	issue issues lint main merge plan pr push respond review`
 
 // TaskOf reads the words of a task.
-func TaskOf(words string) Task { return Task{topicOf(words)} }
+func TaskOf(words string) Task {
+	topic := text.TermsOfWords(slices.DeleteFunc(topicWords(words), chores.Has))
+	return Task{topic: topic, rare: topic}
+}
+
+// Among returns a task as it is to be looked for in some texts.
+// A word that most of them have, such as the project's name, tells little.
+func (t Task) Among(texts []string) Task {
+	const fewestToTell = 6
+	if len(texts) < fewestToTell {
+		return t
+	}
+	uses := map[string]int{}
+	for _, s := range texts {
+		s = strings.ToLower(s)
+		for term := range t.topic {
+			if strings.Contains(s, term) { // which is far cheaper than stemming them
+				uses[term]++
+			}
+		}
+	}
+	t.rare = maps.Clone(t.topic)
+	maps.DeleteFunc(t.rare, func(term string, _ bool) bool { return 2*uses[term] > len(texts) })
+	return t
+}
 
 // IsVague reports whether a task names no subject, so that nothing clearly bears on it.
 func (t Task) IsVague() bool { return len(t.topic) == 0 }
 
-// IsSubjectOf wants a third of a task's words in a sentence or two: never one alone, and five are enough for any task.
+// IsSubjectOf wants half of a task's words in a sentence or two, of which two are rare. Five are enough for any task.
 func (t Task) IsSubjectOf(passage string) bool {
 	const fewest, most = 2, 5
-	return t.topic.FoundIn(passage) >= min(max(fewest, (len(t.topic)+2)/3), most)
+	return t.topic.FoundIn(passage) >= min((len(t.topic)+1)/2, most) && t.rare.FoundIn(passage) >= fewest
 }
 
 // IsCoveredBy reports whether a task names an article, or is the subject of its index row or of one of its sentences.
