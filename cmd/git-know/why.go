@@ -54,7 +54,8 @@ type writerJSON struct {
 }
 
 func (a *cli) whyCommand() *cobra.Command {
-	return &cobra.Command{
+	var all bool
+	cmd := &cobra.Command{
 		Use:   "why PATH[:LINE]|COMMIT",
 		Short: "Print the decisions, the request and the commit behind some code",
 		Long: "Print what is behind a line, a range of lines, a file, a directory or a commit: the decisions, dead ends, lessons and task; " +
@@ -70,9 +71,14 @@ func (a *cli) whyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if a.json && !all { // programs take each item for a record, and an empty list for none
+				answer = trace.Answer{Reasons: answer.Reasons}
+			}
 			return emit(a, answerToJSON(answer), func() { a.printWhy(ctx, m, args[0], answer) })
 		}),
 	}
+	cmd.Flags().BoolVar(&all, "all", false, "with --json, list the turns and the commits after the records")
+	return cmd
 }
 
 func answerToJSON(answer trace.Answer) []reasonJSON {
@@ -132,7 +138,7 @@ func (a *cli) printWhy(ctx context.Context, m *app.App, target string, answer tr
 		heading("Not committed yet" + inBrackets(lineRanges(answer.Uncommitted)) + ".")
 	}
 	if more := leftOutOf(answer); more != "" {
-		a.printf("\nAnd %s. Ask about fewer lines, or use --json.\n", more)
+		a.printf("\nAnd %s. Ask about fewer lines, or use --json --all.\n", more)
 	}
 	if last == "" {
 		a.printf("No record, session or commit has %s. `git know search WORDS` looks further.\n", plain.Line(target))
@@ -207,7 +213,7 @@ func (a *cli) printWriter(m *app.App, w trace.Writer, id string) {
 		when += ", in " + w.Tree
 	}
 	field("When", when)
-	field("More", "git know sessions "+id)
+	field("More", fmt.Sprintf("git know sessions %s --turn %d", id, w.Number))
 }
 
 // withoutPastes returns what the user wrote, or the whole request if all of it was pasted.
