@@ -25,13 +25,27 @@ func startsWithAny(text string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
+// wrappers are the elements that the client, or an app that runs it, adds before or after the user's text.
+var wrappers = []string{"system_instruction", "system-instruction", "system-reminder"}
+
+// builtIns are the commands that work the client itself, and ask the agent for nothing.
+var builtIns = []string{
+	"/add-dir", "/agents", "/bug", "/clear", "/color", "/compact", "/config", "/context", "/copy", "/cost", "/doctor", "/effort",
+	"/exit", "/export", "/fast", "/feedback", "/help", "/hooks", "/ide", "/login", "/logout", "/mcp", "/memory", "/model",
+	"/output-style", "/permissions", "/plugin", "/rename", "/resume", "/rewind", "/sandbox", "/status", "/theme", "/usage",
+}
+
 // usersWords returns the part of a prompt that a person wrote, which may be nothing.
+// A hook's prompt and the transcript's line for it give the same words.
 func usersWords(prompt string) string {
-	prompt = strings.TrimSpace(prompt)
+	prompt = withoutWrappers(prompt)
 	for startsWithAny(prompt, clientTags) {
 		name := prompt[1:max(1, strings.IndexAny(prompt, " >"))]
-		if name == "task-notification" {
+		switch name {
+		case "task-notification":
 			return "" // what follows it is the client's too
+		case "command-name", "command-message":
+			return recordedCommand(prompt)
 		}
 		_, rest, _ := strings.Cut(prompt, "</"+name+">")
 		prompt = strings.TrimSpace(rest)
@@ -39,7 +53,67 @@ func usersWords(prompt string) string {
 	if startsWithAny(prompt, machineOpenings) {
 		return ""
 	}
-	return prompt
+	if !strings.HasPrefix(prompt, "/") {
+		return prompt
+	}
+	name := strings.Fields(prompt)[0]
+	if isPath := strings.Count(name, "/") > 1; isPath {
+		return prompt
+	}
+	return commandLine(name, prompt[len(name):])
+}
+
+// withoutWrappers leaves alone an element that the user is talking about: one in mid-sentence, or in a block of code.
+func withoutWrappers(prompt string) string {
+	for _, name := range wrappers {
+		var kept strings.Builder
+		inCode := false
+		for {
+			before, rest, opens := strings.Cut(prompt, "<"+name+">")
+			_, after, closes := strings.Cut(rest, "</"+name+">")
+			if !opens || !closes {
+				break
+			}
+			inCode = inCode != (strings.Count(before, "```")%2 == 1)
+			if inCode || !standsApart(before, after) {
+				kept.WriteString(before + "<" + name + ">")
+				prompt = rest
+				continue
+			}
+			kept.WriteString(before)
+			prompt = after
+		}
+		prompt = kept.String() + prompt
+	}
+	return strings.TrimSpace(prompt)
+}
+
+// standsApart reports whether what is between two texts starts a line, follows another element, or ends the prompt.
+func standsApart(before, after string) bool {
+	before = strings.TrimRight(before, " \t")
+	after = strings.TrimSpace(after)
+	startsLine := before == "" || strings.HasSuffix(before, "\n") || strings.HasSuffix(before, ">")
+	endsPrompt := after == "" || strings.HasPrefix(after, "<")
+	return startsLine || (endsPrompt && !strings.HasSuffix(before, "`"))
+}
+
+// recordedCommand returns a transcript's slash command as it was typed.
+func recordedCommand(record string) string {
+	name := strings.TrimSpace(element(record, "command-name"))
+	arguments := element(record, "command-args")
+	// The client puts the name first if it runs the command itself, which tells a built-in that is not listed.
+	isLocal := strings.HasPrefix(record, "<command-name>") && strings.TrimSpace(arguments) == ""
+	if name == "" || isLocal {
+		return ""
+	}
+	return commandLine("/"+strings.TrimPrefix(name, "/"), arguments)
+}
+
+func commandLine(name, arguments string) string {
+	if slices.Contains(builtIns, name) {
+		return ""
+	}
+	return strings.TrimSpace(name + " " + strings.TrimSpace(arguments))
 }
 
 // element returns the content of the first element of a name.
