@@ -22,15 +22,24 @@ const (
 	maxTrivialSize     = 32 << 10 // bytes of records, or of its spool
 )
 
-// IsRequest tells a message that asks for something from a greeting or a bare pasted log.
+// IsRequest tells a message that asks for something from a greeting,
+// a slash command without arguments, or what was only pasted.
 func IsRequest(message string) bool {
 	const small text.List = "hi hello hey there claude good morning afternoon evening thanks thank you thx bye " +
 		"ok okay yes no go on continue please ping"
+	if isBareCommand(message) {
+		return false
+	}
 	words := text.Words(firstWritten(message))
 	return len(words) > maxGreeting || slices.ContainsFunc(words, func(word string) bool { return !small.Has(word) })
 }
 
 const maxGreeting = 4 // words
+
+func isBareCommand(message string) bool {
+	name, isCommand := strings.CutPrefix(message, "/")
+	return isCommand && !strings.ContainsAny(name, " \t\n")
+}
 
 // firstWritten returns the start of what the user wrote in a message, without
 // what was pasted. A long message is read to its end only if its start says nothing.

@@ -46,15 +46,15 @@ func fenceIn(line string) string {
 	return ""
 }
 
-// Prose returns a message with a gap in place of the logs and code that were
-// pasted into it, and whether they were a large part of it. It is for quoting,
+// Prose returns a message with a gap in place of the logs, code and bots' comments that
+// were pasted into it, and whether they were a large part of it. It is for quoting,
 // so it keeps whatever a person may have written.
 func Prose(message string) (written string, mostlyPasted bool) {
-	if !strings.ContainsAny(message, "\n{") {
+	if !strings.ContainsAny(message, "\n{") && botTextIn(message) < 0 {
 		return message, false
 	}
 	var kept []string
-	for line := range strings.SplitSeq(WithoutCode(message), "\n") {
+	for line := range strings.SplitSeq(withoutBots(WithoutCode(message)), "\n") {
 		before, _, hasJSON := strings.Cut(line, `{"`)
 		switch {
 		case strings.TrimSpace(line) == "":
