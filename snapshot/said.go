@@ -2,6 +2,7 @@ package snapshot
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -40,34 +41,56 @@ func openingRequest(messages []session.Said) (int, bool) {
 	return 0, false
 }
 
+// A quote is a message as the briefing gives it.
+type quote struct {
+	index, weight int
+	text          string
+}
+
 // userSaid quotes the messages that still govern the work, and that the summary lost.
 func (w *writer) userSaid() {
-	type quote struct {
-		index, weight int
-		text          string
+	const mostChecked = 30 // more never fit
+	quotes := w.quotes()
+	if len(quotes) == 0 {
+		return
 	}
-	messages, summary := w.activity.Said, triples(w.summary)
-	requests := requestsIn(messages)
-	// If the agent took up another session, each has an opening request.
-	own := slices.IndexFunc(requests, func(i int) bool { return i >= w.inherited })
-	opens := func(i int) bool { return slices.Index(requests, i) == 0 || (own >= 0 && requests[own] == i) }
-	var quotes []quote
-	live := inForce(messages)
-	for _, i := range slices.Backward(live) {
-		said := messages[i]
-		weight := lasting(said)
-		if opens(i) && said.Verdict == session.Unjudged {
-			weight = max(weight, standing)
+	ranks := ranksOf(quotes)
+	lines := map[int]string{}
+	for _, q := range quotes {
+		lines[q.index] = q.text
+	}
+	// A message must not come back without the words that took it back, so those rank just above it.
+	withdrawals := withdrawalsIn(w.activity.Said)
+	for _, q := range quotes[:min(len(quotes), mostChecked)] {
+		for _, later := range withdrawals.of(q.index) {
+			if later.said.Verdict == session.Unjudged {
+				lines[later.index] = later.quote()
+				ranks[later.index] = max(ranks[later.index], ranks[q.index]+1)
+			}
 		}
-		if weight < worthQuoting {
+	}
+	for _, i := range slices.Sorted(maps.Keys(lines)) {
+		w.page.addAt(saidList, ranks[i], i, lines[i])
+	}
+}
+
+// quotes returns the messages that are worth quoting, the best first.
+func (w *writer) quotes() (quotes []quote) {
+	summary := triples(w.summary)
+	openings := w.openings()
+	for age, i := range newestFirst(w.activity.Said) {
+		said := w.activity.Said[i]
+		weight := lasting(said)
+		if said.Verdict == session.Unjudged {
+			weight = weightInSession(said, weight, age, slices.Contains(openings, i))
+		}
+		if weight < worthQuoting || slices.Contains(w.requests, i) {
 			continue
 		}
 		words := excerpt(said.Text, maxItem)
-		if slices.Contains(w.requests, i) || keptBy(summary, words) {
-			continue
-		}
 		line := occasionOf(said) + `"` + words + `"`
-		if !slices.ContainsFunc(quotes, func(later quote) bool { return later.text == line }) {
+		isRepeated := slices.ContainsFunc(quotes, func(later quote) bool { return later.text == line })
+		if !isRepeated && !keptBy(summary, words) {
 			quotes = append(quotes, quote{i, weight, line})
 		}
 	}
@@ -79,8 +102,46 @@ func (w *writer) userSaid() {
 		}
 		return cmp.Compare(b.weight, a.weight)
 	})
-	var earlier []text.Terms
-	lifted := map[int]bool{}
+	return quotes
+}
+
+func newestFirst(messages []session.Said) []int {
+	live := inForce(messages)
+	slices.Reverse(live)
+	return live
+}
+
+// openings returns the index of the opening request. If the agent took up another session, each has one.
+func (w *writer) openings() []int {
+	requests := requestsIn(w.activity.Said)
+	own := slices.IndexFunc(requests, func(i int) bool { return i >= w.inherited })
+	if own > 0 {
+		return []int{requests[0], requests[own]}
+	}
+	return requests[:min(len(requests), 1)]
+}
+
+// weightInSession corrects the weight of a message for its place. Its age is how many the user has sent since.
+// An opening request says what the session is for. A mild wish is about the work in hand, and lapses with that.
+func weightInSession(said session.Said, weight, age int, opens bool) int {
+	const wishLasts, jobLasts = 30, 6 // messages
+	const detailed = 150              // characters; a shorter request names a job, and a longer one says how it is to be done
+	switch {
+	case opens && plain.Len(said.Text) >= detailed:
+		return max(weight, standing)
+	case opens && age < jobLasts:
+		return max(weight, firm)
+	case weight == worthQuoting && age >= wishLasts:
+		return 0
+	}
+	return weight
+}
+
+// ranksOf ranks quotes, which come the best first, by the index of their message.
+func ranksOf(quotes []quote) map[int]int {
+	const mostCompared, alike = 50, 0.7
+	ranks := map[int]int{}
+	var better []text.Terms
 	for n, q := range quotes {
 		rank := rankSaid + 10*q.weight - 12*n
 		if q.weight >= standing {
@@ -88,22 +149,14 @@ func (w *writer) userSaid() {
 		}
 		// Variations on one sentence must not crowd out a different one.
 		terms := text.TermsOf(q.text)
-		if slices.ContainsFunc(earlier, func(other text.Terms) bool { return terms.Likeness(other) >= 0.7 }) {
+		if slices.ContainsFunc(better, func(other text.Terms) bool { return terms.Likeness(other) >= alike }) {
 			rank = min(rank, rankRelated)
-		} else if len(earlier) < 50 {
-			earlier = append(earlier, terms)
+		} else if len(better) < mostCompared {
+			better = append(better, terms)
 		}
-		w.page.addAt(saidList, rank, q.index, q.text)
-		// An order must not come back without the words that lifted it, so those rank just above it.
-		for _, i := range slices.Backward(live) {
-			if i > q.index && q.weight >= standing && n < 30 && !slices.ContainsFunc(quotes, func(other quote) bool { return other.index == i }) &&
-				!lifted[i] && messages[i].Verdict == session.Unjudged && lifts(messages[i].Text, terms) {
-				lifted[i] = true
-				w.page.addAt(saidList, rank+1, i, `"`+excerpt(messages[i].Text, maxItem)+`"`)
-				break
-			}
-		}
+		ranks[q.index] = rank
 	}
+	return ranks
 }
 
 // occasionOf says what a message was a reply to, if that is needed to understand it.

@@ -1,6 +1,8 @@
 package snapshot
 
 import (
+	"slices"
+
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -31,17 +33,14 @@ func (w *writer) currentTask(set *memory.Task) {
 		w.task = clip(judgement.Task)
 		w.page.add(taskLine, rankEssential+1, w.task+remarks("as the last summary has it"))
 		if n := len(requests); n > 0 && w.activity.Said[requests[n-1]].Time.After(judgement.Time) {
-			w.showRequest(requests[n-1])
+			w.showRequests(requests[n-1])
 		}
 	case len(requests) == 0:
 	case w.summary != "": // which says what the work is now
 		w.task = requestText(w.activity.Said[requests[len(requests)-1]]) + " " + requestText(w.activity.Said[requests[0]])
 	default:
 		layout.start = "FIRST REQUEST: "
-		w.showRequest(requests[0])
-		if len(requests) > 1 {
-			w.showRequest(requests[len(requests)-1])
-		}
+		w.showRequests(slices.Compact([]int{requests[0], requests[len(requests)-1]})...)
 	}
 }
 
@@ -53,9 +52,21 @@ func (w *writer) isOvertaken(task *memory.Task, hasRequests bool) bool {
 
 func requestText(said session.Said) string { return excerpt(said.Text, maxItem+maxItem/3) }
 
-func (w *writer) showRequest(i int) {
-	words := requestText(w.activity.Said[i])
-	w.task = words + " " + w.task
-	w.requests = append(w.requests, i)
-	w.page.add(taskLine, rankEssential+1, `"`+words+`"`)
+// showRequests gives each request with the words that took it back, unless those are one of the requests.
+func (w *writer) showRequests(requests ...int) {
+	withdrawals := withdrawalsIn(w.activity.Said)
+	for _, i := range requests {
+		words := requestText(w.activity.Said[i])
+		line := `"` + words + `"`
+		for _, later := range withdrawals.of(i) {
+			isShown := slices.Contains(requests, later.index) && later.isIn(requestText(later.said))
+			if !isShown {
+				line += remarks("later: " + later.quote())
+				w.requests = append(w.requests, later.index)
+			}
+		}
+		w.task = words + " " + w.task
+		w.requests = append(w.requests, i)
+		w.page.add(taskLine, rankEssential+1, line)
+	}
 }
