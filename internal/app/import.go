@@ -83,6 +83,7 @@ func (a *App) ImportSessions(ctx context.Context, past []history.Past, progress 
 	result.Known = stored.Known
 	result.Skipped = append([]string{}, stored.Unread...)
 	result.Entries, err = a.Base().FlushImported(ctx)
+	a.warnOf(a.Index.CatchUpPassages(ctx)) // or the first search would wait for it
 	return Imported{Sessions: &result, Unreadable: len(stored.Unread)}, err
 }
 

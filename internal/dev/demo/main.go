@@ -56,5 +56,7 @@ func main() {
 
 	const summary = "The user wants a CSV export. Some files were changed."
 	step("client", `compacts all of that to "`+summary+`"`)
-	fmt.Print("\nThe agent is then told:\n\n", s.Compact(summary))
+	const answer = "\n<know>\ntask: CSV export for invoices\nkeep: add CSV export for invoices\nkeep: don't commit unless\n</know>"
+	step("", "and, asked by git know, names the task and the two messages that still hold")
+	fmt.Print("\nThe agent is then told:\n\n", s.Compact(summary+answer))
 }
