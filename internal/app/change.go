@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
 	"strings"
 
@@ -150,15 +149,8 @@ func (a *App) Update(ctx context.Context, u memory.Update) error {
 
 // Edit runs git's editor on .context.yaml, and records what was changed in it.
 func (a *App) Edit(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
-	editor, err := a.Repo.Editor(ctx)
-	if err != nil {
-		return err
-	}
-	// As in git, the setting is a shell command.
-	cmd := exec.CommandContext(ctx, "sh", "-c", editor+` "$@"`, editor, a.ViewPath())
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
-	if err := cmd.Run(); err != nil {
-		return fmt.Errorf("the editor (%s) failed: %w; the next command takes in whatever it saved", editor, err)
+	if err := a.runEditor(ctx, a.ViewPath(), stdin, stdout, stderr); err != nil {
+		return fmt.Errorf("%w; the next command takes in whatever it saved", err)
 	}
 	if err := a.Index.CatchUp(ctx); err != nil { // agents may have written meanwhile
 		return err

@@ -60,8 +60,7 @@ func Judge(ctx context.Context, m *memory.Memory, j *session.Journal, block *ses
 func anchorsOf(m *memory.Memory, paths []string, activity session.Activity) (anchors []string) {
 	const maxAnchors = 10
 	for _, path := range paths[:min(len(paths), maxAnchors)] {
-		path, _, _ = strings.Cut(path, ":") // and its line
-		file, err := m.Anchor(m.Repo.Root(), path)
+		file, err := m.AnchorOfFile(m.Repo.Root(), path)
 		if err != nil || file == "." {
 			continue
 		}

@@ -19,7 +19,7 @@ func (s *server) addTools() {
 	add[sessionsRequest](s, "sessions", reads, "List the earlier sessions in this repository, newest first, with what each left open. "+
 		"With an id, read that one turn by turn. Call it when the user refers to earlier work.")
 	add[showRequest](s, "show", reads, "Read the whole of a record or an article that another tool named. With no id, list the task, goals, rules and steps.")
-	add[whyRequest](s, "why", reads, "Get the decisions, dead ends and lessons behind a file, some lines, a directory or a commit.")
+	add[whyRequest](s, "why", reads, "Get the decisions, the session and request, and the commit behind a file, some lines, a directory or a commit.")
 	add[mapRequest](s, "map", reads, "See which files a file needs, or which need it, with the symbols used. With no path, get an overview of the repository.")
 	add[recordRequest](s, "record", writes, "Record a decision, a dead end or a lesson, in one sentence that a stranger could use. "+
 		"Do not record routine edits or secrets: teammates may read it.")
