@@ -122,19 +122,28 @@ func (w *writer) openings() []int {
 }
 
 // weightInSession corrects the weight of a message for its place. Its age is how many the user has sent since.
-// An opening request says what the session is for. A mild wish is about the work in hand, and lapses with that.
+// An opening request says what the session is for, unless it is an errand. A mild wish lapses with the work in hand.
 func weightInSession(said session.Said, weight, age int, opens bool) int {
-	const wishLasts, jobLasts = 30, 6 // messages
-	const detailed = 150              // characters; a shorter request names a job, and a longer one says how it is to be done
+	const wishLasts, errandLasts = 30, 6 // messages
 	switch {
-	case opens && plain.Len(said.Text) >= detailed:
+	case opens && !isErrand(said.Text):
 		return max(weight, standing)
-	case opens && age < jobLasts:
+	case opens && age < errandLasts:
 		return max(weight, firm)
 	case weight == worthQuoting && age >= wishLasts:
 		return 0
 	}
 	return weight
+}
+
+// isErrand reports whether a request is a short question or chore.
+func isErrand(request string) bool {
+	const longest = 150 // characters
+	if plain.Len(request) > longest {
+		return false
+	}
+	own, _ := ownSentences(request)
+	return asksToKnow(own) || anyHas(own, chores)
 }
 
 // ranksOf ranks quotes, which come the best first, by the index of their message.

@@ -111,15 +111,17 @@ func TestOnlyTheCancellationOfAQuotedMessageIsQuoted(t *testing.T) {
 	}
 }
 
-func TestWishesAndShortRequestsLapseButOrdersAndDetailedRequestsDoNot(t *testing.T) {
-	detailed := "Add a receipt. " + strings.Repeat("It lists each line of the invoice with its tax. ", 4)
+func TestWishesAndErrandsLapseButOrdersAndTheOpeningRequestDoNot(t *testing.T) {
+	detailed := "Check the receipt. " + strings.Repeat("It lists each line of the invoice with its tax. ", 4)
 	for _, test := range []struct {
 		opening, message string
 		after            int
 		isQuoted         bool
 	}{
-		{"Add a receipt", "", 3, true},
-		{"Add a receipt", "", 10, false},
+		{"Check the receipt", "", 3, true},
+		{"Check the receipt", "", 10, false},
+		{"Where is the receipt made?", "", 10, false},
+		{"Add a receipt", "", 40, true},
 		{detailed, "", 40, true},
 		{"Tidy the loader", "the receipt should be blue", 10, true},
 		{"Tidy the loader", "the receipt should be blue", 40, false},
