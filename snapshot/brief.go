@@ -80,7 +80,7 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 		w.inherit(ctx, state.TookUp)
 		w.projectPart(ctx)
 		w.handedOver(ctx)
-		w.sessionPart()
+		w.sessionPart(ctx)
 	}
 	w.changes(ctx, changes)
 	_, _ = w.around() // whoever needed it has reported its error, but it must end before the hook does

@@ -42,9 +42,6 @@ type dependencyLine struct {
 	turn    int    // how many lines as urgent that file has before it
 }
 
-// REMOVE: sessionPart should take a context, and call listDependencies.
-func (w *writer) dependencies() { w.listDependencies(context.Background()) }
-
 // listDependencies adds the edges of the touched files.
 func (w *writer) listDependencies(ctx context.Context) {
 	if len(w.activity.Files) == 0 && w.agent.Session != "" { // the uncommitted files are not its own

@@ -93,7 +93,7 @@ func restoreSession(ctx context.Context, m *memory.Memory, opts RestoreOptions) 
 		w.whereItWas(ctx, m.Actor.Session)
 		w.handedOver(ctx)
 	}
-	w.sessionPart()
+	w.sessionPart(ctx)
 	w.changes(ctx, changes)
 	return w, nil
 }

@@ -136,10 +136,10 @@ func (w *writer) snapshotNote(ctx context.Context) {
 }
 
 // sessionPart adds what the agent itself did and was told.
-func (w *writer) sessionPart() {
+func (w *writer) sessionPart(ctx context.Context) {
 	w.userSaid()
 	w.files()
-	w.dependencies()
+	w.listDependencies(ctx)
 	for i, failure := range slices.Backward(w.activity.Failing) {
 		w.page.add(failingLine, rankFailing-60*(len(w.activity.Failing)-1-i), w.describeFailure(failure))
 	}
