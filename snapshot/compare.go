@@ -12,6 +12,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/session"
 )
 
 const maxCommits = 100
@@ -34,7 +35,7 @@ func Compare(ctx context.Context, m *memory.Memory, from, to string) (Difference
 	if from != "" {
 		start, err = resolve(ctx, m, from)
 	} else if last, found, lastErr := lastSnapshot(ctx, m, ""); found {
-		start = momentOf(last)
+		start = momentHere(m, last)
 	} else {
 		err = lastErr
 	}
@@ -82,6 +83,15 @@ func (d Difference) Files() []string {
 
 func momentOf(snapshot index.Entry) memory.Moment {
 	return memory.Moment{Label: snapshot.Short, Time: snapshot.Time, Position: snapshot.Position, Tip: detailOf(snapshot.Record).Tip}
+}
+
+// momentHere is momentOf for a snapshot that nobody named. If it is of another work tree, this one's code was never there.
+func momentHere(m *memory.Memory, snapshot index.Entry) memory.Moment {
+	moment := momentOf(snapshot)
+	if state, known := session.ParseAgent(snapshot.Session).State(m.Repo); known && state.Tree != m.Repo.Root() {
+		moment.Position = m.At
+	}
+	return moment
 }
 
 // lastSnapshot returns an agent's newest snapshot, or with "" the user's.

@@ -122,7 +122,7 @@ func lastMoment(ctx context.Context, m *memory.Memory, whose session.Agent) (mem
 	if !found {
 		return memory.Moment{}, err
 	}
-	return momentOf(last), err
+	return momentHere(m, last), err
 }
 
 // whereItWas says on which branch and in which work tree the session was, unless that is here or it is the one asking.

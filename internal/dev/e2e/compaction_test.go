@@ -104,8 +104,7 @@ func TestSubagentGetsItsOwnBriefing(t *testing.T) {
 
 	r.say("/compact")
 	briefing = r.briefing(r.say("Go on."))
-	r.holds(briefing, "export/csv.go (write)")
-	r.lacks(briefing, "docs/flag.md")
+	r.holds(briefing, "export/csv.go (write)", "docs/flag.md (by a subagent)")
 }
 
 func TestShellEditsAndRefusalsInAWorktreeSubdirectory(t *testing.T) {

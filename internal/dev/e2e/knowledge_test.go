@@ -143,6 +143,7 @@ func TestFromASessionToASharedAnswer(t *testing.T) {
 	c.Know("share", "--articles")
 	c.holds(onRemote(), promptPhrase, queryPhrase)
 
+	c.Know("update", "--task", "Change how "+promptPhrase+" is paged")
 	c.launch(".")
 	c.holds(c.say("What next?"), "concepts/paging: How "+promptPhrase+" is paged")
 	c.expect(0, distilled)
