@@ -12,8 +12,8 @@ import (
 // beforeTool gives the ways of a call, and may turn it back so that they are read first.
 func beforeTool(ctx context.Context, h *hook) {
 	call := ways.Call{Event: agent.PreToolUse, Tool: h.Call.Name, Command: h.Call.Command, Description: h.Call.Description}
-	if paths := session.PathsOf(h.repo, h.Call); len(paths) > 0 && h.Call.Changes() {
-		call.Path = paths[0]
+	if h.Call.Changes() {
+		call.Paths = session.PathsOf(h.repo, h.Call)
 	}
 	catalog := h.loadWays(ctx)
 

@@ -27,7 +27,7 @@ type wayMatchJSON struct {
 
 func (a *cli) waysMatchCommand() *cobra.Command {
 	var trial ways.Trial
-	var scope string
+	var scope, file string
 	var all bool
 	cmd := &cobra.Command{
 		Use:   "match PROMPT | --command COMMAND | --file PATH | --tool NAME",
@@ -40,13 +40,16 @@ func (a *cli) waysMatchCommand() *cobra.Command {
 			if trial.Scope, known = ways.ParseScope(scope); !known {
 				return usageError(fmt.Sprintf("the scope %q is not agent, subagent or teammate", scope))
 			}
-			if trial.Prompt = strings.Join(args, " "); (trial.Prompt == "") == (trial.Call == ways.Call{}) {
+			trial.Prompt = strings.Join(args, " ")
+			isCall := trial.Call.Command != "" || trial.Call.Tool != "" || file != ""
+			if isCall == (trial.Prompt != "") {
 				return usageError("match needs either a prompt, or one of --command, --file and --tool")
 			}
-			if trial.Call.Path != "" {
-				if trial.Call.Path, err = filepath.Abs(trial.Call.Path); err != nil {
+			if file != "" {
+				if file, err = filepath.Abs(file); err != nil {
 					return err
 				}
+				trial.Call.Paths = []string{file}
 			}
 			a.warnOfBrokenWays(l)
 			for i, id := range trial.After {
@@ -76,7 +79,7 @@ func (a *cli) waysMatchCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&trial.Call.Command, "command", "", "a shell `COMMAND` that the agent is about to run")
-	cmd.Flags().StringVar(&trial.Call.Path, "file", "", "a `PATH` that the agent is about to change")
+	cmd.Flags().StringVar(&file, "file", "", "a `PATH` that the agent is about to change")
 	cmd.Flags().StringVar(&trial.Call.Tool, "tool", "", "the `NAME` of a tool that the agent is about to use")
 	cmd.Flags().StringVar(&scope, "scope", "agent", "who it is for: agent, subagent or teammate")
 	cmd.Flags().StringArrayVar(&trial.After, "after", nil, "assume that the way with this `ID` has already fired (repeatable)")

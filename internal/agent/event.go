@@ -107,6 +107,8 @@ type Call struct {
 	Paths []string // absolute or from Dir: the files that it reads or changes, or the plan's
 	// Removed and Added are the text that an edit takes out and puts in.
 	Removed, Added string
+	// Parts has that for each of Paths instead, if the call changes each in its own way.
+	Parts []Change
 
 	Command     string
 	Description string
@@ -124,6 +126,17 @@ type Call struct {
 
 // Changes reports whether the call changes the files that it names.
 func (c Call) Changes() bool { return c.Tool == Edit || c.Tool == Write }
+
+// A Change is the text that an edit takes out of one file, and puts in.
+type Change struct{ Removed, Added string }
+
+// ChangeTo returns what the call does to the ith of its Paths.
+func (c Call) ChangeTo(i int) Change {
+	if i < len(c.Parts) {
+		return c.Parts[i]
+	}
+	return Change{Removed: c.Removed, Added: c.Added}
+}
 
 // A Todo is an item of the agent's own list.
 type Todo struct {

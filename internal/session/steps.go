@@ -89,8 +89,11 @@ func StepsOf(repo *gitstore.Repo, call agent.Call, events []Event) (steps []Step
 			add(turn.Step{Read: file})
 		}
 	case call.Changes():
-		for _, file := range FilesOf(repo, call) {
-			add(turn.Step{Edit: turn.NewEdit(file, call.Removed, call.Added)})
+		for i, path := range PathsOf(repo, call) {
+			if file, inside := repo.Rel(path); inside {
+				change := call.ChangeTo(i)
+				add(turn.Step{Edit: turn.NewEdit(file, change.Removed, change.Added)})
+			}
 		}
 	}
 	return steps

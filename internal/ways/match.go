@@ -140,8 +140,8 @@ func (c *Catalog) firstFile(glob string) (found string) {
 // A Call is a tool call, as far as triggers see it.
 type Call struct {
 	Event, Tool          string
-	Command, Description string // of a shell command
-	Path                 string // of a file that is to be changed
+	Command, Description string   // of a shell command
+	Paths                []string // of the files that are to be changed
 }
 
 // ForCall returns the ways and the checks that a tool call matches, best first.
@@ -153,7 +153,9 @@ func (c *Catalog) ForCall(r Reader, call Call) []Match {
 		for _, segment := range session.Segments(call.Command) {
 			commands = append(commands, newSubject(ends(segment)))
 		}
-		paths = c.spellings(call.Path)
+		for _, path := range call.Paths {
+			paths = append(paths, c.spellings(path)...)
+		}
 		said = c.read(call.Description)
 	}
 	matches := c.certain(r.Scope, func(w *Way) (Lane, string) {
@@ -185,9 +187,6 @@ func (c *Catalog) ForCall(r Reader, call Call) []Match {
 
 // spellings returns a path as the tool gives it, and from the project's top, so that ^src/ works too.
 func (c *Catalog) spellings(path string) []subject {
-	if path == "" {
-		return nil
-	}
 	all := []subject{newSubject(filepath.ToSlash(path))}
 	if c.Repo != nil {
 		if rel, inside := c.Repo.Rel(path); inside {
