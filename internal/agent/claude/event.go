@@ -2,11 +2,11 @@ package claude
 
 import (
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/jsonl"
 )
 
 // A payload is the input of a hook.
@@ -35,18 +35,9 @@ type payload struct {
 	} `json:"context_window"`
 }
 
-// unmarshal leaves a field of an unexpected type empty, and still reads the rest.
-func unmarshal(data []byte, into any) error {
-	err := json.Unmarshal(data, into)
-	if wrongType, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrongType.Field != "" {
-		return nil
-	}
-	return err
-}
-
 func decode(data []byte, getenv agent.Getenv) (agent.Event, error) {
 	var p payload
-	err := unmarshal(data, &p)
+	err := jsonl.Unmarshal(data, &p)
 	e := agent.Event{
 		Name: p.Name, Session: p.Session, Sub: p.AgentID, SubType: p.AgentType,
 		Dir: p.Cwd, Project: getenv("CLAUDE_PROJECT_DIR"), Transcript: p.Transcript,

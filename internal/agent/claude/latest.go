@@ -4,14 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
-	"iter"
 	"os"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/jsonl"
 )
 
 // The questions here are about the end of a transcript, and read it backwards.
@@ -19,7 +18,6 @@ import (
 const (
 	smallWindow = 200_000
 	largeWindow = 1_000_000
-	maxLookBack = 8 << 20
 )
 
 // A count is a line that says how full the context is: a reply of the model's,
@@ -40,7 +38,7 @@ type count struct {
 
 func parseCount(raw []byte) (c count, ok bool) {
 	likely := bytes.Contains(raw, []byte(`"usage"`)) || bytes.Contains(raw, []byte(`"compact_boundary"`))
-	if !likely || unmarshal(raw, &c) != nil {
+	if !likely || jsonl.Unmarshal(raw, &c) != nil {
 		return c, false
 	}
 	isReply := c.Type == "assistant" && c.Message.Model != syntheticModel
@@ -54,7 +52,7 @@ func (c count) tokens() int {
 
 func usage(path string, ofSubagent bool, window int) agent.Usage {
 	var last count
-	for raw := range backwards(path) {
+	for raw := range jsonl.Backwards(path) {
 		if c, ok := parseCount(raw); ok && (ofSubagent || !c.IsSidechain) {
 			last = c
 			break
@@ -101,7 +99,7 @@ func sameReply(ctx context.Context, path, firstCall, secondCall string) bool {
 
 // replyWith returns the id of the reply that made a call, or "".
 func replyWith(path, call string) string {
-	for raw := range backwards(path) {
+	for raw := range jsonl.Backwards(path) {
 		if !bytes.Contains(raw, []byte(`"`+call+`"`)) {
 			continue
 		}
@@ -110,38 +108,4 @@ func replyWith(path, call string) string {
 		}
 	}
 	return ""
-}
-
-// backwards yields a file's last lines, last first. A file that cannot be read has none.
-func backwards(path string) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() {
-			return
-		}
-		file, err := os.Open(path)
-		if err != nil {
-			return
-		}
-		defer func() { _ = file.Close() }() // it was only read
-
-		var rest []byte // the end of a line whose start is still to be read
-		end := info.Size()
-		for size := int64(16 << 10); end > 0 && info.Size()-end < maxLookBack; size *= 2 {
-			start := max(0, end-size)
-			chunk := make([]byte, end-start, int(end-start)+len(rest))
-			if _, err := file.ReadAt(chunk, start); err != nil && err != io.EOF {
-				return
-			}
-			rest = append(chunk, rest...)
-			end = start
-			for at := bytes.LastIndexByte(rest, '\n'); at >= 0; at = bytes.LastIndexByte(rest, '\n') {
-				if !yield(rest[at+1:]) {
-					return
-				}
-				rest = rest[:at]
-			}
-		}
-		yield(rest)
-	}
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/jsonl"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -48,7 +49,7 @@ func startedIn(path string) string {
 	lines.Buffer(nil, maxRead)
 	for lines.Scan() {
 		var l struct{ Cwd string }
-		if bytes.Contains(lines.Bytes(), []byte(`"cwd"`)) && unmarshal(lines.Bytes(), &l) == nil && l.Cwd != "" {
+		if bytes.Contains(lines.Bytes(), []byte(`"cwd"`)) && jsonl.Unmarshal(lines.Bytes(), &l) == nil && l.Cwd != "" {
 			return l.Cwd
 		}
 	}

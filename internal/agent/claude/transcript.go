@@ -1,41 +1,25 @@
 package claude
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"io"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/jsonl"
 )
 
-const (
-	// A longer line is an image or a whole file. It is skipped, to bound memory.
-	maxLine = 2 << 20
-	// A result or an answer is looked up in this many of the agent's lines, which is enough for a batch of parallel calls.
-	rememberedReplies = 24
-)
+// A result or an answer is looked up in this many of the agent's lines, which is enough for a batch of parallel calls.
+const rememberedReplies = 24
 
 func readTranscript(ctx context.Context, cursor *agent.Cursor, wanted agent.Wanted) iter.Seq2[agent.Entry, error] {
-	return func(yield func(agent.Entry, error) bool) {
-		file, err := os.Open(cursor.Path)
-		if err == nil {
-			defer func() { _ = file.Close() }() // it was only read
-			r := reader{file: file, cursor: cursor, wanted: wanted, replies: map[int64]content{}}
-			err = r.read(ctx, func(e agent.Entry) bool { return yield(e, nil) })
-		}
-		if err != nil {
-			yield(agent.Entry{}, err)
-		}
-	}
+	return jsonl.Read(ctx, cursor, func(file io.ReaderAt) jsonl.Parser {
+		return &reader{file: file, cursor: cursor, wanted: wanted, replies: map[int64]content{}}
+	})
 }
 
 type reader struct {
@@ -47,54 +31,14 @@ type reader struct {
 	unanswered []agent.Entry
 }
 
-func (r *reader) read(ctx context.Context, yield func(agent.Entry) bool) error {
-	lines := bufio.NewReaderSize(io.NewSectionReader(r.file, r.cursor.Offset, 1<<62), maxLine)
-	skipped := 0 // of a line that is too long
-	for ctx.Err() == nil {
-		raw, err := lines.ReadSlice('\n')
-		atEnd := errors.Is(err, io.EOF)
-		switch {
-		case errors.Is(err, bufio.ErrBufferFull):
-			skipped += len(raw)
-			continue
-		case atEnd && (skipped > 0 || !json.Valid(raw)):
-			r.yieldAll(r.unanswered, yield)
-			return nil // the client is still writing this line, if there is one
-		case err != nil && !atEnd:
-			return err
-		}
-		var entries []agent.Entry
-		if skipped == 0 {
-			entries = r.entriesIn(raw)
-		} else {
-			r.cursor.Unread++
-		}
-		r.cursor.Offset += int64(skipped + len(raw))
-		skipped = 0
-		if !r.yieldAll(entries, yield) {
-			return nil
-		}
-	}
-	return ctx.Err()
-}
+func (r *reader) Unanswered() []agent.Entry { return r.unanswered }
 
-func (r *reader) yieldAll(entries []agent.Entry, yield func(agent.Entry) bool) bool {
-	for _, e := range entries {
-		e.End = r.cursor.Offset
-		if !yield(e) {
-			return false
-		}
-	}
-	return true
-}
-
-// entriesIn reads the line at the cursor.
-func (r *reader) entriesIn(raw []byte) []agent.Entry {
+func (r *reader) EntriesIn(raw []byte) []agent.Entry {
 	if !r.wants(raw) {
 		return nil
 	}
 	var l line
-	if unmarshal(raw, &l) != nil {
+	if jsonl.Unmarshal(raw, &l) != nil {
 		r.cursor.Unread++
 		return nil
 	}
@@ -145,7 +89,7 @@ func (r *reader) wants(raw []byte) bool {
 	case messageLine:
 		return true
 	}
-	if trimmed := bytes.TrimSpace(raw); len(trimmed) > 0 && (trimmed[0] != '{' || trimmed[len(trimmed)-1] != '}') {
+	if jsonl.Damaged(raw) {
 		r.cursor.Unread++
 	}
 	return false
@@ -261,9 +205,9 @@ func (r *reader) replyAt(at agent.Span) content {
 		return blocks
 	}
 	var l line
-	raw := make([]byte, min(max(at.Length, 0), maxLine))
+	raw := make([]byte, min(max(at.Length, 0), jsonl.MaxLine))
 	_, err := r.file.ReadAt(raw, at.Start)
-	if cmp.Or(err, unmarshal(raw, &l)) != nil || l.Type != "assistant" {
+	if cmp.Or(err, jsonl.Unmarshal(raw, &l)) != nil || l.Type != "assistant" {
 		l = line{}
 	}
 	r.replies[at.Start] = l.Message.Content

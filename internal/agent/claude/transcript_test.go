@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/jsonl"
 )
 
 func transcriptOf(t *testing.T, text string) string {
@@ -37,7 +38,7 @@ func TestEntries(t *testing.T) {
 		want []string
 	}{
 		"talk":           {user("", `"hi"`) + assistant("", `[{"type":"thinking"},{"type":"text","text":"hello"}]`), []string{"user: hi", "agent: hello"}},
-		"damage":         {"junk\n" + user("", `"`+strings.Repeat("x", maxLine)+`"`) + user("", `"a"`) + `{"type":"us`, []string{"user: a"}},
+		"damage":         {"junk\n" + user("", `"`+strings.Repeat("x", jsonl.MaxLine)+`"`) + user("", `"a"`) + `{"type":"us`, []string{"user: a"}},
 		"no last break":  {strings.TrimSpace(user("", `"a"`)), []string{"user: a"}},
 		"in mid-turn":    {`{"type":"attachment","attachment":{"type":"queued_command","prompt":"b"}}`, []string{"user: b"}},
 		"scheduled":      {user(`"origin":{"kind":"cron"},`, `"c"`), []string{"machine: c"}},
