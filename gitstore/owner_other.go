@@ -1,8 +1,8 @@
-//go:build !unix
+//go:build !unix && !windows
 
 package gitstore
 
 import "io/fs"
 
 // ownedByUser cannot tell here, which leaves the question to git.
-func ownedByUser(fs.FileInfo) bool { return false }
+func ownedByUser(string, fs.FileInfo) bool { return false }

@@ -8,7 +8,7 @@ import (
 	"syscall"
 )
 
-func ownedByUser(info fs.FileInfo) bool {
+func ownedByUser(_ string, info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && int(stat.Uid) == os.Geteuid()
 }

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // ErrNoRepository means that a directory is not inside a git work tree.
@@ -45,7 +48,7 @@ func Find(ctx context.Context, dir string) (*Repo, error) {
 			gitDir = pointedAt(gitDir, "gitdir: ")
 		}
 		// Git decides whether to trust another user's repository, and what a broken one means.
-		if !ownedByUser(info) || gitDir == "" || !exists(filepath.Join(gitDir, "HEAD")) {
+		if !ownedByUser(filepath.Join(root, ".git"), info) || gitDir == "" || !exists(filepath.Join(gitDir, "HEAD")) {
 			return askGit(ctx, dir)
 		}
 		repo := &Repo{root: root, gitDir: gitDir, commonDir: gitDir, git: runner{dir: root}}
@@ -94,6 +97,9 @@ func askGit(ctx context.Context, dir string) (*Repo, error) {
 // Root is the top of the work tree, with symbolic links resolved.
 func (r *Repo) Root() string { return r.root }
 
+// IsRoot reports whether a clean path is the Root, which on macOS may have been typed in another case.
+func (r *Repo) IsRoot(path string) bool { return safefile.SamePath(path, r.root) }
+
 // StateDir holds the local state that all of a repository's work trees share.
 func (r *Repo) StateDir() string { return filepath.Join(r.commonDir, "know") }
 
@@ -115,10 +121,19 @@ func (r *Repo) Rel(path string) (string, bool) {
 	return rel, true
 }
 
+// mayIgnoreCase says that a path can reach a file here, and yet not be git's name for it.
+const mayIgnoreCase = runtime.GOOS == "darwin" || runtime.GOOS == "windows"
+
 func (r *Repo) below(path string) (string, bool) {
+	if n := len(r.root); len(path) >= n && r.IsRoot(path[:n]) {
+		path = r.root + path[n:]
+	}
 	rel, err := filepath.Rel(r.root, path)
 	if err != nil || !filepath.IsLocal(rel) {
 		return "", false
+	}
+	if mayIgnoreCase {
+		rel = safefile.Spelling(r.root, rel)
 	}
 	rel = filepath.ToSlash(rel)
 	return rel, rel != ".git" && !strings.HasPrefix(rel, ".git/")
@@ -159,7 +174,8 @@ func (r *Repo) Worktrees(ctx context.Context) ([]*Repo, error) {
 		if err != nil {
 			return nil, err
 		}
-		trees, listed = append(trees, tree), listed || tree.root == r.root
+		trees = append(trees, tree)
+		listed = listed || r.IsRoot(tree.root)
 	}
 	if !listed { // git names a submodule's work tree by its git directory
 		trees = append([]*Repo{r}, trees...)

@@ -45,7 +45,7 @@ func (s *Store) create(ctx context.Context) error {
 	if _, err := git.run(ctx, "init", "--quiet", "--bare", "--template=", temp); err != nil {
 		return err
 	}
-	return os.Rename(temp, s.dir)
+	return safefile.Rename(temp, s.dir)
 }
 
 const (

@@ -37,7 +37,7 @@ func subagentStop(ctx context.Context, h *hook) {
 // creditSession counts a subagent's edits as its session's too, marked, unless they are in another work tree.
 func (h *hook) creditSession(ctx context.Context, edits []session.Event) {
 	main := h.ofMainAgent()
-	if state, _ := main.who.State(h.repo); len(edits) == 0 || state.Tree != h.repo.Root() {
+	if state, _ := main.who.State(h.repo); len(edits) == 0 || !h.repo.IsRoot(state.Tree) {
 		return
 	}
 	main.lock(ctx)

@@ -206,7 +206,7 @@ func (w *writer) lastSession(ctx context.Context) (since memory.Moment) {
 // mayBeOfThisTree judges a snapshot in a work tree that has had no session. A snapshot is shared, so it names no tree.
 func (w *writer) mayBeOfThisTree(snapshot index.Entry) bool {
 	if state, known := session.ParseAgent(snapshot.Session).State(w.memory.Repo); known {
-		return state.Tree == w.memory.Repo.Root()
+		return w.memory.Repo.IsRoot(state.Tree)
 	}
 	return snapshot.Branch != "" && snapshot.Branch == w.memory.At.Branch
 }

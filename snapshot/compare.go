@@ -88,7 +88,7 @@ func momentOf(snapshot index.Entry) memory.Moment {
 // momentHere is momentOf for a snapshot that nobody named. If it is of another work tree, this one's code was never there.
 func momentHere(m *memory.Memory, snapshot index.Entry) memory.Moment {
 	moment := momentOf(snapshot)
-	if state, known := session.ParseAgent(snapshot.Session).State(m.Repo); known && state.Tree != m.Repo.Root() {
+	if state, known := session.ParseAgent(snapshot.Session).State(m.Repo); known && !m.Repo.IsRoot(state.Tree) {
 		moment.Position = m.At
 	}
 	return moment

@@ -72,7 +72,7 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 	if len(guessed) > 0 {
 		o.around = s.startMapping(ctx, guessed, guess.Dirty)
 	}
-	if o.status, err = s.Status(); err == nil && s.Journal.State.Tree == s.Memory.Repo.Root() {
+	if o.status, err = s.Status(); err == nil && s.Memory.Repo.IsRoot(s.Journal.State.Tree) {
 		o.activity, err = s.Journal.Observe(ctx, stored, o.status)
 	}
 	files := workFiles(o.activity, o.status)

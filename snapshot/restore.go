@@ -133,7 +133,7 @@ func (w *writer) whereItWas(ctx context.Context, asking string) {
 	s, err := history.FindSession(ctx, w.memory, w.agent.Session)
 	w.note(err)
 	onOtherBranch := s.Branch() != "" && s.Branch() != w.status.Branch
-	inOtherTree := s.Tree != "" && s.Tree != w.memory.Repo.Root()
+	inOtherTree := s.Tree != "" && !w.memory.Repo.IsRoot(s.Tree)
 	if !onOtherBranch && !inOtherTree {
 		return
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -65,12 +66,17 @@ func inRepo(run func(ctx context.Context, repo *gitstore.Repo, args []string) er
 	}
 }
 
-// withApp gives a command that repository's memory, up to date.
+// withApp gives a command the memory that serves the current directory, up to date.
 func (a *cli) withApp(options app.Options, run func(ctx context.Context, m *app.App, args []string) error) runner {
-	return inRepo(func(ctx context.Context, repo *gitstore.Repo, args []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		ctx := cmd.Context()
+		repo, err := layout.ForCommand(ctx, ".")
+		if err != nil {
+			return err
+		}
 		options.Warn = a.warn
 		return app.Use(ctx, repo, options, func(m *app.App) error { return run(ctx, m, args) })
-	})
+	}
 }
 
 // asks returns a person's answer in lower case, and false if there is no more input.

@@ -12,6 +12,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/history"
+	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
@@ -116,7 +117,7 @@ func from(listers ...lister) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, given []string, typed string) (offers []cobra.Completion, _ cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second)
 		defer cancel()
-		repo, _ := gitstore.Find(ctx, ".")
+		repo, _ := layout.Find(ctx, ".")
 		for _, list := range listers {
 			for _, offer := range list(ctx, repo, typed) {
 				word, _, _ := strings.Cut(offer, "\t")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/tui"
 )
 
@@ -16,7 +16,7 @@ func (a *cli) runBare(cmd *cobra.Command, args []string) error {
 	if a.json || !isTerminal(a.in) || !a.screen.terminal || os.Getenv("TERM") == "dumb" {
 		return a.show(cmd, args)
 	}
-	repo, err := gitstore.Find(cmd.Context(), ".")
+	repo, err := layout.ForCommand(cmd.Context(), ".")
 	if err != nil {
 		return err
 	}

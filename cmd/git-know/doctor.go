@@ -11,6 +11,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/doctor"
 	"github.com/git-know/git-know/internal/faillog"
+	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -30,7 +31,7 @@ func (a *cli) doctorCommand() *cobra.Command {
 			if last && options != (doctor.Options{}) {
 				return usageError("--last cannot go with --fix or --model")
 			}
-			repo, err := gitstore.Find(cmd.Context(), ".")
+			repo, err := layout.ForCommand(cmd.Context(), ".")
 			if err != nil {
 				return err
 			}

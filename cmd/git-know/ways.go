@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/ways"
 )
@@ -38,7 +39,7 @@ type loadedWays struct {
 // withWays needs no set-up, and no repository: the user's own ways hold everywhere.
 func (a *cli) withWays(run func(ctx context.Context, l loadedWays, args []string) error) runner {
 	return func(cmd *cobra.Command, args []string) error {
-		repo, err := gitstore.Find(cmd.Context(), ".")
+		repo, err := layout.Find(cmd.Context(), ".")
 		if err != nil && !errors.Is(err, gitstore.ErrNoRepository) {
 			return err
 		}

@@ -209,7 +209,7 @@ func (a *cli) printWriter(m *app.App, w trace.Writer, id string) {
 	if w.Record.Branch != "" {
 		when += ", on " + w.Record.Branch
 	}
-	if w.Tree != "" && w.Tree != m.Repo.Root() {
+	if w.Tree != "" && !m.Repo.IsRoot(w.Tree) {
 		when += ", in " + w.Tree
 	}
 	field("When", when)

@@ -35,7 +35,7 @@ func (s Session) Where(repo *gitstore.Repo) string {
 	if branches := tail(s.Branches, maxBranches); len(branches) > 0 {
 		parts = append(parts, "on "+strings.Join(branches, ", then "))
 	}
-	if s.Tree != "" && s.Tree != repo.Root() {
+	if s.Tree != "" && !repo.IsRoot(s.Tree) {
 		tree := "in " + s.Tree
 		if _, err := os.Stat(s.Tree); err != nil {
 			tree += " (removed)"

@@ -11,6 +11,7 @@ import (
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
 )
 
@@ -66,7 +67,7 @@ func (f *finder) treeOf(ctx context.Context, t agent.Transcript) string {
 	}
 	if _, err := os.Stat(t.Dir); err == nil {
 		f.trees[t.Dir] = ""
-		if repo, err := gitstore.Find(ctx, t.Dir); err == nil && repo.StateDir() == f.m.Repo.StateDir() {
+		if repo, err := gitstore.Find(ctx, t.Dir); err == nil && safefile.SamePath(repo.StateDir(), f.m.Repo.StateDir()) {
 			f.trees[t.Dir] = repo.Root()
 		}
 		return f.trees[t.Dir]

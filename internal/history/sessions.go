@@ -256,7 +256,7 @@ func lastImported(ctx context.Context, m *memory.Memory, except session.Agent) (
 		if err != nil {
 			return Previous{}, false, err
 		}
-		if s := sessions[0]; !s.Trivial && s.Tree == m.Repo.Root() {
+		if s := sessions[0]; !s.Trivial && m.Repo.IsRoot(s.Tree) {
 			return Previous{Agent: session.ParseAgent(name), Time: s.Ended}, true, nil
 		}
 	}

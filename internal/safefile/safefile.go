@@ -46,7 +46,7 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	}
 	_, err = temp.Write(data)
 	if err = errors.Join(err, temp.Chmod(mode), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = Rename(temp.Name(), path)
 	}
 	if err != nil {
 		return errors.Join(err, os.Remove(temp.Name()))
@@ -56,13 +56,13 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 
 // Holds reports whether the file at path has exactly this content.
 func Holds(path string, data []byte) bool {
-	current, err := os.ReadFile(path)
+	current, err := readFile(path)
 	return err == nil && bytes.Equal(current, data)
 }
 
 // Read returns the content of a file, and nothing for one that does not exist.
 func Read(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
@@ -82,7 +82,8 @@ func Append(path string, data []byte) error {
 
 // Remove deletes a file if there is one.
 func Remove(path string) error {
-	if err := os.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	err := whenFree(isInUse, func() error { return os.Remove(path) })
+	if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -91,7 +92,7 @@ func Remove(path string) error {
 // Load reads a JSON state file. A file that is missing or damaged counts as
 // absent: every such file only saves work or refines an answer.
 func Load[T any](path string) (state T, found bool) {
-	data, err := os.ReadFile(path)
+	data, err := readFile(path)
 	if err != nil || json.Unmarshal(data, &state) != nil {
 		var zero T
 		return zero, false

@@ -129,7 +129,7 @@ func InTree(repo *gitstore.Repo, except Agent) iter.Seq2[Known, State] {
 				continue
 			}
 			state, _ := seen.State(repo)
-			if state.Worked && state.Tree == repo.Root() && !yield(seen, state) {
+			if state.Worked && repo.IsRoot(state.Tree) && !yield(seen, state) {
 				return
 			}
 		}

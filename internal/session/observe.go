@@ -170,7 +170,7 @@ func (o *observer) contested(from, to time.Time) bool {
 				break
 			}
 			state, known := seen.State(j.repo)
-			if !known || seen.Agent == j.Agent || state.Tree != j.repo.Root() {
+			if !known || seen.Agent == j.Agent || !j.repo.IsRoot(state.Tree) {
 				continue
 			}
 			active := period{state.Started, seen.Time.Add(longestSilence)}

@@ -78,7 +78,7 @@ func (a Agent) TakeSteps(ctx context.Context, repo *gitstore.Repo) (*Taken, erro
 	}
 	path := a.file(repo, takenExt)
 	if _, err = os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		err = os.Rename(a.file(repo, stepsExt), path)
+		err = safefile.Rename(a.file(repo, stepsExt), path)
 	}
 	var data []byte
 	if err == nil {

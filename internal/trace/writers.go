@@ -2,7 +2,6 @@ package trace
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"path"
@@ -132,7 +131,7 @@ func (f *file) searchBefore(ctx context.Context, m *memory.Memory, commit, paren
 	turns, err := m.Index.Find(ctx, q)
 	acts := actsIn(slices.DeleteFunc(turns, func(e index.Entry) bool { return !f.isNamedIn(e.Detail) }))
 	if commit == "" {
-		acts = selected(acts, func(a *act) bool { return cmp.Or(a.tree, m.Repo.Root()) == m.Repo.Root() })
+		acts = selected(acts, func(a *act) bool { return a.tree == "" || m.Repo.IsRoot(a.tree) })
 	}
 	f.claimByTime(commit, since, acts)
 	return err

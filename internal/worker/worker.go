@@ -78,7 +78,7 @@ func refreshMaps(ctx context.Context, repo *gitstore.Repo) (err error) {
 			continue
 		}
 		done[state.Tree] = true
-		if tree, findErr := gitstore.Find(ctx, state.Tree); findErr == nil && tree.StateDir() == repo.StateDir() {
+		if tree, findErr := gitstore.Find(ctx, state.Tree); findErr == nil && safefile.SamePath(tree.StateDir(), repo.StateDir()) {
 			_, buildErr := depmap.Build(ctx, tree, depmap.Options{})
 			err = errors.Join(err, buildErr)
 		}

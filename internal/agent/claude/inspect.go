@@ -16,7 +16,7 @@ func inspect(ctx context.Context, repo *gitstore.Repo) (found []agent.Installati
 	if err != nil {
 		return nil, err
 	}
-	if main.Root() != repo.Root() {
+	if !repo.IsRoot(main.Root()) {
 		found = append(found, inspectLocal(main))
 	}
 	found = append(found, inspectLocal(repo))
