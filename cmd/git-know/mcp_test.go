@@ -22,9 +22,14 @@ type mcpClient struct {
 
 func connectMCP(t *testing.T, w *scratch.World, dir string, env ...string) mcpClient {
 	t.Helper()
+	return connectMCPAs(t, w, sdk.NewClient(&sdk.Implementation{Name: "test"}, nil), "", dir, env...)
+}
+
+func connectMCPAs(t *testing.T, w *scratch.World, client *sdk.Client, protocol, dir string, env ...string) mcpClient {
+	t.Helper()
 	cmd := w.Command("git", "-C", w.Path(dir), "know", "mcp")
 	cmd.Dir, cmd.Env = w.Home, append(cmd.Env, env...)
-	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, nil).Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, nil)
+	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: cmd}, &sdk.ClientSessionOptions{ProtocolVersion: protocol})
 	w.Check(err)
 	t.Cleanup(func() {
 		if err := session.Close(); err != nil {

@@ -50,8 +50,9 @@ func Serve(ctx context.Context, version string) error {
 	s := &server{program: program, session: "mcp-" + strings.ToLower(rand.Text()[:12])}
 	s.Server = sdk.NewServer(&sdk.Implementation{Name: "git-know", Title: "git know", Version: version},
 		&sdk.ServerOptions{Instructions: instructions, Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{}}})
+	s.AddReceivingMiddleware(nullIsAbsent)
 	s.addTools()
-	return s.Run(ctx, &sdk.StdioTransport{})
+	return s.Run(ctx, newWire(os.Stdin, os.Stdout))
 }
 
 // An access says whether a tool changes what is remembered.
@@ -65,6 +66,7 @@ const (
 // A request is a tool's input. Its fields and their tags are the tool's schema.
 type request interface {
 	commandLine() (commandLine, error)
+	repository() string
 }
 
 // A pagedRequest can read on where a reply was cut. It is for output of which one cannot always ask for less.
@@ -74,38 +76,38 @@ type pagedRequest interface {
 
 func add[R request](s *server, name string, does access, description string) {
 	hints := &sdk.ToolAnnotations{ReadOnlyHint: does == reads, DestructiveHint: new(false), OpenWorldHint: new(false)}
-	sdk.AddTool(s.Server, &sdk.Tool{Name: name, Description: description, Annotations: hints},
-		func(ctx context.Context, _ *sdk.CallToolRequest, r R) (*sdk.CallToolResult, any, error) {
+	sdk.AddTool(s.Server, &sdk.Tool{Name: name, Description: description, Annotations: hints, InputSchema: schemaOf[R]()},
+		func(ctx context.Context, call *sdk.CallToolRequest, r R) (*sdk.CallToolResult, any, error) {
 			line, err := r.commandLine()
 			if err != nil {
+				return nil, nil, err
+			}
+			repo, err := repoFor(ctx, call, r.repository())
+			if errors.Is(err, errAskForRoots) {
+				return askForRoots(), nil, nil
+			} else if err != nil {
 				return nil, nil, err
 			}
 			var output reply
 			if paged, ok := any(r).(pagedRequest); ok {
 				output = reply{paged: true, skip: paged.linesToSkip()}
 			}
-			text, err := s.run(ctx, line, does, output)
+			text, err := s.run(ctx, repo, line, s.shellEnv(repo, does), output)
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, err
 		})
 }
 
 // run runs a command line at the top of the work tree, and returns its warnings and its output.
-func (s *server) run(ctx context.Context, line commandLine, does access, output reply) (string, error) {
+func (s *server) run(ctx context.Context, repo *gitstore.Repo, line commandLine, speaker []string, output reply) (string, error) {
 	if size := len(strings.Join(line, " ")); size > maxRequestBytes {
 		return "", fmt.Errorf("the request has %d bytes, and the limit is %d; keep the gist, and put the rest in a file", size, maxRequestBytes)
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	repo, err := gitstore.Find(ctx, ".")
-	if errors.Is(err, gitstore.ErrNoRepository) {
-		return "", errors.New("this server was not started in a git work tree; the user can register it as `git -C DIRECTORY know mcp`")
-	} else if err != nil {
-		return "", err
-	}
 	cmd := exec.CommandContext(ctx, s.program, line...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = repo.Root(), &output, &output, time.Second
 	// Every command knows an agent from a person by the variables of a client's shell.
-	cmd.Env = append(os.Environ(), s.shellEnv(repo, does)...)
+	cmd.Env = append(os.Environ(), speaker...)
 	switch err := cmd.Run(); {
 	case err == nil && output.skip > 0:
 		return cmp.Or(output.String(), "There is no more."), nil

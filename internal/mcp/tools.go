@@ -13,7 +13,7 @@ const maxResults = 50
 
 func (s *server) addTools() {
 	add[restoreRequest](s, "restore", reads, "Get the briefing: the task, rules, decisions and dead ends in force here, what has changed lately, "+
-		"and what the last Claude Code session in this work tree did. Call it when you start, and when you have lost context.")
+		"and what the last session in this work tree did. Call it when you start, and when you have lost context.")
 	add[searchRequest](s, "search", reads, "Find decisions, dead ends, lessons, articles, and what was said and run in earlier sessions. "+
 		"It returns the best passages; those with all of the words come first.")
 	add[sessionsRequest](s, "sessions", reads, "List the earlier sessions in this repository, newest first, with what each left open. "+
@@ -77,6 +77,7 @@ type restoreRequest struct {
 	At      string `json:"at,omitempty" jsonschema:"tell what was known when this commit was made"`
 	From    string `json:"from,omitempty" jsonschema:"take over the work of this author or branch"`
 	Budget  int    `json:"budget,omitempty" jsonschema:"the most tokens to return, up to 4000; usually 1000"`
+	place
 }
 
 func (r restoreRequest) commandLine() (commandLine, error) {
@@ -95,6 +96,7 @@ type searchRequest struct {
 	File     string `json:"file,omitempty" jsonschema:"only records about this file or directory, and turns that edited or read it"`
 	AllWords bool   `json:"all_words,omitempty" jsonschema:"only what has every word"`
 	Limit    int    `json:"limit,omitempty" jsonschema:"the most results, up to 50; 10 by default"`
+	place
 }
 
 func (r searchRequest) commandLine() (commandLine, error) {
@@ -114,6 +116,7 @@ type sessionsRequest struct {
 	File   string `json:"file,omitempty" jsonschema:"list only those that changed this file, or one inside this directory"`
 	All    bool   `json:"all,omitempty" jsonschema:"also list the trivial ones, such as a greeting"`
 	Limit  int    `json:"limit,omitempty" jsonschema:"the most sessions to list, up to 50; 10 by default"`
+	place
 }
 
 func (r sessionsRequest) commandLine() (commandLine, error) {
@@ -125,12 +128,14 @@ func (r sessionsRequest) linesToSkip() int { return max(r.Skip, 0) }
 
 type showRequest struct {
 	ID string `json:"id,omitempty" jsonschema:"a record's id, such as D7f3ka, or an article's path, such as concepts/token-refresh"`
+	place
 }
 
 func (r showRequest) commandLine() (commandLine, error) { return commandLine{"show"}.on(r.ID), nil }
 
 type whyRequest struct {
 	Target string `json:"target" jsonschema:"PATH, PATH:LINE, PATH:FIRST-LAST or a commit"`
+	place
 }
 
 func (r whyRequest) commandLine() (commandLine, error) {
@@ -141,6 +146,7 @@ type mapRequest struct {
 	Path    string `json:"path,omitempty" jsonschema:"a file or a directory"`
 	Reverse bool   `json:"reverse,omitempty" jsonschema:"show what needs the path, and so what a change to it may break"`
 	Depth   int    `json:"depth,omitempty" jsonschema:"how many steps to follow; 1 by default"`
+	place
 }
 
 func (r mapRequest) commandLine() (commandLine, error) {
@@ -159,6 +165,7 @@ type recordRequest struct {
 	Replaces []string `json:"replaces,omitempty" jsonschema:"for a decision, the ids of the records that it supersedes; with no files it takes theirs"`
 	Global   bool     `json:"global,omitempty" jsonschema:"for a decision, it holds on every branch and not only this one"`
 	Private  bool     `json:"private,omitempty" jsonschema:"keep it on this machine"`
+	place
 }
 
 func (r recordRequest) commandLine() (commandLine, error) {
@@ -179,6 +186,7 @@ type amendRequest struct {
 	Reason   string   `json:"reason,omitempty" jsonschema:"its new reason"`
 	Files    []string `json:"files,omitempty" jsonschema:"the files or directories that it is about, in place of those that it has"`
 	Replaces []string `json:"replaces,omitempty" jsonschema:"for a decision, the ids of other records that it supersedes"`
+	place
 }
 
 func (r amendRequest) commandLine() (commandLine, error) {
@@ -197,6 +205,7 @@ type updateRequest struct {
 	Done    []string `json:"done,omitempty" jsonschema:"finished steps; use a pending step's own words to tick it off"`
 	Goals   []string `json:"goals,omitempty" jsonschema:"goals of the project to add"`
 	Rules   []string `json:"rules,omitempty" jsonschema:"standing rules that the user has given; each is marked as yours until they confirm it"`
+	place
 }
 
 func (r updateRequest) commandLine() (commandLine, error) {
