@@ -14,6 +14,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/git-know/git-know/internal/child"
 )
 
 // A runner runs git in one repository.
@@ -24,7 +26,7 @@ type runner struct {
 
 func (g runner) command(ctx context.Context, args ...string) *exec.Cmd {
 	// Without --no-optional-locks a status makes the user's own `git add` fail.
-	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "--literal-pathspecs"}, args...)...)
+	cmd := child.Command(ctx, "git", append([]string{"--no-optional-locks", "--literal-pathspecs"}, args...)...)
 	cmd.Dir, cmd.Env = g.dir, g.env
 	cmd.WaitDelay = time.Second
 	return cmd

@@ -15,6 +15,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/child"
 )
 
 // pagedCommands only read, and ask nothing.
@@ -86,7 +87,10 @@ func (s *screen) startPager() {
 			return
 		}
 	}
-	pager := exec.Command("sh", "-c", line)
+	pager, err := child.Shell(context.Background(), line)
+	if err != nil {
+		return
+	}
 	// Git's defaults: keep colour, and do not page what fits. The user's own values come later, and win.
 	pager.Env = append([]string{"LESS=FRX", "LV=-c"}, os.Environ()...)
 	pager.Stdout, pager.Stderr = s.out, os.Stderr

@@ -4,7 +4,8 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"os/exec"
+
+	"github.com/git-know/git-know/internal/child"
 )
 
 // runEditor runs git's editor on a file, and waits for it.
@@ -14,7 +15,10 @@ func (a *App) runEditor(ctx context.Context, path string, stdin io.Reader, stdou
 		return err
 	}
 	// As in git, the setting is a shell command.
-	cmd := exec.CommandContext(ctx, "sh", "-c", editor+` "$@"`, editor, path)
+	cmd, err := child.Shell(ctx, editor, path)
+	if err != nil {
+		return fmt.Errorf("starting the editor: %w; name a program with `git config core.editor PROGRAM`", err)
+	}
 	cmd.Stdin = stdin
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr

@@ -1,2 +1,2 @@
-// Package child stops a program that we started, with all that it started.
+// Package child starts other programs in the way that each system needs, and stops one with all that it started.
 package child

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/git-know/git-know/internal/child"
 	"github.com/git-know/git-know/internal/httpjson"
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // ErrNoClaude means that Claude Code is not installed where it can be found.
@@ -40,15 +42,21 @@ func runClaude(ctx context.Context, program, name string, req Request) (string, 
 	if err != nil {
 		return "", 0, err
 	}
-	defer func() { _ = os.RemoveAll(dir) }() // it holds nothing
+	defer func() { _ = os.RemoveAll(dir) }() // the system clears what is left
 	// --safe-mode keeps out hooks, CLAUDE.md and MCP servers. So does --bare, but that ignores a subscription's login.
-	args := []string{"-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--model", name,
-		"--system-prompt", req.System, "--output-format", "json", "--json-schema", string(req.Schema)}
+	args := []string{"-p", "--safe-mode", "--tools", "", "--no-session-persistence", "--model", name, "--output-format", "json"}
+	instructions := []string{"--system-prompt", req.System, "--json-schema", string(req.Schema)}
+	if child.IsBatch(program) {
+		if instructions, err = forBatch(dir, req); err != nil {
+			return "", 0, err
+		}
+	}
+	args = append(args, instructions...)
 	if req.MaxDollars > 0 {
 		args = append(args, "--max-budget-usd", strconv.FormatFloat(req.MaxDollars, 'f', -1, 64))
 	}
 	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := child.Command(ctx, program, args...)
 	// The first line keeps a prompt that starts with a slash from running as a command.
 	cmd.Stdin = strings.NewReader("Here is the material.\n\n" + req.Prompt)
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, childEnvironment(), &stdout, &stderr, time.Second
@@ -61,6 +69,23 @@ func runClaude(ctx context.Context, program, name string, req Request) (string, 
 	}
 	text, err := result.answer()
 	return text, result.Dollars, err
+}
+
+// forBatch returns the system prompt and the schema as arguments that can pass through npm's claude.cmd.
+func forBatch(dir string, req Request) (args []string, err error) {
+	const promptFile = "system-prompt.txt"
+	if err := safefile.Write(filepath.Join(dir, promptFile), []byte(req.System), safefile.Private); err != nil {
+		return nil, fmt.Errorf("writing the system prompt: %w", err)
+	}
+	var oneLine bytes.Buffer
+	if err := json.Compact(&oneLine, req.Schema); err != nil {
+		return nil, fmt.Errorf("reading the schema: %w", err)
+	}
+	schema := oneLine.String()
+	for _, special := range child.BatchSpecials { // JSON has these only in its strings
+		schema = strings.ReplaceAll(schema, string(special), fmt.Sprintf(`\u%04x`, special))
+	}
+	return []string{"--system-prompt-file", promptFile, "--json-schema", schema}, nil
 }
 
 // childEnvironment is ours, without what ties a process to the session or the repository that started it.

@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/child"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
 )
@@ -104,7 +104,7 @@ func (s *server) run(ctx context.Context, repo *gitstore.Repo, line commandLine,
 	}
 	ctx, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, s.program, line...)
+	cmd := child.Command(ctx, s.program, line...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = repo.Root(), &output, &output, time.Second
 	// Every command knows an agent from a person by the variables of a client's shell.
 	cmd.Env = append(os.Environ(), speaker...)

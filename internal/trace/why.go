@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"time"
@@ -70,7 +71,9 @@ func Why(ctx context.Context, m *memory.Memory, dir, target string) (answer Answ
 	if q.path != "" && len(files) > 0 {
 		lines = files[0].linesByCommit()
 	}
-	answer.Uncommitted = lines[""]
+	if !q.isInSubmodule(ctx, m.Repo) {
+		answer.Uncommitted = lines[""]
+	}
 	for _, revision := range described {
 		isBoundary := q.path != "" && len(revision.Parents) == 0 && m.Repo.Shallow()
 		answer.Commits = append(answer.Commits, Source{revision, lines[revision.Hash], isBoundary})
@@ -80,6 +83,12 @@ func Why(ctx context.Context, m *memory.Memory, dir, target string) (answer Answ
 	}
 	answer.Reasons, err = q.finishReasons(ctx, m, answer)
 	return answer, err
+}
+
+// isInSubmodule reports whether the path's commits are another repository's, so that having none here says nothing.
+func (q question) isInSubmodule(ctx context.Context, repo *gitstore.Repo) bool {
+	holder, err := gitstore.Find(ctx, filepath.Dir(repo.Abs(q.path)))
+	return q.path != "" && err == nil && !repo.IsRoot(holder.Root())
 }
 
 var withLines = plain.Pattern(`^(.+):(\d{1,9})(?:[-,](\d{1,9})|:\d+)?:?$`)

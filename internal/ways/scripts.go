@@ -159,9 +159,13 @@ func (c *Catalog) run(ctx context.Context, w *Way, name string, env Environment,
 			return "", errUntrusted
 		}
 	}
+	bash, err := child.ShellPath("bash")
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", c.Short(w.script(name)), err)
+	}
 	ctx, cancel := context.WithTimeout(ctx, ScriptTimeout)
 	defer cancel()
-	cmd, out := exec.CommandContext(ctx, "bash", w.script(name)), &cappedBuffer{}
+	cmd, out := child.Command(ctx, bash, w.script(name)), &cappedBuffer{}
 	cmd.Dir, cmd.Env, cmd.Stdout, cmd.WaitDelay = c.Project, c.variables(env), out, 50*time.Millisecond
 	if input != nil {
 		cmd.Stdin = bytes.NewReader(input)
