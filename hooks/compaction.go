@@ -4,7 +4,9 @@ import (
 	"context"
 	"time"
 
+	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/history"
+	"github.com/git-know/git-know/internal/redact"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/settings"
 	"github.com/git-know/git-know/snapshot"
@@ -35,6 +37,9 @@ func (h *hook) asksSummariser() bool {
 func (h *hook) takeSummary(ctx context.Context, hasRecords bool) string {
 	whole, err := h.journal.EndCompaction()
 	h.check("reading the summary", err)
+	if h.Kind == agent.Start && h.Text != "" {
+		whole = redact.Text(h.Text)
+	}
 	h.recordSteps(session.Summarised(whole, time.Now()))
 	summary, block := session.SplitSummary(whole)
 	if !h.asksSummariser() {

@@ -46,6 +46,7 @@ type Event struct {
 	Source Source // of a Start
 	// Text is the user's own words in a Prompt, and "" if a machine wrote it.
 	// It is the summary if Summarised, and the last message at a TurnEnd or a SubagentStop.
+	// A client that has the summary at the Start after a compaction gives it there instead.
 	Text string
 	// Certain says that the Text of a Summarised event is a summary whether or not a MayCompact came first.
 	Certain bool

@@ -1,11 +1,10 @@
 package claude
 
 import (
-	"bytes"
-	"encoding/json"
 	"unicode/utf16"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/nested"
 )
 
 const (
@@ -50,22 +49,9 @@ func encode(e agent.Event, reply agent.Reply) []byte {
 	if e.Kind == agent.MayCompact { // whose output is pasted into the summary's prompt as it is
 		return []byte(reply.Text)
 	}
-	type output struct {
-		Event    string `json:"hookEventName"`
-		Context  string `json:"additionalContext,omitempty"`
-		Decision string `json:"permissionDecision,omitempty"`
-		Reason   string `json:"permissionDecisionReason,omitempty"`
-	}
-	out := output{Event: e.Name, Context: reply.Text}
-	if reply.Refuse {
-		out = output{Event: e.Name, Decision: "deny", Reason: reply.Text}
-	}
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(map[string]output{"hookSpecificOutput": out}) // strings always encode
-	if length(encoded.String()) >= outputLimit {
+	encoded := nested.Encode(e, reply)
+	if length(string(encoded)) >= outputLimit {
 		return []byte(reply.Text)
 	}
-	return encoded.Bytes()
+	return encoded
 }
