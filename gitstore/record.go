@@ -82,6 +82,7 @@ type Record struct {
 	Time    time.Time `json:"time"`
 	Author  Author    `json:"author"`
 	Origin  Origin    `json:"origin"`
+	Client  string    `json:"agent,omitempty"`   // that ran the agent, if that is known
 	Session string    `json:"session,omitempty"` // the agent's session that it came from
 	Position
 	Global   bool            `json:"global,omitempty"`   // a decision that holds on every branch

@@ -131,11 +131,18 @@ func (h *hook) ofMainAgent() *hook {
 	return main
 }
 
+// actor names the client, which the journal may not have been told yet.
+func (h *hook) actor() memory.Actor {
+	actor := snapshot.ActorOf(h.repo, h.who)
+	actor.Client = h.client.Name
+	return actor
+}
+
 // open opens the memory unless that has been done, and reports whether it can be used.
 func (h *hook) open(ctx context.Context) bool {
 	if h.memory == nil {
 		var err error
-		h.memory, err = memory.Open(ctx, h.repo, snapshot.ActorOf(h.repo, h.who))
+		h.memory, err = memory.Open(ctx, h.repo, h.actor())
 		h.check("opening the memory", err)
 	}
 	return h.memory != nil

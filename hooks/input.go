@@ -18,9 +18,10 @@ const (
 	maxPayloadBytes = 4 << 20 // once its strings are cut
 )
 
-func readEvent(client agent.Client, stdin io.Reader) (agent.Event, error) {
+func readEvent(client agent.Client, name string, stdin io.Reader) (agent.Event, error) {
 	payload, err := readShortened(bufio.NewReaderSize(stdin, 32<<10))
-	event, decodeErr := client.Decode(bytes.TrimPrefix(payload, []byte(plain.ByteOrderMark)), os.Getenv)
+	payload = bytes.TrimPrefix(payload, []byte(plain.ByteOrderMark))
+	event, decodeErr := client.Decode(agent.Input{Payload: payload, Event: name, Getenv: os.Getenv})
 	if err == nil && decodeErr != nil {
 		err = fmt.Errorf("the input is not a hook event: %w", decodeErr)
 	}

@@ -28,16 +28,22 @@ const (
 	inputDeadline = 5 * time.Second
 )
 
-// Run handles the one event on stdin. It cannot fail: whatever goes wrong goes
-// to the repository's log. It may leave work running, so the process should
-// exit when it returns.
-func Run(stdin io.Reader, stdout io.Writer) {
+// Run is [RunFor] for Claude Code.
+func Run(stdin io.Reader, stdout io.Writer) { RunFor(clients.Default().Name, "", stdin, stdout) }
+
+// RunFor handles the one event on stdin, from the client of a name. The event's name is needed only
+// where the client's input does not give it. It cannot fail: whatever goes wrong goes to the
+// repository's log. It may leave work running, so the process should exit when it returns.
+func RunFor(clientName, eventName string, stdin io.Reader, stdout io.Writer) {
 	began := time.Now()
 	if value := os.Getenv("KNOW_DISABLE"); value != "" && value != "0" {
 		return
 	}
-	client := clients.Default()
-	event, readErr := guard(inputDeadline, func(context.Context) (agent.Event, error) { return readEvent(client, stdin) })
+	var event agent.Event
+	client, readErr := clients.Lookup(clientName)
+	if readErr == nil {
+		event, readErr = guard(inputDeadline, func(context.Context) (agent.Event, error) { return readEvent(client, eventName, stdin) })
+	}
 	handle, deadline := handlerFor(event.Kind)
 	if handle == nil && readErr == nil {
 		return

@@ -49,6 +49,7 @@ func start(ctx context.Context, h *hook) {
 		h.journal.State.Briefed = briefed
 	}
 	if h.Source != agent.Resumed { // it still has them
+		h.giveUsageRule()
 		h.giveKnowledge(ctx, task)
 	}
 	h.consult(catalog())
@@ -72,7 +73,7 @@ func (h *hook) prepareWays(ctx context.Context) *ways.Catalog {
 // openOrEmpty opens the memory with no records if the index cannot be had, and reports whether it has them.
 func (h *hook) openOrEmpty(ctx, patience context.Context) (complete bool) {
 	var err error
-	h.memory, err = memory.With(ctx, h.repo, snapshot.ActorOf(h.repo, h.who), func() (*index.Index, error) {
+	h.memory, err = memory.With(ctx, h.repo, h.actor(), func() (*index.Index, error) {
 		ix, err := index.Open(patience, h.repo)
 		complete = h.check("opening the index", err)
 		if !complete {
@@ -91,7 +92,7 @@ func (h *hook) refresh(ctx, patience context.Context) (notices []string) {
 	if err := h.memory.SyncView(ctx); !h.check("reading .context.yaml", err) {
 		notices = append(notices, err.Error())
 	}
-	h.check("writing the rule files", app.WriteRules(ctx, h.memory))
+	h.check("writing the rule files", app.WriteRules(ctx, h.memory, h.client))
 	return notices
 }
 
@@ -116,6 +117,13 @@ func (h *hook) brief(ctx context.Context, status func() (gitstore.Status, error)
 		h.delivery.Add(plain.Clip(briefing.Text, h.delivery.Capacity()/2))
 	}
 	return briefing.Task
+}
+
+// giveUsageRule tells the agent of the commands, unless its client reads that from a rule file.
+func (h *hook) giveUsageRule() {
+	if h.client.Setup.UsageRules == "" {
+		h.delivery.Add(app.UsageRule)
+	}
 }
 
 // giveKnowledge gives the index rows and log lines that bear on the agent's task.

@@ -35,7 +35,7 @@ func ActorOf(repo *gitstore.Repo, agent session.Agent) memory.Actor {
 		at, _ := repo.Position(context.Background()) // whoever uses the actor reads it again, and reports the error
 		state.Started, state.Branch = time.Now(), at.Branch
 	}
-	return memory.Actor{Origin: gitstore.Agent, Session: agent.Session, Started: state.Started, Branch: state.Branch,
+	return memory.Actor{Origin: gitstore.Agent, Client: state.Client, Session: agent.Session, Started: state.Started, Branch: state.Branch,
 		Overlaps: func(other string) bool { return session.NewAgent(other, "").ActiveAfter(repo, state.Started) }}
 }
 

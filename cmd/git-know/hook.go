@@ -1,23 +1,45 @@
 package main
 
 import (
+	"io"
+
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/hooks"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/worker"
 )
 
 func hookCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Handle one Claude Code event from standard input",
-		Long: "Handle one Claude Code event from standard input. It always exits 0, and logs failures in .git/know/log.\n" +
+		Short: "Handle one event of an agent's from standard input",
+		Long: "Handle one event of an agent's from standard input. It always exits 0, and logs failures in .git/know/log.\n" +
 			"KNOW_DISABLE=1 turns it off.",
 		Example: `  echo '{"hook_event_name": "SessionStart", "source": "startup", "session_id": "trial"}' | git know hook`,
-		Run:     func(cmd *cobra.Command, _ []string) { hooks.Run(cmd.InOrStdin(), cmd.OutOrStdout()) },
 	}
+	client, event := hookFlags(cmd.Flags())
+	cmd.Run = func(cmd *cobra.Command, _ []string) {
+		hooks.RunFor(*client, *event, cmd.InOrStdin(), cmd.OutOrStdout())
+	}
+	return cmd
+}
+
+func hookFlags(flags *pflag.FlagSet) (client, event *string) {
+	client = flags.String("agent", clients.Default().Name, "whose event it is")
+	event = flags.String("event", "", "the event's name, where the input does not give it")
+	return client, event
+}
+
+func runHook(args []string, stdin io.Reader, stdout io.Writer) {
+	flags := pflag.NewFlagSet("hook", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	client, event := hookFlags(flags)
+	_ = flags.Parse(args) // no argument may fail a hook
+	hooks.RunFor(*client, *event, stdin, stdout)
 }
 
 func workerCommand() *cobra.Command {

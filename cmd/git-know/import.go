@@ -9,14 +9,15 @@ import (
 
 	"github.com/git-know/git-know/internal/adr"
 	"github.com/git-know/git-know/internal/agent/claude"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 )
 
 func (a *cli) importCommand() *cobra.Command {
-	var transcripts bool
+	var ofClaude, ofAll bool
 	cmd := &cobra.Command{
-		Use:   "import FILE.jsonl | DIR | --claude",
+		Use:   "import FILE.jsonl | DIR | --sessions",
 		Short: "Load records, decision records, a knowledge base, or past sessions",
 		Long: `Load one of these. Repeating an import adds nothing.
 
@@ -27,27 +28,28 @@ FILE.jsonl, or - for standard input, has a decision, a rejection or a lesson on 
 DIR holds architecture decision records, or else a knowledge base: one of Claude Memory Compiler's, or an export
 that you have edited. Its articles and logs are private until you share them.
 
---claude stores this repository's past Claude Code sessions in full, privately, those of removed work trees included.
-They can then be listed, searched and restored like live ones. It calls no model.`,
-		Example: "  git know import decisions.jsonl\n  git know import docs/adr\n  git know import ~/llm-personal-kb\n  git know import --claude",
+--sessions stores every agent's past sessions in this repository in full, privately, those of removed work trees included.
+They can then be listed, searched and restored like live ones. It calls no model. --claude takes Claude Code's alone.`,
+		Example: "  git know import decisions.jsonl\n  git know import docs/adr\n  git know import ~/llm-personal-kb\n  git know import --sessions",
 		Args: func(_ *cobra.Command, args []string) error {
+			transcripts := ofClaude || ofAll
 			if (transcripts && len(args) == 0) || (!transcripts && len(args) == 1) {
 				return nil
 			}
-			return errors.New("import needs one file, one directory, or --claude")
+			return errors.New("import needs one file, one directory, or --sessions")
 		},
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
-			if transcripts {
-				past, err := m.PastSessions(ctx, claude.Client())
-				if err != nil {
-					return err
-				}
-				return a.importSessions(ctx, m, past)
+			switch {
+			case ofAll:
+				return a.importSessionsOf(ctx, m, clients.All()...)
+			case ofClaude:
+				return a.importSessionsOf(ctx, m, claude.Client())
 			}
 			return a.printImported(m.Import(ctx, args[0], a.in))
 		}),
 	}
-	cmd.Flags().BoolVar(&transcripts, "claude", false, "import this repository's Claude Code transcripts")
+	cmd.Flags().BoolVar(&ofAll, "sessions", false, "import every agent's past sessions in this repository")
+	cmd.Flags().BoolVar(&ofClaude, "claude", false, "import this repository's Claude Code transcripts")
 	return cmd
 }
 

@@ -26,7 +26,7 @@ func (a *cli) initCommand() *cobra.Command {
 				return err
 			}
 			return a.report(report,
-				"Set up git know in "+repo.Root()+". The project's context is in .context.yaml.\nNext: git know claude install",
+				"Set up git know in "+repo.Root()+". The project's context is in .context.yaml.\nNext: git know install",
 				"git know is already set up in "+repo.Root()+".")
 		},
 	}

@@ -19,7 +19,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/hooks"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 )
@@ -37,7 +36,7 @@ func run(args []string) int {
 	// A hook skips the command parser, for speed and so that no argument can make it fail.
 	if len(args) > 0 && args[0] == "hook" && !slices.Contains(args, "-h") && !slices.Contains(args, "--help") {
 		signal.Ignore(syscall.SIGPIPE)
-		hooks.Run(os.Stdin, os.Stdout)
+		runHook(args[1:], os.Stdin, os.Stdout)
 		return exitDone
 	}
 	a := newCLI(os.Stdin, os.Stdout, os.Stderr)
@@ -77,7 +76,7 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	}
 	root.SuggestionsMinimumDistance = 2
 	for _, name := range root.SuggestionsFor(args[0]) {
-		if !slices.Contains([]string{"deinit", "forget", "push", "share"}, name) {
+		if !slices.Contains([]string{"deinit", "forget", "push", "share", "uninstall"}, name) {
 			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], name)
 		}
 	}
@@ -91,13 +90,13 @@ func (a *cli) rootCommand() *cobra.Command {
 		Use:         "git-know",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "git know"},
 		Short:       "A memory for coding agents, kept in git",
-		Long: "git know keeps decisions and snapshots in git refs and notes, and briefs Claude Code\n" +
-			"on what it lost at a compaction. With no command it opens the dashboard, or runs\n" +
+		Long: "git know keeps sessions and decisions in git refs and notes, and gives a coding agent\n" +
+			"the right part at the right moment. With no command it opens the dashboard, or runs\n" +
 			"`show` if there is no terminal.\n\n" +
 			"An id is a kind letter and 26 characters, and any unique prefix (D7f3ka) will do.\n" +
 			"Paths are taken from the current directory, and printed from the repository's root.\n" +
 			"The exit status is 0 for done, 1 for failed or found problems, and 2 for wrong usage.",
-		Example:           "  git know claude install\n  git know decide \"Dates are UTC\" -r \"customers span time zones\"\n  git know restore",
+		Example:           "  git know install\n  git know decide \"Dates are UTC\" -r \"customers span time zones\"\n  git know restore",
 		Version:           version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,
@@ -123,7 +122,8 @@ func (a *cli) rootCommand() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Set up", a.initCommand(), a.claudeCommand(), a.doctorCommand(), a.syncCommand(), a.completionCommand(), a.deinitCommand())
+	group("Set up", a.installCommand(), a.initCommand(), a.claudeCommand(), a.doctorCommand(), a.syncCommand(),
+		a.completionCommand(), a.uninstallCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.amendCommand(), a.updateCommand(),
 		a.editCommand(), a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(),

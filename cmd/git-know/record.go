@@ -22,6 +22,7 @@ type recordJSON struct {
 	Files      []string        `json:"files"`
 	Author     string          `json:"author"`
 	Origin     gitstore.Origin `json:"origin"`
+	Agent      string          `json:"agent,omitempty"`
 	Time       time.Time       `json:"time"`
 	Branch     string          `json:"branch"`
 	Head       string          `json:"head"`
@@ -62,7 +63,7 @@ func toJSON(e index.Entry) recordJSON {
 	}
 	return recordJSON{
 		ID: e.ID, Short: e.Short, Kind: e.Kind, Text: e.Text, Reason: e.Reason, Files: list(e.Files),
-		Author: e.Author.Email, Origin: e.Origin, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
+		Author: e.Author.Email, Origin: e.Origin, Agent: e.Client, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
 		Global: e.Global, Private: e.Private, State: stateOf(e), Contested: e.Contested,
 		InForce: e.Live() && e.Standing.Holds(), Doubtful: e.Standing == index.Doubtful, Confirmed: e.Confirmed, Inferred: e.Inferred,
 		Unmerged: e.Standing == index.Unmerged, Reverted: e.Standing == index.Reverted,

@@ -135,6 +135,7 @@ func (a *cli) showRecord(ctx context.Context, m *app.App, args []string) error {
 		a.printf("%s %s\n", e.Kind, e.ID)
 		a.field("Key", e.Key)
 		a.field("Author", e.Author.Name+" <"+e.Author.Email+"> ("+string(e.Origin)+")")
+		a.field("Agent", e.Client)
 		a.field("Date", e.Time.Local().Format("2006-01-02 15:04:05 -0700"))
 		a.field("Branch", e.Branch)
 		a.field("Commit", e.Head)

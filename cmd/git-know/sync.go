@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"path"
 
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ func (a *cli) syncCommand() *cobra.Command {
 		Example: "  git know sync",
 		Args:    cobra.NoArgs,
 		RunE: a.withApp(app.Options{NeedsContextFile: true}, func(ctx context.Context, m *app.App, _ []string) error {
-			if err := app.WriteRules(ctx, m.Memory); err != nil {
+			if err := errors.Join(app.WriteRules(ctx, m.Memory, clients.Default()), app.RefreshRules(ctx, m.Memory)); err != nil {
 				return err
 			}
 			dir := m.Repo.Abs(path.Dir(setup.ContextRules))

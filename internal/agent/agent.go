@@ -9,7 +9,7 @@ type Client struct {
 	Title string // as its maker writes it
 
 	// Decode reads the input of a hook. The event's Kind is "" if it is of no use to us.
-	Decode func(payload []byte, getenv Getenv) (Event, error)
+	Decode func(Input) (Event, error)
 	// Room says how much the reply to an event can carry.
 	Room func(Event) Room
 	// Encode returns what the hook prints for a reply.
@@ -18,8 +18,8 @@ type Client struct {
 	// Shell reports whether a command runs in the shell of one of this client's
 	// agents, and names the session if the client does.
 	Shell func(Getenv) (session string, ok bool)
-	// ShellEnv returns the variables that make Shell say so.
-	ShellEnv func(session string) []string
+	// Sandbox says how the user lets the recording commands out of the client's sandbox, if it has one that guards .git.
+	Sandbox string
 
 	// Resume returns the shell command that takes a session up again.
 	Resume func(session string) string
@@ -28,6 +28,13 @@ type Client struct {
 
 	Transcripts Transcripts
 	Setup       Setup
+}
+
+// Input is all that a hook is given.
+type Input struct {
+	Payload []byte
+	Event   string // from --event, for a client whose payloads do not name theirs
+	Getenv  Getenv
 }
 
 // Getenv is os.Getenv, or a test's stand-in.

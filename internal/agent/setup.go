@@ -9,8 +9,14 @@ import (
 // Setup connects a client to git know, and disconnects it.
 // A program is the path of the git-know that the hooks are to run.
 type Setup struct {
-	// The files that we write in a work tree, from its root. Git is told to ignore them.
-	ContextRules, UsageRules, LocalSettings string
+	// Found reports whether the client is on this machine.
+	Found func() bool
+	// The rule files, from a work tree's root. A client that has none is given the usage rule at each start.
+	ContextRules, UsageRules string
+	// WorkingFiles lists the other files that Install writes in a work tree. Git is told to ignore them all.
+	WorkingFiles func() []string
+	// IsInstalledIn reports whether any of a repository's work trees has a local installation.
+	IsInstalledIn func(trees []*gitstore.Repo) bool
 
 	// Install changes nothing until its plan is applied. For the user's scope, repo may be nil.
 	Install func(ctx context.Context, repo *gitstore.Repo, scope Scope, program string) (Plan, error)
@@ -27,6 +33,18 @@ type Setup struct {
 	HookLines func(text string) []string
 }
 
+// AllowedCommands lists the commands that an agent may run unasked: those that record and
+// those that read. Whatever publishes, vouches or deletes is left to the user.
+func AllowedCommands() []string {
+	return append(RecordingCommands(), "sync", "show", "restore", "log", "diff", "search", "sessions", "why", "map",
+		"ways list", "ways show", "ways match", "ways lint", "ways stats")
+}
+
+// RecordingCommands lists those of them that must write to .git.
+func RecordingCommands() []string {
+	return []string{"decide", "reject", "learn", "amend", "update", "snapshot"}
+}
+
 // A Scope says which settings file holds the hooks.
 type Scope string
 
@@ -40,6 +58,7 @@ const (
 type Plan struct {
 	Path     string // of the file that gets the hooks
 	Warnings []string
+	Notes    []string // a step that is the user's to take, and what was allowed
 	Apply    func() (changed bool, err error)
 }
 
@@ -48,6 +67,7 @@ type Report struct {
 	Path     string   `json:"path"` // of the file that it was about
 	Changed  bool     `json:"changed"`
 	Warnings []string `json:"warnings"`
+	Notes    []string `json:"notes,omitempty"`
 }
 
 // An Installation is what one settings file says about our hooks.
@@ -59,6 +79,7 @@ type Installation struct {
 	Gone     string   // one of them that cannot be run
 	Missing  []string // of a file that we installed in, the events whose hook is gone or out of date
 	Newer    []string // and those without a hook that an earlier release did without, too
+	Stale    []string // the files of our own that are gone or out of date
 	Disabled *bool    // whether it switches all hooks off, if it says
 	Knowhook bool     // it has knowhook's hooks
 

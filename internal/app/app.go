@@ -15,7 +15,7 @@ import (
 )
 
 // ErrNotSetUp means that a repository has not had `git know init`.
-var ErrNotSetUp = errors.New("this repository is not set up; run `git know init`, or `git know claude install` for the hooks too")
+var ErrNotSetUp = errors.New("this repository is not set up; run `git know init`, or `git know install` for the hooks too")
 
 // Options say how [Use] brings the memory up to date.
 type Options struct {

@@ -2,8 +2,10 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -58,9 +60,20 @@ func (a *App) Import(ctx context.Context, path string, stdin io.Reader) (Importe
 	return Imported{Records: &count}, nil
 }
 
-// PastSessions returns a client's sessions in this repository whose transcripts still exist.
-func (a *App) PastSessions(ctx context.Context, client agent.Client) ([]history.Past, error) {
-	return history.FindPast(ctx, a.Memory, client)
+// PastSessions returns some clients' sessions in this repository whose transcripts still exist.
+// Of several clients, one whose transcripts cannot be listed costs only a warning.
+func (a *App) PastSessions(ctx context.Context, of ...agent.Client) (past []history.Past, err error) {
+	for _, client := range of {
+		found, err := history.FindPast(ctx, a.Memory, client)
+		if err != nil && len(of) == 1 {
+			return nil, err
+		}
+		if !errors.Is(err, fs.ErrNotExist) { // a client that has never run has no transcripts
+			a.warnOf(err)
+		}
+		past = append(past, found...)
+	}
+	return past, nil
 }
 
 // ImportedSessions counts what an import of sessions added.

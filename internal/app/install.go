@@ -20,9 +20,9 @@ func Install(ctx context.Context, repo *gitstore.Repo, client agent.Client, scop
 	if err != nil {
 		return agent.Report{}, err
 	}
-	report := agent.Report{Path: plan.Path, Warnings: append(installWarnings(ctx, repo, client), plan.Warnings...)}
+	report := agent.Report{Path: plan.Path, Warnings: append(installWarnings(ctx, repo, client), plan.Warnings...), Notes: plan.Notes}
 	if repo != nil {
-		warnings, err := initWithRules(ctx, repo)
+		warnings, err := initWithRules(ctx, repo, client, scope)
 		report.Warnings = append(report.Warnings, warnings...)
 		if err != nil {
 			return report, err
@@ -32,8 +32,12 @@ func Install(ctx context.Context, repo *gitstore.Repo, client agent.Client, scop
 	return report, err
 }
 
-func initWithRules(ctx context.Context, repo *gitstore.Repo) (warnings []string, err error) {
-	report, err := Init(ctx, repo)
+func initWithRules(ctx context.Context, repo *gitstore.Repo, client agent.Client, scope agent.Scope) (warnings []string, err error) {
+	var installing []agent.Client
+	if scope == agent.Local {
+		installing = append(installing, client)
+	}
+	report, err := Init(ctx, repo, installing...)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +46,7 @@ func initWithRules(ctx context.Context, repo *gitstore.Repo) (warnings []string,
 		return nil, err
 	}
 	if err = m.SyncView(ctx); err == nil {
-		err = WriteRules(ctx, m)
+		err = WriteRules(ctx, m, client)
 	}
 	return report.Warnings, errors.Join(err, m.Close())
 }
@@ -81,6 +85,9 @@ func Uninstall(ctx context.Context, repo *gitstore.Repo, client agent.Client, sc
 	var failures []error
 	for _, tree := range trees {
 		failures = append(failures, removeRules(ctx, tree, client))
+	}
+	if report.Changed && repo != nil && repo.Enabled() { // git need no longer ignore the client's files
+		failures = append(failures, repo.Enable(ctx, workingFiles(trees)))
 	}
 	return report, errors.Join(failures...)
 }

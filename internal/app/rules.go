@@ -30,24 +30,23 @@ const (
 	maxRuleDecisions = 8
 )
 
+// UsageRule tells an agent when to run which command.
+//
 //go:embed usage.md
-var usage []byte
-
-// WriteRules writes the work tree's rule files. It leaves alone one that git tracks.
-func WriteRules(ctx context.Context, m *memory.Memory) error {
-	return writeRules(ctx, m, clients.All())
-}
+var UsageRule string
 
 // RefreshRules is WriteRules for the clients whose rule files are already there.
 func RefreshRules(ctx context.Context, m *memory.Memory) error {
 	hasNone := func(client agent.Client) bool {
 		_, err := os.Stat(m.Repo.Abs(client.Setup.ContextRules))
-		return err != nil
+		return client.Setup.ContextRules == "" || err != nil
 	}
-	return writeRules(ctx, m, slices.DeleteFunc(clients.All(), hasNone))
+	return WriteRules(ctx, m, slices.DeleteFunc(clients.All(), hasNone)...)
 }
 
-func writeRules(ctx context.Context, m *memory.Memory, readers []agent.Client) error {
+// WriteRules writes some clients' rule files in the work tree. It leaves alone one that git tracks.
+func WriteRules(ctx context.Context, m *memory.Memory, readers ...agent.Client) error {
+	readers = slices.DeleteFunc(slices.Clone(readers), func(client agent.Client) bool { return len(ruleFiles(client)) == 0 })
 	if len(readers) == 0 {
 		return nil
 	}
@@ -58,13 +57,13 @@ func writeRules(ctx context.Context, m *memory.Memory, readers []agent.Client) e
 	var failures []error
 	for _, client := range readers {
 		failures = append(failures, writeRuleFile(ctx, m.Repo, client.Setup.ContextRules, []byte(text)))
-		failures = append(failures, writeRuleFile(ctx, m.Repo, client.Setup.UsageRules, usage))
+		failures = append(failures, writeRuleFile(ctx, m.Repo, client.Setup.UsageRules, []byte(UsageRule)))
 	}
 	return errors.Join(failures...)
 }
 
 func writeRuleFile(ctx context.Context, repo *gitstore.Repo, name string, text []byte) error {
-	if safefile.Holds(repo.Abs(name), text) {
+	if name == "" || safefile.Holds(repo.Abs(name), text) {
 		return nil
 	}
 	if tracked, err := repo.Tracked(ctx, name); tracked || err != nil {
@@ -74,7 +73,8 @@ func writeRuleFile(ctx context.Context, repo *gitstore.Repo, name string, text [
 }
 
 func ruleFiles(client agent.Client) []string {
-	return []string{client.Setup.ContextRules, client.Setup.UsageRules}
+	names := []string{client.Setup.ContextRules, client.Setup.UsageRules}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
 // removeRules deletes the rule files that we wrote, and not knowhook's of the same names.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,8 @@ import (
 
 // Init sets a repository up, and adopts its .context.yaml if it has one. It
 // checks what it can before it changes anything, and is safe to repeat.
-func Init(ctx context.Context, repo *gitstore.Repo) (report agent.Report, err error) {
+// Git is also told to ignore the files of the clients that are about to be installed.
+func Init(ctx context.Context, repo *gitstore.Repo, installing ...agent.Client) (report agent.Report, err error) {
 	report = agent.Report{Path: repo.Abs(contextfile.Name), Changed: !repo.Enabled(), Warnings: []string{}}
 	config, err := repo.Config(ctx)
 	if err != nil {
@@ -37,7 +39,7 @@ func Init(ctx context.Context, repo *gitstore.Repo) (report agent.Report, err er
 	if err != nil {
 		return report, err
 	}
-	if err := repo.Enable(ctx, workingFiles()); err != nil {
+	if err := repo.Enable(ctx, workingFiles(trees, installing...)); err != nil {
 		return report, fmt.Errorf("creating the stores: %w", err)
 	}
 	m, err := memory.Open(ctx, repo, ActorIn(repo))
@@ -57,11 +59,16 @@ func Init(ctx context.Context, repo *gitstore.Repo) (report agent.Report, err er
 	return report, m.Begin(ctx, filepath.Base(trees[0].Root()))
 }
 
-// workingFiles lists all that we may write in a work tree.
-func workingFiles() []string {
+// workingFiles lists what we write in a work tree. The hook files of a client that is not
+// installed here are left out, since the user may write one of the same name, and mean to commit it.
+func workingFiles(trees []*gitstore.Repo, installing ...agent.Client) []string {
 	files := []string{contextfile.Name}
-	for _, client := range clients.All() {
-		files = append(files, client.Setup.ContextRules, client.Setup.UsageRules, client.Setup.LocalSettings)
+	for i, client := range clients.All() {
+		files = append(files, ruleFiles(client)...)
+		isInstalling := slices.ContainsFunc(installing, func(c agent.Client) bool { return c.Name == client.Name })
+		if isDefault := i == 0; isDefault || isInstalling || client.Setup.IsInstalledIn(trees) {
+			files = append(files, client.Setup.WorkingFiles()...)
+		}
 	}
 	return files
 }

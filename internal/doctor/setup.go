@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
-	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
@@ -43,7 +42,7 @@ func (e *exam) checkSetup(ctx context.Context) error {
 	}
 	if !e.repo.Enabled() {
 		e.report(Fault, "this repository is not set up, so hooks do nothing here").Advice =
-			"run `git know init`, or " + installCommand(clients.Default(), agent.Local) + " for the hooks too"
+			"run `git know init`, or `git know install` for the hooks too"
 		return nil
 	}
 	if err := memory.CheckView(e.repo); err != nil {
@@ -61,10 +60,28 @@ func (e *exam) checkHooks(ctx context.Context) error {
 		e.report(Warning, "KNOW_DISABLE is set here, which turns every hook off")
 	}
 	inspections, err := app.Inspect(ctx, e.repo)
+	var unhooked []agent.Client // those on this machine
+	anyHooks := false
 	for _, found := range inspections {
+		hooked := slices.ContainsFunc(found.Files, hasOurs)
+		anyHooks = anyHooks || hooked
+		if !hooked && found.Client.Setup.Found() {
+			unhooked = append(unhooked, found.Client)
+		}
 		e.checkClient(found.Client, found.Files)
 	}
+	for _, client := range unhooked {
+		e.report(Warning, "no hooks are installed, so %s is not briefed", client.Title).Advice = "run " + installCommand(client, agent.Local)
+	}
+	if !anyHooks && len(unhooked) == 0 {
+		e.report(Warning, "no hooks are installed, so no agent is briefed").Advice = "run `git know install AGENT`"
+	}
 	return err
+}
+
+// hasOurs reports whether there are hooks, or a fault that may say why not.
+func hasOurs(in agent.Installation) bool {
+	return len(in.Programs)+len(in.Missing)+len(in.Stale) > 0 || in.Err != nil
 }
 
 func (e *exam) checkClient(client agent.Client, files []agent.Installation) {
@@ -72,9 +89,7 @@ func (e *exam) checkClient(client agent.Client, files []agent.Installation) {
 		e.report(Fault, "%s sets %s", e.short(files[i].Path), client.Setup.OffSwitch).Advice = "take that setting out"
 	}
 	var programs []string
-	known := false // there are hooks, or a fault says why not
 	for _, in := range files {
-		known = known || len(in.Programs)+len(in.Missing) > 0 || in.Err != nil
 		if e.checkInstallation(client, in) {
 			programs = append(programs, in.Programs...)
 		}
@@ -84,16 +99,13 @@ func (e *exam) checkClient(client agent.Client, files []agent.Installation) {
 		e.report(Warning, "the hooks are installed with different lines, so each event is handled more than once").Advice =
 			"keep one scope, or run " + installCommand(client, agent.Local) + " again for each"
 	}
-	if !known {
-		e.report(Warning, "no hooks are installed, so %s is not briefed", client.Title).Advice = "run " + installCommand(client, agent.Local)
-	}
 }
 
 func installCommand(client agent.Client, scope agent.Scope) string {
 	if scope == agent.User {
-		return "`git know " + client.Name + " install --scope user`"
+		return "`git know install " + client.Name + " --scope user`"
 	}
-	return "`git know " + client.Name + " install`"
+	return "`git know install " + client.Name + "`"
 }
 
 // checkInstallation reports whether the file's hooks run.
@@ -110,6 +122,9 @@ func (e *exam) checkInstallation(client agent.Client, in agent.Installation) (ru
 		// They are not put back unasked: the user may have taken them out on purpose.
 		e.report(Fault, "%s lacks the current hook for %s", path, strings.Join(in.Missing, ", ")).Advice =
 			"run " + installCommand(client, in.Scope)
+	}
+	for _, file := range in.Stale {
+		e.report(Warning, "%s is missing or out of date", e.short(file)).Advice = "run " + installCommand(client, in.Scope)
 	}
 	if len(in.Newer) > 0 && len(in.Missing) == 0 {
 		e.report(Warning, "the hooks in %s work, but installing again would add one for %s", path, strings.Join(in.Newer, ", ")).Advice =

@@ -125,17 +125,18 @@ func (s *server) run(ctx context.Context, repo *gitstore.Repo, line commandLine,
 // Any other caller reads the last session's briefing, and writes in a session
 // of the server's, so that its task does not end another agent's.
 func (s *server) shellEnv(repo *gitstore.Repo, does access) []string {
-	client, id, known := clients.InShell(os.Getenv)
-	if !known {
-		client = clients.Default()
+	speaker := clients.Speaker{Client: "mcp"}
+	if known := clients.Speakers(os.Getenv); len(known) > 0 {
+		speaker = known[0]
 	}
 	switch {
-	case id != "" && isRunning(repo, id):
-		return client.ShellEnv(id)
+	case speaker.Session != "" && isRunning(repo, speaker.Session):
 	case does == writes:
-		return client.ShellEnv(s.session)
+		speaker.Session = s.session
+	default:
+		speaker.Session = ""
 	}
-	return client.ShellEnv("")
+	return speaker.Env()
 }
 
 func isRunning(repo *gitstore.Repo, id string) bool {

@@ -20,7 +20,8 @@ import (
 // An Actor is whoever is reading and writing.
 type Actor struct {
 	Origin gitstore.Origin
-	// The rest is for an agent: its session, and when and where that began.
+	// The rest is for an agent: its client, its session, and when and where that began.
+	Client  string
 	Session string
 	Started time.Time
 	Branch  string

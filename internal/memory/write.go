@@ -73,6 +73,9 @@ func (d *Draft) Add(r gitstore.Record, private bool, replaces ...index.Entry) (g
 		r.Time = d.clock
 	}
 	r.Origin, r.Session, r.Position = cmp.Or(r.Origin, m.Actor.Origin), cmp.Or(r.Session, m.Actor.Session), d.At
+	if r.Origin == gitstore.Agent && r.Session == m.Actor.Session {
+		r.Client = cmp.Or(r.Client, m.Actor.Client)
+	}
 	for _, old := range replaces {
 		r.Replaces = append(r.Replaces, old.ID)
 	}

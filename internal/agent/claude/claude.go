@@ -4,16 +4,18 @@ package claude
 
 import "github.com/git-know/git-know/internal/agent"
 
+const name = "claude"
+
 // Client returns Claude Code's line in the table of clients.
 func Client() agent.Client {
 	return agent.Client{
-		Name:      "claude",
+		Name:      name,
 		Title:     "Claude Code",
 		Decode:    decode,
 		Room:      room,
 		Encode:    encode,
 		Shell:     inShell,
-		ShellEnv:  shellEnv,
+		Sandbox:   "start Claude Code at the repository's root, or add \"git know *\" to sandbox.excludedCommands in its settings",
 		Resume:    func(session string) string { return "claude --resume " + session },
 		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{
@@ -28,17 +30,17 @@ func Client() agent.Client {
 	}
 }
 
-// The variables that Claude Code gives its agents' shells.
-const (
-	markerVariable  = "CLAUDECODE"
-	sessionVariable = "CLAUDE_CODE_SESSION_ID"
-)
-
 func inShell(getenv agent.Getenv) (session string, ok bool) {
-	session = getenv(sessionVariable)
-	return session, session != "" || getenv(markerVariable) != ""
+	session = getenv("CLAUDE_CODE_SESSION_ID")
+	if session != "" || getenv("CLAUDE_CODE_CHILD_SESSION") != "" {
+		return session, true
+	}
+	return "", getenv("CLAUDECODE") != "" && !isEditorsTerminal(getenv)
 }
 
-func shellEnv(session string) []string {
-	return []string{markerVariable + "=1", sessionVariable + "=" + session}
+// isEditorsTerminal recognises a terminal in which the client's extension has set CLAUDECODE for a person.
+// An older client that was started there names no session, but does give its agent an entry point.
+func isEditorsTerminal(getenv agent.Getenv) bool {
+	inEditor := getenv("CLAUDE_CODE_SSE_PORT") != "" || getenv("TERM_PROGRAM") == "vscode" || getenv("TERMINAL_EMULATOR") != ""
+	return inEditor && getenv("CLAUDE_CODE_ENTRYPOINT") == ""
 }

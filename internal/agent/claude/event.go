@@ -35,13 +35,13 @@ type payload struct {
 	} `json:"context_window"`
 }
 
-func decode(data []byte, getenv agent.Getenv) (agent.Event, error) {
+func decode(in agent.Input) (agent.Event, error) {
 	var p payload
-	err := jsonl.Unmarshal(data, &p)
+	err := jsonl.Unmarshal(in.Payload, &p)
 	e := agent.Event{
 		Name: p.Name, Session: p.Session, Sub: p.AgentID, SubType: p.AgentType,
-		Dir: p.Cwd, Project: getenv("CLAUDE_PROJECT_DIR"), Transcript: p.Transcript,
-		Window: p.Window.Size, Payload: data,
+		Dir: p.Cwd, Project: in.Getenv("CLAUDE_PROJECT_DIR"), Transcript: p.Transcript,
+		Window: p.Window.Size, Payload: in.Payload,
 	}
 	switch p.Name {
 	case "SessionStart":

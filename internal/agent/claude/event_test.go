@@ -30,14 +30,14 @@ func TestDecode(t *testing.T) {
 		`"PreCompact", "context_window": {"context_window_size": 9}`:                       {Kind: agent.MayCompact, Window: 9},
 		`"SomethingNew"`: {},
 	} {
-		got, err := decode([]byte(`{"hook_event_name": `+payload+`}`), noEnv)
+		got, err := decode(agent.Input{Payload: []byte(`{"hook_event_name": ` + payload + `}`), Getenv: noEnv})
 		want.Name, want.Payload = got.Name, got.Payload
 		if err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v", payload, got, err)
 		}
 	}
 	for _, payload := range []string{"", "[]", `{"hook_event_name": `} {
-		if _, err := decode([]byte(payload), noEnv); err == nil {
+		if _, err := decode(agent.Input{Payload: []byte(payload), Getenv: noEnv}); err == nil {
 			t.Errorf("%q passed for an event", payload)
 		}
 	}
@@ -69,7 +69,7 @@ func TestCalls(t *testing.T) {
 			agent.Call{Tool: agent.Delegate, Assignment: agent.Assignment{Prompt: "go", Type: "Plan", Teammate: true}}},
 		{"mcp__x__y", `{"command": "ls"}`, "", agent.Call{}},
 	} {
-		e, err := decode([]byte(`{`+c.rest+`"hook_event_name": "PostToolUse", "tool_name": "`+c.tool+`", "tool_input": `+c.input+`}`), noEnv)
+		e, err := decode(agent.Input{Payload: []byte(`{` + c.rest + `"hook_event_name": "PostToolUse", "tool_name": "` + c.tool + `", "tool_input": ` + c.input + `}`), Getenv: noEnv})
 		c.want.Name, c.want.Time, c.want.Outcome = c.tool, e.Call.Time, agent.Succeeded
 		if err != nil || !reflect.DeepEqual(e.Call, c.want) {
 			t.Errorf("%s: got %+v, %v", c.tool, e.Call, err)
@@ -87,7 +87,7 @@ func TestOutcomes(t *testing.T) {
 		`"PostToolUse", "tool_response": {"backgroundTaskId": "b"}`: agent.Unknown,
 		`"PostToolUse", "tool_input": {"run_in_background": true}`:  agent.Unknown,
 	} {
-		if e, _ := decode([]byte(`{"tool_name": "Bash", "hook_event_name": `+payload+`}`), noEnv); e.Call.Outcome != want {
+		if e, _ := decode(agent.Input{Payload: []byte(`{"tool_name": "Bash", "hook_event_name": ` + payload + `}`), Getenv: noEnv}); e.Call.Outcome != want {
 			t.Errorf("%s: got %v, want %v", payload, e.Call.Outcome, want)
 		}
 	}
@@ -118,17 +118,32 @@ func TestOnlyAStartCanCarryPlainText(t *testing.T) {
 }
 
 func TestShell(t *testing.T) {
-	if _, ok := inShell(noEnv); ok {
-		t.Error("a person was taken for an agent")
-	}
-	for _, session := range []string{"", "s"} {
+	for variables, isAgent := range map[string]bool{
+		"":                                    false,
+		"CLAUDECODE=1":                        true,
+		"CLAUDECODE=1 CLAUDE_CODE_SSE_PORT=7": false,
+		"CLAUDECODE=1 TERM_PROGRAM=vscode":    false,
+		"CLAUDECODE=1 TERMINAL_EMULATOR=JetBrains-JediTerm":            false,
+		"CLAUDECODE=1 TERM_PROGRAM=vscode CLAUDE_CODE_SESSION_ID=s":    true,
+		"CLAUDECODE=1 TERM_PROGRAM=vscode CLAUDE_CODE_CHILD_SESSION=1": true,
+		"CLAUDECODE=1 TERM_PROGRAM=vscode CLAUDE_CODE_ENTRYPOINT=cli":  true,
+	} {
 		env := map[string]string{}
-		for _, entry := range shellEnv(session) {
+		for entry := range strings.FieldsSeq(variables) {
 			name, value, _ := strings.Cut(entry, "=")
 			env[name] = value
 		}
-		if got, ok := inShell(func(name string) string { return env[name] }); !ok || got != session {
-			t.Errorf("%v: got %q, %v", env, got, ok)
+		if session, ok := inShell(func(name string) string { return env[name] }); ok != isAgent || session != env["CLAUDE_CODE_SESSION_ID"] {
+			t.Errorf("%s: got %q, %v", variables, session, ok)
+		}
+	}
+}
+
+func TestEveryHookedEventIsDecoded(t *testing.T) {
+	for _, event := range hookedEvents {
+		e, err := decode(agent.Input{Payload: []byte(`{"hook_event_name": "` + event.Name + `"}`), Getenv: noEnv})
+		if err != nil || e.Kind == "" {
+			t.Errorf("%s is hooked, but of no use (%v)", event.Name, err)
 		}
 	}
 }

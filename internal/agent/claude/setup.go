@@ -1,92 +1,59 @@
 package claude
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
-
-	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/hookfile"
+	"github.com/git-know/git-know/internal/agent/jsonl"
+	"github.com/git-know/git-know/internal/plain"
 )
 
-const (
-	localSettings  = ".claude/settings.local.json"
-	sharedSettings = ".claude/settings.json"
-)
+// userDir holds the user's settings and transcripts.
+func userDir() (string, error) { return hookfile.UserDir("CLAUDE_CONFIG_DIR", ".claude") }
 
 func setup() agent.Setup {
-	return agent.Setup{
-		ContextRules:  ".claude/rules/know-context.md",
-		UsageRules:    ".claude/rules/know-usage.md",
-		LocalSettings: localSettings,
-		Install:       install,
-		Uninstall:     uninstall,
-		Inspect:       inspect,
-		OffSwitch:     "disableAllHooks",
-		SettingsFiles: settingsFiles,
-		HookLines:     hookLines,
-	}
+	s := hookfile.Layout{
+		Client:  name,
+		Program: "claude",
+		UserDir: userDir,
+		Settings: &hookfile.Settings{
+			Local:     ".claude/settings.local.json",
+			Shared:    ".claude/settings.json",
+			User:      "settings.json",
+			Events:    hookedEvents,
+			Timeout:   15,
+			AllowList: "/permissions/allow",
+			Allowed:   allowed(),
+			Disables:  disablesHooks,
+		},
+	}.Setup()
+	s.ContextRules = ".claude/rules/know-context.md"
+	s.UsageRules = ".claude/rules/know-usage.md"
+	s.OffSwitch = "disableAllHooks"
+	return s
 }
 
-// A hookedEvent is an event that we install a hook for. The matcher names its tools; "" is all of them.
-type hookedEvent struct{ name, matcher string }
-
-var hookedEvents = []hookedEvent{
-	{"SessionStart", ""},
-	{"UserPromptSubmit", ""},
-	{"PreToolUse", ""},
-	{"PostToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskUpdate|AskUserQuestion|ExitPlanMode|" +
-		"Agent|Task|EnterPlanMode|Workflow"},
-	{"PostToolUseFailure", "Bash|Edit|Write|Agent|Task"},
-	{"Stop", ""},
-	{"SubagentStart", ""},
-	{"SubagentStop", ""},
-	{"PreCompact", ""},
-	{"SessionEnd", ""},
+var hookedEvents = []hookfile.Event{
+	{Name: "SessionStart"},
+	{Name: "UserPromptSubmit"},
+	{Name: "PreToolUse"},
+	{Name: "PostToolUse", Matcher: "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskUpdate|AskUserQuestion|" +
+		"ExitPlanMode|Agent|Task|EnterPlanMode|Workflow"},
+	{Name: "PostToolUseFailure", Matcher: "Bash|Edit|Write|Agent|Task"},
+	{Name: "Stop", Newer: true},
+	{Name: "SubagentStart"},
+	{Name: "SubagentStop"},
+	{Name: "PreCompact"},
+	{Name: "SessionEnd"},
 }
 
-// newerEvents were not hooked by the first release, whose hooks still work.
-var newerEvents = []string{"Stop"}
-
-// allowed are the commands that an agent may run unasked: those that record and
-// those that read. Whatever publishes, vouches or deletes is left to the user.
 func allowed() (rules []string) {
-	const commands = "decide,reject,learn,amend,update,snapshot,sync,show,restore,log,diff,search,sessions,why,map," +
-		"ways list,ways show,ways match,ways lint,ways stats"
-	for command := range strings.SplitSeq(commands, ",") {
+	for _, command := range agent.AllowedCommands() {
 		rules = append(rules, "Bash(git know "+command+":*)")
 	}
 	return rules
 }
 
-// userDir holds the user's settings and transcripts.
-func userDir() (string, error) {
-	if dir := os.Getenv("CLAUDE_CONFIG_DIR"); dir != "" {
-		return dir, nil
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".claude"), err
-}
-
-// settingsFiles lists the user's, and then the project's unless that is "".
-func settingsFiles(project string) (paths []string) {
-	if dir, err := userDir(); err == nil {
-		paths = append(paths, filepath.Join(dir, "settings.json"))
-	}
-	if project != "" {
-		paths = append(paths, filepath.Join(project, sharedSettings), filepath.Join(project, localSettings))
-	}
-	return paths
-}
-
-func openLocal(tree *gitstore.Repo) (*settingsFile, error) {
-	return openSettings(tree.Abs(localSettings), filepath.Join(tree.TreeStateDir(), "install.json"))
-}
-
-func openUser() (*settingsFile, error) {
-	dir, err := userDir()
-	if err != nil {
-		return nil, err
-	}
-	return openSettings(filepath.Join(dir, "settings.json"), filepath.Join(dir, "git-know.json"))
+func disablesHooks(settings []byte) *bool {
+	text, _ := plain.Decode(settings) // it has been parsed, so this only drops a byte-order mark
+	return jsonl.Fields[struct{ DisableAllHooks *bool }](text).DisableAllHooks
 }

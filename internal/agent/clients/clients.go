@@ -2,37 +2,54 @@
 package clients
 
 import (
+	"fmt"
+	"slices"
+	"sync"
+
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/claude"
+	"github.com/git-know/git-know/internal/plain"
 )
 
 // All returns every client. The first is the default.
-func All() []agent.Client {
+func All() []agent.Client { return slices.Clone(table()) }
+
+var table = sync.OnceValue(func() []agent.Client {
 	return []agent.Client{
 		claude.Client(),
 	}
-}
+})
 
 // Default returns the client that is meant where none is named.
-func Default() agent.Client { return All()[0] }
+func Default() agent.Client { return table()[0] }
+
+// Names returns the name of every client.
+func Names() (names []string) {
+	for _, client := range All() {
+		names = append(names, client.Name)
+	}
+	return names
+}
+
+// Found returns the clients that are on this machine.
+func Found() []agent.Client {
+	return slices.DeleteFunc(All(), func(client agent.Client) bool { return !client.Setup.Found() })
+}
+
+// Lookup returns the client of this name.
+func Lookup(name string) (agent.Client, error) {
+	for _, client := range table() {
+		if client.Name == name {
+			return client, nil
+		}
+	}
+	return agent.Client{}, fmt.Errorf("there are no hooks for %q, only for %s; any other agent can use `git know mcp`", name, plain.And(Names()))
+}
 
 // Named returns the client of this name, or the default if there is none.
 func Named(name string) agent.Client {
-	for _, client := range All() {
-		if client.Name == name {
-			return client
-		}
+	if client, err := Lookup(name); err == nil {
+		return client
 	}
 	return Default()
-}
-
-// InShell returns the client whose agent runs this command, and its session if
-// that is known. If there is none, a person is speaking.
-func InShell(getenv agent.Getenv) (client agent.Client, session string, ok bool) {
-	for _, client := range All() {
-		if session, ok := client.Shell(getenv); ok {
-			return client, session, true
-		}
-	}
-	return agent.Client{}, "", false
 }

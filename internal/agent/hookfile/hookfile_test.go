@@ -1,4 +1,4 @@
-package claude
+package hookfile
 
 import (
 	"os"
@@ -10,11 +10,22 @@ import (
 	"github.com/git-know/git-know/internal/agent"
 )
 
+var layout = Layout{
+	Client:  "client",
+	UserDir: func() (string, error) { return UserDir("CLIENT_DIR", ".client") },
+	Settings: &Settings{
+		User:      "settings.json",
+		Events:    []Event{{Name: "SessionStart"}, {Name: "PreToolUse"}, {Name: "PostToolUse", Matcher: "Edit|Bash"}, {Name: "PreCompact"}},
+		AllowList: "/permissions/allow",
+		Allowed:   []string{"Bash(git know log:*)", "Bash(git know decide:*)"},
+	},
+}
+
 // userSettings gives the test a home of its own, with a settings file unless text is "".
 func userSettings(t *testing.T, text string) (path string) {
 	t.Helper()
 	dir := t.TempDir()
-	for _, name := range []string{"HOME", "PATH", "CLAUDE_CONFIG_DIR"} {
+	for _, name := range []string{"HOME", "PATH", "CLIENT_DIR"} {
 		t.Setenv(name, dir)
 	}
 	path = filepath.Join(dir, "settings.json")
@@ -28,7 +39,7 @@ func userSettings(t *testing.T, text string) (path string) {
 
 func installForUser(t *testing.T, program string) (changed bool) {
 	t.Helper()
-	plan, err := install(t.Context(), nil, agent.User, program)
+	plan, err := layout.install(t.Context(), nil, agent.User, program)
 	if err == nil {
 		changed, err = plan.Apply()
 	}
@@ -39,8 +50,7 @@ func installForUser(t *testing.T, program string) (changed bool) {
 }
 
 func inspectUser() agent.Installation {
-	s, err := openUser()
-	return installation(agent.User, "", s, err)
+	return inspectSite(layout.openUser())
 }
 
 func TestUninstallUndoesInstallExactly(t *testing.T) {
@@ -63,7 +73,7 @@ func TestUninstallUndoesInstallExactly(t *testing.T) {
 			if in := inspectUser(); len(in.Missing) > 0 || !slices.Equal(in.Programs, []string{"/opt/renamed"}) {
 				t.Errorf("after installing: %+v", in)
 			}
-			if report, err := uninstall(nil, agent.User); err != nil || !report.Changed {
+			if report, err := layout.uninstall(nil, agent.User); err != nil || !report.Changed {
 				t.Fatalf("uninstalling: %+v, %v", report, err)
 			}
 			after, err := os.ReadFile(path)
@@ -80,7 +90,7 @@ func TestHookLine(t *testing.T) {
 		"/my programs/git-know": "'/my programs/git-know' hook || true",
 		"/it's/$here/git-know":  `'/it'\''s/$here/git-know' hook || true`,
 	} {
-		if got := hookLine(program); got != want {
+		if got := Line(program); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		if got, _ := programOf(want); got != program {
@@ -115,23 +125,14 @@ func TestInspectTellsWhoseHookItIs(t *testing.T) {
 func TestRepointAddsNoHook(t *testing.T) {
 	userSettings(t, `{"hooks": {"PostToolUse": [{"matcher": "Edit", "hooks": [{"command": "/old/git-know hook || true"}]}]}}`)
 	before := inspectUser()
-	if len(before.Missing)+len(before.Newer) != len(hookedEvents) {
+	if len(before.Missing)+len(before.Newer) != len(layout.Settings.Events) {
 		t.Errorf("a hook with an old matcher counts as current: only %v are missing", before.Missing)
 	}
 	if err := before.Repoint("/new/git-know"); err != nil {
 		t.Fatal(err)
 	}
-	if in := inspectUser(); !slices.Equal(in.Programs, []string{"/new/git-know"}) || len(in.Missing)+len(in.Newer) != len(hookedEvents)-1 {
+	if in := inspectUser(); !slices.Equal(in.Programs, []string{"/new/git-know"}) || len(in.Missing)+len(in.Newer) != len(layout.Settings.Events)-1 {
 		t.Errorf("after repointing: %+v", in)
-	}
-}
-
-func TestEveryHookedEventIsDecoded(t *testing.T) {
-	for _, event := range hookedEvents {
-		e, err := decode([]byte(`{"hook_event_name": "`+event.name+`"}`), func(string) string { return "" })
-		if err != nil || e.Kind == "" {
-			t.Errorf("%s is hooked, but of no use (%v)", event.name, err)
-		}
 	}
 }
 
@@ -139,5 +140,45 @@ func TestHookLinesSkipWhatHasAnotherShape(t *testing.T) {
 	got := hookLines(`{"hooks": {"Odd": 7, "Stop": [{"hooks": [{"command": "ways", "args": ["hook", "stop"]}]}]}}`)
 	if !slices.Equal(got, []string{"ways hook stop"}) {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestOwnFilesGoWithTheDirectoriesThatWereMadeForThem(t *testing.T) {
+	own := Layout{UserDir: layout.UserDir, OwnFiles: func(_ agent.Scope, program string) []File {
+		return []File{{"plugins/deep/know.js", "// git know runs " + program}, {"kept/know.rules", "git know"}}
+	}}
+	home := filepath.Dir(userSettings(t, ""))
+	if err := os.Mkdir(filepath.Join(home, "kept"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	plan, err := own.install(t.Context(), nil, agent.User, "/gone/git-know")
+	if err == nil {
+		_, err = plan.Apply()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if in := inspectSite(own.openUser()); in.Gone != "/gone/git-know" || len(in.Stale) > 0 {
+		t.Errorf("after installing: %+v", in)
+	}
+	if err := os.Remove(filepath.Join(home, "kept", "know.rules")); err != nil {
+		t.Fatal(err)
+	}
+	if in := inspectSite(own.openUser()); len(in.Stale) != 1 {
+		t.Errorf("after deleting a file: %+v", in)
+	}
+	if _, err := own.uninstall(nil, agent.User); err != nil {
+		t.Fatal(err)
+	}
+	if left, _ := filepath.Glob(filepath.Join(home, "*")); !slices.Equal(left, []string{filepath.Join(home, "kept")}) {
+		t.Errorf("%v are left", left)
+	}
+}
+
+func TestTheUsersFileOfTheSameNameIsNotOverwritten(t *testing.T) {
+	own := Layout{UserDir: layout.UserDir, OwnFiles: func(agent.Scope, string) []File { return []File{{"settings.json", "git know"}} }}
+	userSettings(t, "theirs")
+	if _, err := own.install(t.Context(), nil, agent.User, "git-know"); err == nil {
+		t.Error("it would have been")
 	}
 }

@@ -1,24 +1,14 @@
-package claude
+package hookfile
 
 import (
 	"encoding/json"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/internal/agent/jsonl"
 	"github.com/git-know/git-know/internal/jsonedit"
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/safefile"
-)
-
-const (
-	// Exit 2 would block a compaction, and is how a Go program dies.
-	hookSuffix = " hook || true"
-	// In seconds; a backstop well beyond every handler's own deadline.
-	hookTimeout = 15
-	allowList   = "/permissions/allow"
 )
 
 type hookGroup struct {
@@ -30,33 +20,29 @@ type hookCommand struct {
 	Type    string  `json:"type"`
 	Command string  `json:"command"`
 	Timeout float64 `json:"timeout,omitempty"`
+	// ContextLimit is a pointer, since 0 means that there is none.
+	ContextLimit *int `json:"additionalContextLimit,omitempty"`
 }
 
-// A receipt records one installation, for uninstalling it exactly.
-type receipt struct {
-	jsonedit.Receipt
-	Command string   `json:"command"`
-	Theirs  []string `json:"theirs,omitempty"` // the rules of ours that the user already had
-}
-
-// A settingsFile is one that hooks can be installed in.
+// A settingsFile is one that holds the user's settings, and that hooks can be installed in.
 type settingsFile struct {
-	path, receiptPath string
-	file              *jsonedit.File
-	receipt           receipt
-	installed         bool // there is a receipt
+	spec      *Settings
+	path      string
+	file      *jsonedit.File
+	receipt   *receipt
+	installed bool // the receipt is for this file
 }
 
-func openSettings(path, receiptPath string) (*settingsFile, error) {
+func openSettings(spec *Settings, path string, r *receipt, hasReceipt bool) (*settingsFile, error) {
 	data, err := safefile.Read(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &settingsFile{path: path, receiptPath: receiptPath}
-	if data != nil { // the receipt of a file that is gone says nothing
-		s.receipt, s.installed = safefile.Load[receipt](receiptPath)
+	if data == nil { // the receipt of a file that is gone says nothing
+		*r = receipt{Program: r.Program, Made: r.Made}
 	}
-	s.file, err = jsonedit.Parse(data, s.receipt.Receipt)
+	s := &settingsFile{spec: spec, path: path, receipt: r, installed: hasReceipt && r.Command != ""}
+	s.file, err = jsonedit.Parse(data, r.Receipt)
 	return s, s.explain(err)
 }
 
@@ -67,41 +53,13 @@ func (s *settingsFile) explain(err error) error {
 	return fmt.Errorf("%s: %w; mend the file and run this again (nothing was changed)", s.path, err)
 }
 
-// hookLine is the shell command that runs a program's hook.
-func hookLine(program string) string {
-	program = filepath.ToSlash(program)
-	if !plainPath().MatchString(program) {
-		program = "'" + strings.ReplaceAll(program, "'", `'\''`) + "'"
-	}
-	return program + hookSuffix
-}
-
-// programOf undoes hookLine. A line that the user has rewritten is the shell's to interpret, and is taken to work.
-func programOf(line string) (program string, runs bool) {
-	program = strings.TrimSuffix(line, hookSuffix)
-	if len(program) > 2 && program[0] == '\'' && program[len(program)-1] == '\'' {
-		program = strings.ReplaceAll(program[1:len(program)-1], `'\''`, "'")
-	} else if !plainPath().MatchString(program) {
-		return program, true
-	}
-	_, err := exec.LookPath(program)
-	return program, err == nil
-}
-
-var (
-	plainPath = plain.Pattern(`^[\w./+:@-]+$`)
-	ourLine   = plain.Pattern(`(?:git[- ]know|/know)(?:\.exe)?['"]? hook \|\| true$`)
-	// knowhook's program is called know.
-	knowhookLine = plain.Pattern(`knowhook|(?:^|[\s/"'])know["']?\s+(?:_?hooks?|track|snapshot|restore|sync)`)
-)
-
 func (s *settingsFile) isOurs(hook hookCommand) bool {
 	return ourLine().MatchString(hook.Command) || (hook.Command != "" && hook.Command == s.receipt.Command)
 }
 
 func (s *settingsFile) groups(event string) (groups []hookGroup) {
 	for _, item := range s.file.Items("/hooks/" + event) {
-		groups = append(groups, fields[hookGroup](item)) // one of another shape is not ours, and keeps its place
+		groups = append(groups, jsonl.Fields[hookGroup](item)) // one of another shape is not ours, and keeps its place
 	}
 	return groups
 }
@@ -154,20 +112,24 @@ func (s *settingsFile) removeHooks(event string, keep func(hookGroup, hookComman
 }
 
 func (s *settingsFile) rules() (rules []string) {
-	for _, item := range s.file.Items(allowList) {
-		rules = append(rules, fields[string](item))
+	if s.spec.AllowList == "" {
+		return nil
+	}
+	for _, item := range s.file.Items(s.spec.AllowList) {
+		rules = append(rules, jsonl.Fields[string](item))
 	}
 	return rules
 }
 
 // add puts in the hooks and permissions that are missing or out of date.
-func (s *settingsFile) add(line string) error {
+func (s *settingsFile) add(program string) error {
+	line := Line(program, s.spec.Arguments...)
 	fresh := !s.installed && !s.hasHook(s.isOurs)
-	for _, event := range hookedEvents {
+	for _, event := range s.spec.Events {
 		current := func(group hookGroup, hook hookCommand) bool {
-			return group.Matcher == event.matcher && hook.Command == line
+			return group.Matcher == event.Matcher && hook.Command == line
 		}
-		if s.removeHooks(event.name, current) {
+		if s.removeHooks(event.Name, current) {
 			continue
 		}
 		if err := s.addHook(event, line); err != nil {
@@ -175,9 +137,9 @@ func (s *settingsFile) add(line string) error {
 		}
 	}
 	s.receipt.Command = line
-	for _, rule := range allowed() {
+	for _, rule := range s.spec.Allowed {
 		if !slices.Contains(s.rules(), rule) {
-			if err := s.file.Append(allowList, json.RawMessage(`"`+rule+`"`)); err != nil {
+			if err := s.file.Append(s.spec.AllowList, json.RawMessage(`"`+rule+`"`)); err != nil {
 				return s.explain(err)
 			}
 		} else if fresh {
@@ -187,30 +149,26 @@ func (s *settingsFile) add(line string) error {
 	return nil
 }
 
-func (s *settingsFile) addHook(event hookedEvent, line string) error {
-	group, _ := json.Marshal(hookGroup{event.matcher, []hookCommand{{"command", line, hookTimeout}}}) // these always encode
-	return s.explain(s.file.Append("/hooks/"+event.name, group))
+func (s *settingsFile) addHook(event Event, line string) error {
+	hook := hookCommand{Type: "command", Command: line, Timeout: s.spec.Timeout, ContextLimit: s.spec.ContextLimit}
+	group, _ := json.Marshal(hookGroup{event.Matcher, []hookCommand{hook}}) // these always encode
+	return s.explain(s.file.Append("/hooks/"+event.Name, group))
 }
 
+// repoint makes the hooks that are there run another program.
 func (s *settingsFile) repoint(program string) error {
-	line := hookLine(program)
-	for _, event := range hookedEvents {
-		if len(s.ourHooks(event.name)) == 0 {
+	line := Line(program, s.spec.Arguments...)
+	for _, event := range s.spec.Events {
+		if len(s.ourHooks(event.Name)) == 0 {
 			continue
 		}
-		s.removeHooks(event.name, nil)
+		s.removeHooks(event.Name, nil)
 		if err := s.addHook(event, line); err != nil {
 			return err
 		}
 	}
 	s.receipt.Command = line
-	if s.installed {
-		if err := s.saveReceipt(); err != nil {
-			return err
-		}
-	}
-	_, err := s.save()
-	return err
+	return nil
 }
 
 // remove takes out what add put in, and reports whether there was anything.
@@ -219,8 +177,8 @@ func (s *settingsFile) remove() bool {
 		return false
 	}
 	for i, rule := range slices.Backward(s.rules()) {
-		if slices.Contains(allowed(), rule) && !slices.Contains(s.receipt.Theirs, rule) {
-			s.file.Remove(allowList, i)
+		if slices.Contains(s.spec.Allowed, rule) && !slices.Contains(s.receipt.Theirs, rule) {
+			s.file.Remove(s.spec.AllowList, i)
 		}
 	}
 	for _, event := range s.file.Keys("/hooks") {
@@ -238,7 +196,21 @@ func (s *settingsFile) save() (changed bool, err error) {
 	return !safefile.Holds(s.path, data), safefile.Write(s.path, data, safefile.Public)
 }
 
-func (s *settingsFile) saveReceipt() error {
-	s.receipt.Receipt = s.file.Receipt
-	return safefile.Save(s.receiptPath, s.receipt)
+// hookLines returns the commands of all hooks in the text of a settings file.
+func hookLines(text string) (lines []string) {
+	type hook struct {
+		Command string
+		Args    []string
+	}
+	type file struct {
+		Hooks map[string][]struct{ Hooks []hook }
+	}
+	for _, groups := range jsonl.Fields[file](json.RawMessage(text)).Hooks {
+		for _, group := range groups {
+			for _, hook := range group.Hooks {
+				lines = append(lines, hook.Command+" "+strings.Join(hook.Args, " "))
+			}
+		}
+	}
+	return lines
 }
