@@ -45,6 +45,9 @@ func (h *hook) takeSummary(ctx context.Context, hasRecords bool) string {
 	if !h.asksSummariser() {
 		block = nil
 	}
+	if block != nil && h.narrow != nil {
+		block.Findings = h.narrow(block.Findings)
+	}
 	if hasRecords { // without them, what was kept before would be lost
 		h.check("taking in the summariser's answer", history.Judge(ctx, h.memory, h.journal, block))
 	}

@@ -33,6 +33,9 @@ type hook struct {
 	guide    *guide.Guide   // from consult on
 	memory   *memory.Memory // from open on, until the process ends
 
+	// narrow, if it is not nil, picks the summariser's findings that are about this repository.
+	narrow func([]session.Finding) []session.Finding
+
 	*outcome
 }
 
@@ -48,11 +51,13 @@ type outcome struct {
 func newHook(client agent.Client, e agent.Event, repo *gitstore.Repo) *hook {
 	return &hook{
 		Event: e, client: client, repo: repo,
-		who:      session.NewAgent(cmp.Or(e.Session, "unknown"), e.Sub),
+		who:      session.NewAgent(sessionOf(e), e.Sub),
 		delivery: deliver.New(client.Room(e)),
 		outcome:  &outcome{lastStep: "reading the event"},
 	}
 }
+
+func sessionOf(e agent.Event) string { return cmp.Or(e.Session, "unknown") }
 
 // check notes how a step ended, and reports whether it worked.
 func (o *outcome) check(step string, err error) bool {

@@ -50,6 +50,9 @@ func RunFor(clientName, eventName string, stdin io.Reader, stdout io.Writer) {
 	}
 	repo, _ := guard(inputDeadline, func(ctx context.Context) (*gitstore.Repo, error) { return findRepo(ctx, event), nil })
 	if repo == nil {
+		if readErr == nil {
+			runInFolder(client, event, stdout, began)
+		}
 		return
 	}
 	if readErr != nil {
@@ -63,13 +66,17 @@ func RunFor(clientName, eventName string, stdin io.Reader, stdout io.Writer) {
 		_, err := stdout.Write(client.Encode(event, reply))
 		h.check("replying", err)
 	}
-	// The worker is woken last, so that it does not compete with the hook.
+	h.finish(began, reply)
+}
+
+// finish wakes the worker, last so that it does not compete with the hook, and logs the run.
+func (h *hook) finish(began time.Time, reply agent.Reply) {
 	if h.wantsWorker.Load() || errors.Is(h.failures(), context.DeadlineExceeded) {
-		h.check("waking the worker", worker.Wake(repo))
+		h.check("waking the worker", worker.Wake(h.repo))
 	}
-	run := faillog.Run{Event: event.Name, Time: began, Took: time.Since(began)}
-	h.check("noting the run", faillog.Note(repo, faillog.Injection{Run: run, Agent: h.who.String(), Text: reply.Text}))
-	faillog.Write(repo, event.Name, h.failures())
+	run := faillog.Run{Event: h.Name, Time: began, Took: time.Since(began)}
+	h.check("noting the run", faillog.Note(h.repo, faillog.Injection{Run: run, Agent: h.who.String(), Text: reply.Text}))
+	faillog.Write(h.repo, h.Name, h.failures())
 }
 
 // run calls a handler, and returns what it chose to say. That is nothing if it did not finish.
@@ -121,25 +128,4 @@ func guard[T any](limit time.Duration, work func(context.Context) (T, error)) (T
 		var nothing T
 		return nothing, fmt.Errorf("gave up after %s: %w", limit, context.DeadlineExceeded)
 	}
-}
-
-// findRepo returns the repository that an event belongs to, or nil if that one
-// is not set up. The agent's directory says which work tree, but an agent that
-// has wandered out of the project still works for it.
-func findRepo(ctx context.Context, e agent.Event) *gitstore.Repo {
-	enabled := func(dir string) *gitstore.Repo {
-		if repo, err := gitstore.Find(ctx, dir); err == nil && repo.Enabled() {
-			return repo
-		}
-		return nil
-	}
-	here := enabled(e.Dir) // "" is the process's own directory
-	if e.Project == "" || e.Project == e.Dir {
-		return here
-	}
-	project := enabled(e.Project)
-	if project == nil || (here != nil && here.StateDir() == project.StateDir()) {
-		return here
-	}
-	return project
 }

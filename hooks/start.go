@@ -20,6 +20,8 @@ import (
 // This many tokens keep any know.budget under the limit on a hook's output.
 const maxBriefing = 2300
 
+const charactersPerToken = 4
+
 // start briefs an agent whose session has begun, been resumed or been compacted.
 func start(ctx context.Context, h *hook) {
 	// What may be slow gets less time than the hook, so that it costs a line and not the briefing.
@@ -27,7 +29,7 @@ func start(ctx context.Context, h *hook) {
 	defer cancel()
 	status := snapshot.StartStatus(patience, h.repo)
 	catalog := meanwhile(func() *ways.Catalog { return h.prepareWays(ctx) })
-	request := snapshot.Request{MaxBudget: maxBriefing}
+	request := snapshot.Request{MaxBudget: min(maxBriefing, h.delivery.Capacity()/charactersPerToken)}
 
 	complete := h.openOrEmpty(ctx, patience)
 	if h.memory == nil {

@@ -4,6 +4,7 @@
 package deliver
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/agent"
@@ -90,6 +91,15 @@ func (d *Delivery) Fit(p *Part, text string) string {
 		d.left -= d.Cost(text)
 	}
 	return text
+}
+
+// Omit takes out the parts that other deliveries of the same reply have too.
+func (d *Delivery) Omit(others ...*Delivery) {
+	for _, other := range others {
+		for _, theirs := range other.parts {
+			d.parts = slices.DeleteFunc(d.parts, func(p *Part) bool { return p.Body == theirs.Body })
+		}
+	}
 }
 
 // Reply returns all that has been added. Its text is "" if that is nothing.

@@ -127,3 +127,24 @@ func Names(members []Member) string {
 	}
 	return strings.Join(names, ", ")
 }
+
+// MemberOf reports whether a work tree lies below a folder, or is linked to from there.
+func MemberOf(ctx context.Context, folder string, repo *gitstore.Repo) (Member, bool) {
+	if resolved, err := filepath.EvalSymlinks(folder); err == nil {
+		folder = resolved
+	}
+	if name, err := filepath.Rel(folder, repo.Root()); err == nil && filepath.IsLocal(name) {
+		return Member{repo, filepath.ToSlash(name)}, true
+	}
+	for _, member := range Members(ctx, folder) {
+		if member.IsRoot(repo.Root()) {
+			return member, true
+		}
+	}
+	return Member{}, false
+}
+
+// Has reports whether a work tree is among the members.
+func Has(members []Member, wanted Member) bool {
+	return slices.ContainsFunc(members, func(member Member) bool { return member.IsRoot(wanted.Root()) })
+}

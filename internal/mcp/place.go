@@ -66,7 +66,7 @@ func setUpIn(ctx context.Context, dirs []string) (members []layout.Member) {
 			found = layout.Members(ctx, dir)
 		}
 		for _, member := range found {
-			if !slices.ContainsFunc(members, func(known layout.Member) bool { return known.IsRoot(member.Root()) }) {
+			if !layout.Has(members, member) {
 				members = append(members, member)
 			}
 		}

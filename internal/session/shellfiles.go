@@ -5,6 +5,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
@@ -38,4 +39,23 @@ func ShellFiles(repo *gitstore.Repo, call agent.Call) (files []string) {
 		}
 	}
 	return files
+}
+
+// ShellPlaces returns the paths that may say where a command works, the most telling first:
+// those that it changes to, the directory that it is run in, and its first few arguments.
+func ShellPlaces(line string) []string {
+	const most = 20
+	var changedTo, arguments []string
+	for _, c := range simpleCommands(line) {
+		for i, word := range c.words {
+			if i > 0 && oneOf(c.words[i-1], "cd pushd Set-Location Push-Location -C") {
+				changedTo = append(changedTo, word)
+			} else if i > 0 || strings.ContainsAny(word, `/\`) {
+				arguments = append(arguments, word)
+			}
+		}
+		arguments = append(arguments, c.redirects...)
+	}
+	places := slices.Concat(changedTo, []string{"."}, arguments)
+	return places[:min(len(places), most)]
 }
