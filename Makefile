@@ -5,13 +5,18 @@ DATADIR ?= $(PREFIX)/share
 GOLANGCI_LINT_VERSION := v2.15.0
 GORELEASER_VERSION := v2.17.0
 CLAUDE_CODE_VERSION := 2.1.358
+CODEX_VERSION := 0.177.3
+GEMINI_CLI_VERSION := 0.72.0
+OPENCODE_VERSION := 1.19.5
+COPILOT_CLI_VERSION := 1.0.102
 NEW_GIT_VERSION := 2.56
 
 PROGRAM := .build/git-know
 LINTER := .build/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 GORELEASER ?= .build/goreleaser-$(GORELEASER_VERSION)/goreleaser
 NEW_GIT ?= .build/git-$(NEW_GIT_VERSION)
-CLIENT := .build/claude-code-$(CLAUDE_CODE_VERSION)
+CLIENTS := $(addprefix .build/,claude-code-$(CLAUDE_CODE_VERSION) codex-$(CODEX_VERSION) gemini-cli-$(GEMINI_CLI_VERSION) \
+	opencode-$(OPENCODE_VERSION) copilot-cli-$(COPILOT_CLI_VERSION))
 
 BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
 
@@ -69,11 +74,19 @@ lint: $(LINTER)
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
-e2e: build $(CLIENT)/installed
-	E2E_PROGRAM="$(CURDIR)/$(PROGRAM)" E2E_CLIENT="$(CURDIR)/$(CLIENT)" go test -tags e2e -count=1 -v ./internal/dev/e2e
+# E2E_FLAGS go to go test, such as -run /codex, or -artifacts to keep what the model was sent.
+e2e: build $(CLIENTS:%=%/installed)
+	E2E_PROGRAM="$(CURDIR)/$(PROGRAM)" E2E_CLIENTS="$$(printf '%s:' $(CLIENTS:%="$(CURDIR)/%"))" \
+		go test -tags e2e -count=1 -timeout 30m -v ./internal/dev/e2e $(E2E_FLAGS)
 
-$(CLIENT)/installed:
-	npm install --prefix $(CLIENT) --ignore-scripts --no-audit --no-fund @anthropic-ai/claude-code@$(CLAUDE_CODE_VERSION)
+.build/claude-code-%/installed: PACKAGE = @anthropic-ai/claude-code@$(CLAUDE_CODE_VERSION)
+.build/codex-%/installed: PACKAGE = @openai/codex@$(CODEX_VERSION)
+.build/gemini-cli-%/installed: PACKAGE = @google/gemini-cli@$(GEMINI_CLI_VERSION)
+.build/opencode-%/installed: PACKAGE = opencode-ai@$(OPENCODE_VERSION)
+.build/copilot-cli-%/installed: PACKAGE = @github/copilot@$(COPILOT_CLI_VERSION)
+
+$(CLIENTS:%=%/installed):
+	npm install --prefix $(@D) --engine-strict --ignore-scripts --no-audit --no-fund $(PACKAGE)
 	touch $@
 
 bench: build

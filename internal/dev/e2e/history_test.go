@@ -50,9 +50,7 @@ func TestAKilledSessionOutlivesItsTranscript(t *testing.T) {
 	r := newRig(t)
 	r.launch(".")
 	r.say("Find out why the nightly build breaks.", bash("echo looking"), reply{text: conclusion})
-	r.Check(r.client.Process.Kill())
-	_ = r.client.Wait() // it reports the kill
-	r.client = nil
+	r.process.kill()
 	r.Check(os.RemoveAll(filepath.Join(r.Home, ".claude", "projects")))
 
 	r.holds(r.Know("search", "zlib"), conclusion)

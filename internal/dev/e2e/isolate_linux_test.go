@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 func enterNamespace() error {
 	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
 	cmd.Env = []string{"E2E_ISOLATED=1"}
-	for _, name := range []string{"E2E_PROGRAM", "E2E_CLIENT", "PATH", "TMPDIR"} {
+	for _, name := range []string{"E2E_PROGRAM", "E2E_CLIENTS", "PATH", "TMPDIR"} {
 		cmd.Env = append(cmd.Env, name+"="+os.Getenv(name))
 	}
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr

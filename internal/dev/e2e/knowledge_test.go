@@ -51,9 +51,9 @@ func (c *compiler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case c.status != 0:
 		http.Error(w, `{"type":"error","error":{"type":"api_error","message":"scripted"}}`, c.status)
 	case json.Valid([]byte(c.answer)):
-		(&model{}).stream(w, body.Model, reply{tool: "StructuredOutput", input: json.RawMessage(c.answer)}, "")
+		answerMessages(w, request{model: body.Model}, reply{tool: "StructuredOutput", input: json.RawMessage(c.answer)})
 	default:
-		(&model{}).stream(w, body.Model, reply{}, c.answer)
+		answerMessages(w, request{model: body.Model}, reply{text: c.answer})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -20,7 +21,8 @@ type reply struct {
 	tool   string
 	input  json.RawMessage
 	text   string  // "ok" if it is empty
-	tokens int     // the size of context to report; near the window's, the client compacts
+	tokens int     // the size of context to report
+	fills  bool    // report a size at which the client compacts
 	also   []reply // further calls in the same turn
 }
 
@@ -29,23 +31,87 @@ func together(calls ...reply) reply {
 	return calls[0]
 }
 
-// A request is what the client sent, as one text.
-type request struct {
-	text     string
-	subagent bool
+// argument returns a field of a call's input.
+func (r reply) argument(name string) string {
+	var fields map[string]string
+	_ = json.Unmarshal(r.input, &fields) // scratch.Object made it
+	return fields[name]
 }
 
-// A model is a Messages API that plays a script.
+// A request is what the client sent, in no format's words.
+type request struct {
+	text     string // all of it but the tools
+	question string // the last message from the user's side
+	model    string
+	hasTools bool
+	subagent bool
+	whole    bool // its answer is not to be streamed
+	opaque   bool // it asks the server for a summary that the client cannot read
+	serial   int  // for the ids in the answer
+}
+
+func (r *request) add(role string, message json.RawMessage) {
+	r.text += flatten(message)
+	if role == "user" {
+		r.question = flatten(message)
+	}
+}
+
+// A wire is one format of requests and answers.
+type wire struct {
+	path   string // how the URL's ends
+	read   func(r *http.Request) (request, error)
+	answer func(w http.ResponseWriter, sent request, next reply)
+}
+
+// habits are what the model must know of a client.
+type habits struct {
+	wire        wire
+	summarising func(request) bool // whether it asks for a compaction's summary
+	summaryForm string             // a format for that summary
+	usual, full int                // sizes of context: one to report, and one at which it compacts
+	translate   func(reply) reply  // a call of Bash, Read or Write, as a call of its own tool
+}
+
+// A model plays a script.
 type model struct {
+	log io.Writer // of every request
+
 	mu       sync.Mutex
+	client   habits
 	scripts  map[bool][]reply // by whether a subagent is asking
-	requests []request
-	summed   int // how many compactions it has answered
+	requests []request        // of the present turn
+	summed   int              // how many summaries it has written
 	serial   int
 	answer   string // the block at the end of each summary, if any
 	question string // the last request for a summary
 	// firstOfSubagents is the reply to each subagent that has made no call yet, where one script cannot serve several.
 	firstOfSubagents reply
+}
+
+func (m *model) adopt(client habits) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.client = client
+}
+
+// play sets the replies for a new turn.
+func (m *model) play(main, sub []reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.scripts, m.requests = map[bool][]reply{false: main, true: sub}, nil
+}
+
+func (m *model) unused() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.scripts[false]) + len(m.scripts[true])
+}
+
+func (m *model) sent() []request {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.requests
 }
 
 func (m *model) answerWith(lines string) {
@@ -60,14 +126,53 @@ func (m *model) lastQuestion() string {
 	return m.question
 }
 
-type messagesBody struct {
-	Model    string
-	System   json.RawMessage
-	Tools    []json.RawMessage
-	Messages []struct {
-		Role    string
-		Content json.RawMessage
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !strings.HasSuffix(r.URL.Path, m.client.wire.path) {
+		http.NotFound(w, r)
+		return
 	}
+	sent, err := m.client.wire.read(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	m.serial++
+	sent.serial = m.serial
+	fmt.Fprintf(m.log, "######## request %d\n%s\n", sent.serial, sent.text)
+
+	next := m.choose(sent)
+	next.text = cmp.Or(next.text, "ok")
+	next.tokens = cmp.Or(next.tokens, m.client.usual)
+	if next.fills {
+		next.tokens = m.client.full
+	}
+	if next.tool != "" && m.client.translate != nil {
+		call := m.client.translate(next)
+		next.tool, next.input = call.tool, call.input
+	}
+	m.client.wire.answer(w, sent, next)
+}
+
+func (m *model) choose(sent request) reply {
+	if m.client.summarising(sent) {
+		m.question = sent.question
+		m.summed++
+		return reply{text: fmt.Sprintf(cmp.Or(m.client.summaryForm, "%s"), summary+m.answer)}
+	}
+	if !sent.hasTools { // the client's own business, such as naming the session
+		return reply{}
+	}
+	m.requests = append(m.requests, sent)
+	if script := m.scripts[sent.subagent]; len(script) > 0 {
+		m.scripts[sent.subagent] = script[1:]
+		return script[0]
+	}
+	if sent.subagent && !strings.Contains(sent.text, "tool_result") {
+		return m.firstOfSubagents
+	}
+	return reply{}
 }
 
 // flatten returns all the strings in a JSON value, a line each.
@@ -84,60 +189,21 @@ func flatten(value json.RawMessage) string {
 	}
 }
 
-func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	var body messagesBody
-	if r.URL.Path != "/v1/messages" || json.NewDecoder(r.Body).Decode(&body) != nil {
-		http.NotFound(w, r)
-		return
-	}
-	sent, lastFromUser := request{flatten(body.System), r.Header.Get("x-claude-code-agent-id") != ""}, ""
-	for _, message := range body.Messages {
-		if sent.text += flatten(message.Content); message.Role == "user" {
-			lastFromUser = flatten(message.Content)
-		}
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	next, text := reply{}, "ok"
-	switch script := m.scripts[sent.subagent]; {
-	case strings.Contains(lastFromUser, "create a detailed summary"):
-		text = "<summary>" + summary + m.answer + "</summary>"
-		m.question = lastFromUser
-		m.summed++
-	case len(body.Tools) == 0: // the client's own business, such as naming the session
-	default:
-		m.requests = append(m.requests, sent)
-		if len(script) > 0 {
-			next, m.scripts[sent.subagent] = script[0], script[1:]
-		} else if sent.subagent && !strings.Contains(sent.text, "tool_result") {
-			next = m.firstOfSubagents
-		}
-	}
-	m.serial++
-	m.stream(w, body.Model, next, cmp.Or(next.text, text))
+// An object is a JSON object in the making.
+type object = map[string]any
+
+func encode(value any) json.RawMessage {
+	data, _ := json.Marshal(value) // the tests give only what encodes
+	return data
 }
 
-func (m *model) stream(w http.ResponseWriter, name string, next reply, text string) {
-	quote := func(s string) string {
-		quoted, _ := json.Marshal(s)
-		return string(quoted)
-	}
+// streamEvents answers with server-sent events.
+func streamEvents(w http.ResponseWriter, events ...object) {
 	w.Header().Set("Content-Type", "text/event-stream")
-	send := func(event, format string, args ...any) {
-		fmt.Fprintf(w, "event: %s\ndata: {\"type\":%[1]q%s}\n\n", event, fmt.Sprintf(format, args...))
-	}
-	usage, stop := fmt.Sprintf(`{"input_tokens":%d,"output_tokens":10}`, max(next.tokens, 1000)), "end_turn"
-	send("message_start", `,"message":{"id":"msg_%024d","type":"message","role":"assistant","model":%q,"content":[],"usage":%s}`, m.serial, name, usage)
-	for i, part := range append([]reply{next}, next.also...) {
-		block, delta := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(text)+`}`
-		if part.tool != "" {
-			block = fmt.Sprintf(`{"type":"tool_use","id":"toolu_%022d%02d","name":%q,"input":{}}`, m.serial, i, part.tool)
-			delta, stop = `{"type":"input_json_delta","partial_json":`+quote(string(part.input))+`}`, "tool_use"
+	for _, event := range events {
+		if name, named := event["type"]; named {
+			fmt.Fprintf(w, "event: %s\n", name)
 		}
-		send("content_block_start", `,"index":%d,"content_block":%s`, i, block)
-		send("content_block_delta", `,"index":%d,"delta":%s`, i, delta)
-		send("content_block_stop", `,"index":%d`, i)
+		fmt.Fprintf(w, "data: %s\n\n", encode(event))
 	}
-	send("message_delta", `,"delta":{"stop_reason":%q},"usage":%s`, stop, usage)
-	send("message_stop", "")
 }

@@ -9,8 +9,6 @@ import (
 	"path"
 	"strings"
 	"testing"
-
-	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
 // way writes a way whose body is its mark.
@@ -57,7 +55,7 @@ func TestEveryKindOfTriggerReachesTheModel(t *testing.T) {
 	r.wantWays(request, 1, "start")
 	r.wantWays(request, 0, "keyword", "meaning", "command", "file", "tool", "exists", "full", "after")
 	request = r.say("Give the ledger a new column in its schema.",
-		bash("true && git status"), r.write("export/csv.go"), reply{tool: "Read", input: scratch.Object("file_path", r.Path("export/csv.go"))})
+		bash("true && git status"), r.write("export/csv.go"), r.read("export/csv.go"))
 	r.wantWays(request, 1, "keyword", "meaning", "command", "file", "tool", "macro", "after")
 	r.holds(request, mark("macro")+"\nOn branch main.")
 	r.wantWays(request, 0, "exists", "full", "elsewhere")
