@@ -13,7 +13,7 @@ import (
 type copilot struct{ acp }
 
 func (c *copilot) configure(r *rig) habits {
-	c.acp = acp{r: r, command: []string{"copilot", "--acp", "--allow-all-tools"}}
+	c.acp = acp{r: r, command: []string{"copilot", "--acp", "--allow-all-tools", "--allow-all-paths"}}
 	r.linkPinned("copilot", "@github/copilot-*/copilot")
 	r.Write(filepath.Join(r.Home, ".copilot/config.json"), string(encode(object{"trustedFolders": []string{r.Repo}})))
 	r.env = append(r.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=claude-sonnet-4.6",
@@ -23,9 +23,10 @@ func (c *copilot) configure(r *rig) habits {
 		summarising: func(sent request) bool {
 			return strings.Contains(sent.question, "detailed summary of the conversation")
 		},
-		usual:     20_000,
-		full:      195_000,
-		translate: copilotCall,
+		usual:        20_000,
+		full:         195_000,
+		translate:    copilotCall,
+		awaitSummary: `until grep -q '^{"type":"session.compaction_complete"' ~/.copilot/session-state/*/events.jsonl; do sleep 0.05; done`,
 	}
 }
 

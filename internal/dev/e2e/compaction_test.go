@@ -48,9 +48,7 @@ func TestThreeCompactionsLoseNothing(t *testing.T) {
 	check(2, r.say("And on.", bash("true"), overflow()))
 	r.say("/compact")
 	check(3, r.say("Once more."))
-	if status := r.Git("status", "--porcelain", "-uall"); status != "?? export/csv.go\n" {
-		t.Errorf("git status shows more than the agent's file:\n%s", status)
-	}
+	r.wantStatus("?? export/csv.go\n")
 }
 
 func TestClearAndRestartPointBackWithoutQuoting(t *testing.T) {

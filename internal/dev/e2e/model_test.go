@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -71,6 +72,8 @@ type habits struct {
 	summaryForm string             // a format for that summary
 	usual, full int                // sizes of context: one to report, and one at which it compacts
 	translate   func(reply) reply  // a call of Bash, Read or Write, as a call of its own tool
+	// awaitSummary is a command that lasts until the first summary is in place, if the client compacts in the background.
+	awaitSummary string
 }
 
 // A model plays a script.
@@ -111,7 +114,13 @@ func (m *model) unused() int {
 func (m *model) sent() []request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.requests
+	return slices.Clone(m.requests)
+}
+
+func (m *model) summaries() int {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.summed
 }
 
 func (m *model) answerWith(lines string) {

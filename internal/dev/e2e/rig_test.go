@@ -130,10 +130,8 @@ func (r *rig) sayWithSubagent(prompt string, main, sub []reply) map[bool]string 
 
 func (r *rig) wantCompactions(n int) {
 	r.t.Helper()
-	r.model.mu.Lock()
-	defer r.model.mu.Unlock()
-	if r.model.summed != n {
-		r.t.Fatalf("the client has compacted %d times, want %d", r.model.summed, n)
+	if summed := r.model.summaries(); summed != n {
+		r.t.Fatalf("the client has compacted %d times, want %d", summed, n)
 	}
 }
 
@@ -166,6 +164,25 @@ func (r *rig) lacks(text string, unwanted ...string) {
 		}
 	}
 }
+
+func (r *rig) wantStatus(want string) {
+	r.t.Helper()
+	if status := r.Git("status", "--porcelain", "-uall"); status != want {
+		r.t.Errorf("git status shows:\n%swant:\n%s", status, want)
+	}
+}
+
+func (r *rig) holdsOnce(text string, wanted ...string) {
+	r.t.Helper()
+	for _, part := range wanted {
+		if n := strings.Count(text, part); n != 1 {
+			r.t.Errorf("%q is %d times in:\n%s", part, n, text[max(0, len(text)-3000):])
+		}
+	}
+}
+
+// firstRequest returns the first of the last turn.
+func (r *rig) firstRequest() string { return r.model.sent()[0].text }
 
 // Scripts name tools as Claude Code does. The habits of another client turn them into its own.
 

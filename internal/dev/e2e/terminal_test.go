@@ -34,9 +34,9 @@ func (r *rig) openTerminal(dir, name string, args ...string) *terminal {
 	s.keyboard, err = pty.StartWithSize(s.cmd, &pty.Winsize{Cols: width, Rows: height})
 	r.Check(err)
 	r.process = s.process
-	r.t.Cleanup(func() { r.Check(s.keyboard.Close()) })
 	go func() {
 		_, _ = io.Copy(s, s.keyboard) // it fails when the client has gone
+		_ = s.keyboard.Close()
 		close(s.changed)
 	}()
 	go func() { _, _ = io.Copy(s.keyboard, s.screen) }() // the answers to the client's questions

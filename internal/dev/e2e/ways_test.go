@@ -114,7 +114,7 @@ func TestSubagentsStartedTogetherHaveTheirOwnWaysAfterOneCall(t *testing.T) {
 	r.model.firstOfSubagents = bash("true")
 	r.say("Delegate them all.", together(calls...))
 	last := map[string]string{}
-	for _, sent := range r.model.requests {
+	for _, sent := range r.model.sent() {
 		for _, name := range names {
 			if sent.subagent && strings.Contains(sent.text, "Check the "+name+".") {
 				last[name] = sent.text
