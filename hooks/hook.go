@@ -131,6 +131,7 @@ func (h *hook) ofMainAgent() *hook {
 	e := h.Event
 	e.Sub = ""
 	e.Window = 0
+	e.Transcript = "" // which may be the subagent's
 	main := newHook(h.client, e, h.repo)
 	main.outcome = h.outcome
 	return main

@@ -28,7 +28,7 @@ func prompt(ctx context.Context, h *hook) {
 	})
 
 	h.lock(ctx)
-	h.record(event)
+	h.record(append(session.Called(ctx, h.repo, h.Call), event)...)
 	h.recordSteps(request)
 	h.delivery.Epoch++
 	h.delivery.Dispatches = nil // every call so far has either started its subagent or been refused

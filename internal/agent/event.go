@@ -40,7 +40,7 @@ type Event struct {
 
 	Dir        string // where the agent is now
 	Project    string // where it was started, if the client says
-	Transcript string // of the session
+	Transcript string // of the session or, if OfSubagent knows that, of the subagent
 	Window     int    // the size of the context in tokens, if the client says
 
 	Source Source // of a Start
@@ -50,7 +50,8 @@ type Event struct {
 	Text string
 	// Certain says that the Text of a Summarised event is a summary whether or not a MayCompact came first.
 	Certain bool
-	Call    Call
+	// Call is that of a tool's event, or the one that proposed the plan which a Prompt approves.
+	Call Call
 
 	Payload []byte // as the client sent it, for the user's scripts
 }

@@ -26,6 +26,8 @@ type Setup struct {
 	Inspect func(ctx context.Context, repo *gitstore.Repo) ([]Installation, error)
 	// OffSwitch names the setting behind Installation.Disabled.
 	OffSwitch string
+	// RunsTwice says that the client handles each event twice if both scopes have the same hooks.
+	RunsTwice bool
 
 	// SettingsFiles lists the files that may hold anybody's hooks for a project's directory.
 	SettingsFiles func(project string) []string
@@ -80,6 +82,7 @@ type Installation struct {
 	Missing  []string // of a file that we installed in, the events whose hook is gone or out of date
 	Newer    []string // and those without a hook that an earlier release did without, too
 	Stale    []string // the files of our own that are gone or out of date
+	Awaits   string   // the step that the user has yet to take before the client runs the hooks
 	Disabled *bool    // whether it switches all hooks off, if it says
 	Knowhook bool     // it has knowhook's hooks
 

@@ -21,6 +21,9 @@ type Transcripts struct {
 
 	// Usage says how full the context was at the last reply. Window is its size, if an event has said.
 	Usage func(path string, ofSubagent bool, window int) Usage
+
+	// The rest are nil for a client whose transcripts do not say.
+
 	// StartedBy returns the id of the call that started a subagent, or "" until the client has written that down.
 	StartedBy func(subagentPath string) string
 	// SameReply reports whether the model asked for two calls at once. It may wait for the client to write them down.

@@ -95,7 +95,10 @@ func (e *exam) checkClient(client agent.Client, files []agent.Installation) {
 		}
 	}
 	slices.Sort(programs)
-	if len(slices.Compact(programs)) > 1 {
+	if client.Setup.RunsTwice && len(programs) > 1 {
+		e.report(Warning, "%s has the hooks in both scopes, so each event is handled twice", client.Title).Advice =
+			"keep one: `git know uninstall " + client.Name + "` takes this repository's out"
+	} else if len(slices.Compact(programs)) > 1 {
 		e.report(Warning, "the hooks are installed with different lines, so each event is handled more than once").Advice =
 			"keep one scope, or run " + installCommand(client, agent.Local) + " again for each"
 	}
@@ -122,6 +125,9 @@ func (e *exam) checkInstallation(client agent.Client, in agent.Installation) (ru
 		// They are not put back unasked: the user may have taken them out on purpose.
 		e.report(Fault, "%s lacks the current hook for %s", path, strings.Join(in.Missing, ", ")).Advice =
 			"run " + installCommand(client, in.Scope)
+	}
+	if in.Awaits != "" {
+		e.report(Warning, "%s does not yet run the hooks in %s", client.Title, path).Advice = in.Awaits
 	}
 	for _, file := range in.Stale {
 		e.report(Warning, "%s is missing or out of date", e.short(file)).Advice = "run " + installCommand(client, in.Scope)

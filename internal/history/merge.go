@@ -91,6 +91,9 @@ func combine(heard, read session.Step) session.Step {
 	heard.Branch = cmp.Or(heard.Branch, read.Branch)
 	if heard.Ran != nil && read.Ran != nil {
 		heard.Ran.Commit = cmp.Or(heard.Ran.Commit, read.Ran.Commit)
+		if heard.Ran.Outcome == "" && read.Ran.Outcome != "" { // the hook came before the exit status was written
+			heard.Ran.Outcome, heard.Ran.Errors = read.Ran.Outcome, read.Ran.Errors
+		}
 	}
 	return heard
 }

@@ -81,6 +81,9 @@ func StepsOf(repo *gitstore.Repo, call agent.Call, events []Event) (steps []Step
 	switch {
 	case call.Tool == agent.Shell:
 		add(turn.Step{Ran: runOf(call, events[0].Ran)})
+		for _, file := range FilesOf(repo, call) { // which the client says that the command read
+			add(turn.Step{Read: file})
+		}
 	case call.Outcome == agent.Failed:
 	case call.Tool == agent.Delegate:
 		add(Reported(call.Output, call.Time).Step)

@@ -19,12 +19,18 @@ func (j *Journal) Usage() agent.Usage {
 }
 
 // StartedBy returns the id of the call that started a subagent, or "" while that is not known.
-func (j *Journal) StartedBy() string { return j.transcripts().StartedBy(j.State.Transcript.Path) }
+func (j *Journal) StartedBy() string {
+	if startedBy := j.transcripts().StartedBy; startedBy != nil {
+		return startedBy(j.State.Transcript.Path)
+	}
+	return ""
+}
 
 // SameReply reports whether the model asked for two calls at once, so that it
 // had not seen the first one's result when it made the second.
 func (j *Journal) SameReply(ctx context.Context, first, second string) bool {
-	return j.transcripts().SameReply(ctx, j.State.Transcript.Path, first, second)
+	sameReply := j.transcripts().SameReply
+	return sameReply != nil && sameReply(ctx, j.State.Transcript.Path, first, second)
 }
 
 // ReadTranscript spools what hooks cannot tell, from where the last call

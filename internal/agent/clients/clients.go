@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/claude"
+	"github.com/git-know/git-know/internal/agent/codex"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -17,6 +18,7 @@ func All() []agent.Client { return slices.Clone(table()) }
 var table = sync.OnceValue(func() []agent.Client {
 	return []agent.Client{
 		claude.Client(),
+		codex.Client(),
 	}
 })
 

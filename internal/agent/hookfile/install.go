@@ -30,6 +30,11 @@ func (l Layout) install(ctx context.Context, repo *gitstore.Repo, scope agent.Sc
 	if l.Notes != nil {
 		plan.Notes = l.Notes(scope)
 	}
+	if l.RunsTwice {
+		for _, remains := range l.inOtherScope(treesOf(ctx, repo), scope) {
+			plan.Warnings = append(plan.Warnings, "each event will be handled twice, since "+remains)
+		}
+	}
 	plan.Apply = func() (changed bool, err error) {
 		for _, t := range targets {
 			wrote, err := t.write(program, t.withSettings)
@@ -162,16 +167,30 @@ func (l Layout) uninstall(trees []*gitstore.Repo, scope agent.Scope) (agent.Repo
 		}
 		report.Changed = report.Changed || changed
 	}
-	otherScope := agent.User
-	if scope == agent.User {
-		otherScope = agent.Local
-	}
-	others, _ := l.openAll(trees, otherScope) // a broken file there costs only its warning
-	if i := slices.IndexFunc(others, (*site).hasOurs); i >= 0 {
-		report.Warnings = append(report.Warnings, fmt.Sprintf("the hooks are still in %s; `git know uninstall %s --scope %s` takes those out",
-			others[i].hooksPath(), l.Client, otherScope))
-	}
+	report.Warnings = append(report.Warnings, l.inOtherScope(trees, scope)...)
 	return report, nil
+}
+
+// inOtherScope returns a warning if the other scope has our hooks.
+func (l Layout) inOtherScope(trees []*gitstore.Repo, scope agent.Scope) []string {
+	other := agent.User
+	if scope == agent.User {
+		other = agent.Local
+	}
+	sites, _ := l.openAll(trees, other) // a broken file there costs only its warning
+	i := slices.IndexFunc(sites, (*site).hasOurs)
+	if i < 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the hooks are still in %s; `git know uninstall %s --scope %s` takes those out", sites[i].hooksPath(), l.Client, other)}
+}
+
+// treesOf returns none for no repository, or if git cannot list them.
+func treesOf(ctx context.Context, repo *gitstore.Repo) (trees []*gitstore.Repo) {
+	if repo != nil {
+		trees, _ = repo.Worktrees(ctx)
+	}
+	return trees
 }
 
 // openAll returns the sites of a scope that can be read, and the error of the first that cannot and may hold hooks of ours.

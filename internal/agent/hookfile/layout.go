@@ -27,6 +27,8 @@ type Layout struct {
 
 	// Notes returns what install tells the user: a step that is theirs to take, and what was allowed.
 	Notes func(scope agent.Scope) []string
+	// RunsTwice says that the client runs a hook of both scopes even if their lines are the same.
+	RunsTwice bool
 }
 
 // A File is one that is wholly ours.
@@ -44,8 +46,6 @@ type Settings struct {
 	Arguments []string
 	// Timeout is in the client's unit. It is a backstop, well beyond every handler's own deadline.
 	Timeout float64
-	// ContextLimit, if it is not nil, is each hook's additionalContextLimit.
-	ContextLimit *int
 
 	// Allowed are the rules to add to the list at the JSON pointer AllowList.
 	AllowList string
@@ -59,6 +59,9 @@ type Event struct {
 	Name    string
 	Matcher string // its tools; "" is all of them
 	Newer   bool   // the first release did without it, and that release's hooks still work
+
+	Timeout      float64 // if it is not that of the other events
+	ContextLimit *int    // if it is not nil, the hook's additionalContextLimit
 }
 
 // Setup returns the part of a client's set-up that follows from its layout.
@@ -67,6 +70,7 @@ func (l Layout) Setup() agent.Setup {
 		Found:         l.found,
 		WorkingFiles:  l.workingFiles,
 		IsInstalledIn: l.isInstalledIn,
+		RunsTwice:     l.RunsTwice,
 		Install:       l.install,
 		Uninstall:     l.uninstall,
 		Inspect:       l.inspect,

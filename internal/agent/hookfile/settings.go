@@ -1,6 +1,7 @@
 package hookfile
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -150,7 +151,7 @@ func (s *settingsFile) add(program string) error {
 }
 
 func (s *settingsFile) addHook(event Event, line string) error {
-	hook := hookCommand{Type: "command", Command: line, Timeout: s.spec.Timeout, ContextLimit: s.spec.ContextLimit}
+	hook := hookCommand{Type: "command", Command: line, Timeout: cmp.Or(event.Timeout, s.spec.Timeout), ContextLimit: event.ContextLimit}
 	group, _ := json.Marshal(hookGroup{event.Matcher, []hookCommand{hook}}) // these always encode
 	return s.explain(s.file.Append("/hooks/"+event.Name, group))
 }

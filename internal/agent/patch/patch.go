@@ -18,38 +18,44 @@ const (
 // A patch that was cut short gives the files that it has named so far.
 func Call(text string) agent.Call {
 	call := agent.Call{Name: agent.EditName, Tool: agent.Edit}
-	for _, f := range filesIn(text) {
+	for _, f := range filesIn(text[:min(len(text), maxBytes)]) {
 		call.Paths = append(call.Paths, f.path)
-		call.Parts = append(call.Parts, agent.Change{Removed: joined(f.removed), Added: joined(f.added)})
+		call.Parts = append(call.Parts, Lines(strings.Join(f.hunks, "")))
 	}
 	return call
 }
 
-type file struct {
-	path           string
-	removed, added []string
+// Lines returns what the hunks of one file take out and put in.
+func Lines(hunks string) agent.Change {
+	var removed, added []string
+	for line := range strings.Lines(hunks) {
+		line = strings.TrimRight(line, "\r\n")
+		if text, ok := strings.CutPrefix(line, "+"); ok {
+			added = append(added, text)
+		} else if text, ok := strings.CutPrefix(line, "-"); ok {
+			removed = append(removed, text)
+		}
+	}
+	return agent.Change{Removed: joined(removed), Added: joined(added)}
 }
 
 func joined(lines []string) string { return strings.TrimSpace(strings.Join(lines, "\n")) }
 
+type file struct {
+	path  string
+	hunks []string
+}
+
 func filesIn(text string) (files []file) {
-	for line := range strings.Lines(text[:min(len(text), maxBytes)]) {
-		line = strings.TrimRight(line, "\r\n")
-		if path := pathIn(line); path != "" {
-			if len(files) == maxFiles {
-				break
-			}
+	for line := range strings.Lines(text) {
+		switch path := pathIn(line); {
+		case path != "" && len(files) == maxFiles:
+			return files
+		case path != "":
 			files = append(files, file{path: path})
-			continue
-		}
-		if len(files) == 0 {
-			continue
-		}
-		current := &files[len(files)-1]
-		if added, ok := strings.CutPrefix(line, "+"); ok {
-			current.added = append(current.added, added)
-		} else if removed, ok := strings.CutPrefix(line, "-"); ok {
-			current.removed = append(current.removed, removed)
+		case len(files) > 0:
+			current := &files[len(files)-1]
+			current.hunks = append(current.hunks, line)
 		}
 	}
 	return files
