@@ -73,9 +73,16 @@ func (r *Repo) exclude(paths []string) error {
 	return safefile.Write(file, []byte(theirs), safefile.Public)
 }
 
-// Disable undoes Enable, and keeps every record.
+// Disable undoes Enable, and keeps every record. If it is cut short, repeating it does the rest.
 func (r *Repo) Disable(ctx context.Context) error {
-	return errors.Join(safefile.Remove(r.enabledFile()), r.removeRefspecs(ctx), r.exclude(nil))
+	// The mark goes first, so that no hook puts back what follows. The excludes go last, and so show that work is left.
+	if err := safefile.Remove(r.enabledFile()); err != nil {
+		return err
+	}
+	if err := r.removeRefspecs(ctx); err != nil || !r.Excludes() {
+		return err
+	}
+	return r.exclude(nil)
 }
 
 // Refs lists the refs that hold records and notes, fetched ones included.
@@ -88,6 +95,9 @@ func (r *Repo) Refs(ctx context.Context) ([]string, error) {
 func (r *Repo) Purge(ctx context.Context) error {
 	refs, err := r.Refs(ctx)
 	if err != nil {
+		return err
+	}
+	if err := safefile.Remove(r.tipFile()); err != nil { // or a purge that is cut short would look like a loss
 		return err
 	}
 	for _, ref := range refs {

@@ -169,25 +169,3 @@ func (b blob) parse(file []byte) (Record, error) {
 	}
 	return record, err
 }
-
-// maxPacks is under the 50 at which `git gc --auto` would repack everything.
-const maxPacks = 30
-
-func (s *Store) packs(suffix string) []string {
-	dir := filepath.Join(s.dir, "objects", "pack")
-	return filesEnding(dir, suffix)
-}
-
-// Fragmented reports whether Consolidate has work to do. Every write leaves a small pack.
-func (s *Store) Fragmented() bool {
-	// Git 2.39 cannot repack part of a partial clone, so that is left to `git gc`.
-	return len(s.packs(".pack"))-len(s.packs(".keep")) > maxPacks && len(s.packs(".promisor")) == 0
-}
-
-// Consolidate joins the small packs. It leaves large ones alone and drops no object.
-func (s *Store) Consolidate(ctx context.Context) error { return s.repack(ctx, "--geometric=2") }
-
-func (s *Store) repack(ctx context.Context, how string) error {
-	_, err := s.git.run(ctx, "repack", "-d", "-l", "-q", how, "--no-write-bitmap-index")
-	return err
-}

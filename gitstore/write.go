@@ -23,15 +23,18 @@ const (
 )
 
 // A Writer holds the repository's write lock, which covers both stores.
-type Writer struct{ unlock func() }
+type Writer struct {
+	repo   *Repo
+	unlock func()
+}
 
-// Lock waits for other writers until ctx ends.
+// Lock waits for other writers until ctx ends, or the one at work shows no sign of life.
 func (r *Repo) Lock(ctx context.Context) (*Writer, error) {
 	unlock, err := safefile.Lock(ctx, filepath.Join(r.StateDir(), "write.lock"))
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{unlock}, nil
+	return &Writer{r, unlock}, nil
 }
 
 // Unlock lets the next writer in.
@@ -57,7 +60,19 @@ func (w *Writer) Append(ctx context.Context, s *Store, batch Batch) (before, aft
 		if err := s.create(ctx); err != nil {
 			return "", "", err
 		}
+		return s.commit(ctx, batch)
 	}
+	if err := s.repo.NoticeLoss(ctx, nil); err != nil {
+		return "", "", err
+	}
+	if before, after, err = s.commit(ctx, batch); err == nil {
+		_ = s.repo.noteTip(after) // the records are stored, and an older tip still tells of most losses
+	}
+	return before, after, err
+}
+
+// commit writes a batch, and tries again if git refuses.
+func (s *Store) commit(ctx context.Context, batch Batch) (before, after string, err error) {
 	for attempt := 1; ; attempt++ {
 		tip, err := s.Tip(ctx)
 		if err != nil {
@@ -103,6 +118,9 @@ func (s *Store) fastImport(ctx context.Context, stream *importStream) (string, e
 		"-c", "core.fsync=committed,reference",
 		"-c", "core.hooksPath="+os.DevNull,
 		"fast-import", "--quiet", "--done")
+	if !s.private {
+		cmd.Args = append(cmd.Args, "--export-pack-edges="+s.repo.packList())
+	}
 	var stderr bytes.Buffer
 	stream.WriteString("done\n")
 	cmd.Stdin, cmd.Stderr = stream, &stderr

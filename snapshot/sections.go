@@ -54,9 +54,11 @@ func (w *writer) projectPart(ctx context.Context) {
 	}
 	w.state(ctx)
 	w.findings(ctx)
-	notice, err := w.memory.SkippedNotice(ctx)
-	if w.note(err); notice != "" {
-		w.page.add(noticeLines, rankChange, notice)
+	for _, tell := range []func(context.Context) (string, error){w.memory.LossNotice, w.memory.SkippedNotice} {
+		notice, err := tell(ctx)
+		if w.note(err); notice != "" {
+			w.page.add(noticeLines, rankChange, notice)
+		}
 	}
 }
 

@@ -59,6 +59,9 @@ func Use(ctx context.Context, repo *gitstore.Repo, options Options, use func(*Ap
 	if !options.NoMerge {
 		a.catchUp(ctx)
 	}
+	loss, err := a.LossNotice(ctx)
+	a.warn(loss)
+	a.warnOf(err)
 	err = a.SyncView(ctx)
 	if err != nil && options.NeedsContextFile {
 		return err

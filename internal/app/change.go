@@ -149,6 +149,7 @@ func (a *App) Update(ctx context.Context, u memory.Update) error {
 
 // Edit runs git's editor on .context.yaml, and records what was changed in it.
 func (a *App) Edit(ctx context.Context, stdin io.Reader, stdout, stderr io.Writer) error {
+	_ = a.OpenView(ctx) // a broken file has been warned of, and the editor is how it is mended
 	if err := a.runEditor(ctx, a.ViewPath(), stdin, stdout, stderr); err != nil {
 		return fmt.Errorf("%w; the next command takes in whatever it saved", err)
 	}

@@ -44,6 +44,16 @@ func RefreshRules(ctx context.Context, m *memory.Memory) error {
 	return WriteRules(ctx, m, slices.DeleteFunc(clients.All(), hasNone)...)
 }
 
+// WriteUnstashedRules is WriteRules for a hook. It writes nothing while a stash holds the files, or `git stash pop` would fail.
+func WriteUnstashedRules(ctx context.Context, m *memory.Memory, client agent.Client) error {
+	for _, name := range ruleFiles(client) {
+		if stashed, err := m.Repo.Stashed(ctx, name); stashed || err != nil {
+			return err
+		}
+	}
+	return WriteRules(ctx, m, client)
+}
+
 // WriteRules writes some clients' rule files in the work tree. It leaves alone one that git tracks.
 func WriteRules(ctx context.Context, m *memory.Memory, readers ...agent.Client) error {
 	readers = slices.DeleteFunc(slices.Clone(readers), func(client agent.Client) bool { return len(ruleFiles(client)) == 0 })

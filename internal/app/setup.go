@@ -94,7 +94,7 @@ func joinTeam(ctx context.Context, m *memory.Memory, first bool) (warning string
 
 // Deinit undoes Init and every local Install, in every work tree. The records stay.
 func Deinit(ctx context.Context, repo *gitstore.Repo) (agent.Report, error) {
-	report := agent.Report{Path: repo.Root(), Changed: repo.Enabled(), Warnings: []string{}}
+	report := agent.Report{Path: repo.Root(), Changed: repo.Enabled() || repo.Excludes(), Warnings: []string{}}
 	trees, err := repo.Worktrees(ctx)
 	if err != nil {
 		return report, err
@@ -108,7 +108,7 @@ func Deinit(ctx context.Context, repo *gitstore.Repo) (agent.Report, error) {
 		report.Changed = report.Changed || undone.Changed
 	}
 	if !repo.Enabled() {
-		return report, nil
+		return report, repo.Disable(ctx) // in case an earlier one was cut short
 	}
 	for _, tree := range trees {
 		m, err := memory.Open(ctx, tree, memory.Actor{Origin: gitstore.Person})

@@ -17,6 +17,8 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // A DB is one cache file, or a cache in memory.
@@ -56,7 +58,7 @@ func open(ctx context.Context, path, schema string, prepare func(*DB) error) (*D
 	conn.SetMaxOpenConns(1)
 	db := &DB{conn, path}
 	created := false
-	err = whenFree(ctx, func() error {
+	err = whenFree(ctx, path, func() error {
 		if err := conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&created); err != nil || created {
 			return err
 		}
@@ -88,7 +90,7 @@ type Tx struct {
 
 // Update runs work in a transaction, once other processes have finished theirs.
 func (db *DB) Update(ctx context.Context, work func(*Tx) error) error {
-	return db.check(whenFree(ctx, func() error {
+	return db.check(whenFree(ctx, db.path, func() error {
 		tx, err := db.db.BeginTx(ctx, nil)
 		if err != nil {
 			return err
@@ -133,7 +135,7 @@ type Source interface {
 }
 
 func (db *DB) query(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
-	return db.check(whenFree(ctx, func() error {
+	return db.check(whenFree(ctx, db.path, func() error {
 		rows, err := db.db.QueryContext(ctx, query, args...)
 		if err != nil {
 			return err
@@ -185,9 +187,10 @@ func List[T ~string | ~int64](items []T) string {
 // Limit is a LIMIT clause. SQLite compiles a statement a second time if its limit is an argument.
 func Limit(rows int) string { return " LIMIT " + strconv.Itoa(rows) }
 
-// whenFree repeats work while another process holds the database. SQLite's own
-// timeout is kept short because it does not heed ctx.
-func whenFree(ctx context.Context, work func() error) error {
+// whenFree repeats work while another process holds the database and goes on writing to it.
+// SQLite's own timeout is kept short because it does not heed ctx.
+func whenFree(ctx context.Context, path string, work func() error) error {
+	holder := safefile.Watch(path + "-wal")
 	for {
 		err := work()
 		if err != nil && ctx.Err() != nil {
@@ -195,6 +198,9 @@ func whenFree(ctx context.Context, work func() error) error {
 		}
 		if code(err) != sqlite3.SQLITE_BUSY && code(err) != sqlite3.SQLITE_PROTOCOL {
 			return err
+		}
+		if holder.Stuck() {
+			return fmt.Errorf("cannot lock the cache %s: %w", path, safefile.ErrStuck)
 		}
 		time.Sleep(2 * time.Millisecond)
 	}

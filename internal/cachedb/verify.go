@@ -30,7 +30,7 @@ func Verify(ctx context.Context, path string) error {
 		return err
 	}
 	var verdict string
-	err = whenFree(ctx, func() error { return conn.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict) })
+	err = whenFree(ctx, path, func() error { return conn.QueryRowContext(ctx, "PRAGMA quick_check(1)").Scan(&verdict) })
 	if err == nil && verdict != "ok" {
 		err = errors.New(verdict)
 	}

@@ -88,6 +88,7 @@ func Missing(list, items []string) []string {
 // A File is a parsed .context.yaml.
 type File struct {
 	Content
+	Revision string // "" if it names none
 	document yaml.Node
 	crlf     bool
 }
@@ -117,6 +118,7 @@ func Parse(data []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	f.Revision, data = cutRevision(data)
 	if err := yaml.Unmarshal(data, &f.document); err != nil {
 		return nil, syntaxError(data, err)
 	}

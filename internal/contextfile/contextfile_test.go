@@ -48,7 +48,7 @@ func FuzzRender(f *testing.F) {
 			return
 		}
 		want := Content{Project: text, Goals: []string{text}, Task: Task{text, text, Skipped}}
-		data, err := Render(file, want)
+		data, err := Render(file, want, "")
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -22,8 +22,8 @@ rules: []
 `
 
 // Render returns the bytes of a file that says want. It edits f, which is nil
-// if there is no file yet.
-func Render(f *File, want Content) ([]byte, error) {
+// if there is no file yet. The revision may be "".
+func Render(f *File, want Content, revision string) ([]byte, error) {
 	if f == nil {
 		var err error
 		if f, err = Parse([]byte(template)); err != nil {
@@ -47,6 +47,9 @@ func Render(f *File, want Content) ([]byte, error) {
 	f.Content = want
 
 	var out bytes.Buffer
+	if revision != "" {
+		out.WriteString(revisionPrefix + revision + "\n")
+	}
 	encoder := yaml.NewEncoder(&out)
 	encoder.SetIndent(2)
 	if err := errors.Join(encoder.Encode(&f.document), encoder.Close()); err != nil {

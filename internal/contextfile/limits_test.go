@@ -28,7 +28,7 @@ func TestLimits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if data, err := Render(file, Content{Project: "y"}); err != nil || len(data) > 2*len(aliases) {
+	if data, err := Render(file, Content{Project: "y"}, ""); err != nil || len(data) > 2*len(aliases) {
 		t.Errorf("writing a file with aliases gave %d bytes, %v", len(data), err)
 	}
 }
@@ -38,7 +38,7 @@ func TestWhatIsWrittenCanBeRead(t *testing.T) {
 	for n := range 3000 {
 		content.Goals, content.Rules = append(content.Goals, fmt.Sprint("Goal ", n)), append(content.Rules, fmt.Sprint(strings.Repeat("é", 2000), n))
 	}
-	data, err := Render(nil, content.Fitted())
+	data, err := Render(nil, content.Fitted(), NewRevision())
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -61,8 +61,10 @@ func (e *exam) checkStores(ctx context.Context) error {
 	sound := true
 	for _, dir := range slices.Compact([]string{e.repo.StateDir(), e.repo.TreeStateDir()}) {
 		for _, path := range cachedb.Files(filepath.Join(dir, "cache")) {
-			if err := cachedb.Verify(ctx, path); err != nil {
-				discard := func() error { return cachedb.Discard(path) }
+			discard := func() error { return cachedb.Discard(path) }
+			if err := cachedb.Verify(ctx, path); errors.Is(err, safefile.ErrStuck) {
+				sound = e.repairable(discard, "%v", err) && sound
+			} else if err != nil {
 				sound = e.repairable(discard, "%s is damaged: %v", e.short(path), err) && sound
 			}
 		}
@@ -92,6 +94,19 @@ func (e *exam) checkStores(ctx context.Context) error {
 		e.repairable(rebuild, "it does not hold the same records as the stores (%d, against %d)", len(cached), len(stored))
 	}
 	return err
+}
+
+// checkLoss comes after the cache has been opened, which keeps aside what only the cache still had.
+func (e *exam) checkLoss(ctx context.Context) error {
+	lost, err := e.memory.Lost(ctx)
+	if err != nil || len(lost) == 0 {
+		return err
+	}
+	restore := func() error { return e.memory.Recover(ctx) }
+	if !e.repairable(restore, "refs/know/main was deleted or rewound, and lost %s", plain.Count(len(lost), "record")) {
+		e.findings[len(e.findings)-1].Advice += "; to accept the loss instead, delete " + e.short(e.repo.LostFile())
+	}
+	return nil
 }
 
 func (e *exam) open(ctx context.Context) (err error) {

@@ -26,6 +26,11 @@ func (ix *Index) CatchUp(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		// The cache may have the last copy of what a deleted ref held, and is about to drop it.
+		cached := func() ([]string, error) { return cachedb.Column[string](ctx, l.Tx, "SELECT file FROM records WHERE shared") }
+		if err := ix.repo.NoticeLoss(ctx, cached); err != nil {
+			return err
+		}
 		if err = l.read(ctx, ix.repo, now); errors.Is(err, gitstore.ErrRewritten) {
 			ix.merged = ""
 			if err := l.clear(); err != nil {

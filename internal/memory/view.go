@@ -19,12 +19,27 @@ func (m *Memory) ViewPath() string { return m.Repo.Abs(contextfile.Name) }
 // basePath holds what .context.yaml said when it last matched the records.
 func (m *Memory) basePath() string { return filepath.Join(m.Repo.TreeStateDir(), "context.json") }
 
+// historyPath holds what its earlier revisions said.
+func (m *Memory) historyPath() string {
+	return filepath.Join(m.Repo.TreeStateDir(), "context-history.json")
+}
+
 // SyncView takes in a hand edit of .context.yaml, as the user's, and brings the
 // file up to date. If git tracks the file, it is only read, as an overlay.
 func (m *Memory) SyncView(ctx context.Context) error { return m.SyncViewAs(ctx, gitstore.Person) }
 
 // SyncViewAs is SyncView for a caller who knows who made the edit.
 func (m *Memory) SyncViewAs(ctx context.Context, editor gitstore.Origin) error {
+	if stashed, err := m.Repo.Stashed(ctx, contextfile.Name); stashed || err != nil {
+		return err
+	}
+	return m.syncView(ctx, editor)
+}
+
+// OpenView is SyncView for a user who asks for the file, and so gets one even if a stash holds another.
+func (m *Memory) OpenView(ctx context.Context) error { return m.syncView(ctx, gitstore.Person) }
+
+func (m *Memory) syncView(ctx context.Context, editor gitstore.Origin) error {
 	// The file belongs to the work tree, so it shows no one session's task.
 	tree := m.As(Actor{Origin: editor})
 	stored, err := tree.storedProject(ctx)
@@ -68,10 +83,15 @@ func (m *Memory) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if base, _ := safefile.Load[contextfile.Content](m.basePath()); file != nil && !file.Equal(base) {
-		if err := m.store(ctx, difference(base, file.Content)); err != nil {
-			return fmt.Errorf("%s: %w", contextfile.Name, err)
+	latest, _ := safefile.Load[contextfile.Content](m.basePath())
+	history, _ := safefile.Load[contextfile.History](m.historyPath())
+	if file != nil {
+		if base := history.Base(file, latest); !file.Equal(base) && !file.Equal(latest) {
+			if err := m.store(ctx, difference(base, file.Content)); err != nil {
+				return fmt.Errorf("%s: %w", contextfile.Name, err)
+			}
 		}
+		history = history.With(file.Revision, file.Content)
 	}
 	if err := m.Index.CatchUp(ctx); err != nil {
 		return err
@@ -80,17 +100,25 @@ func (m *Memory) reconcile(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := m.writeView(file, stored.Content().Fitted()); err != nil {
+	want, revision := stored.Content().Fitted(), contextfile.NewRevision()
+	if file == nil || !file.Equal(want) {
+		history = history.With(revision, want)
+	}
+	// The history goes first: if we are killed after it, the file is only an older revision.
+	if err := safefile.Save(m.historyPath(), history); err != nil {
 		return err
 	}
-	return safefile.Save(m.basePath(), stored.Content().Fitted())
+	if err := m.writeView(file, want, revision); err != nil {
+		return err
+	}
+	return safefile.Save(m.basePath(), want)
 }
 
-func (m *Memory) writeView(file *contextfile.File, want contextfile.Content) error {
+func (m *Memory) writeView(file *contextfile.File, want contextfile.Content, revision string) error {
 	if file != nil && file.Equal(want) {
 		return nil
 	}
-	data, err := contextfile.Render(file, want)
+	data, err := contextfile.Render(file, want, revision)
 	if err != nil {
 		return err
 	}
@@ -185,7 +213,7 @@ func (m *Memory) updateTracked(ctx context.Context, u Update) error {
 	if err := m.store(ctx, u); err != nil {
 		return err
 	}
-	return m.writeView(file, want)
+	return m.writeView(file, want, "")
 }
 
 // CheckView returns the error that taking in a work tree's .context.yaml would give.
@@ -202,7 +230,7 @@ func CheckView(repo *gitstore.Repo) error {
 
 // Begin adopts or writes .context.yaml, and gives the project a name if it has none.
 func (m *Memory) Begin(ctx context.Context, name string) error {
-	if err := m.SyncView(ctx); err != nil {
+	if err := m.OpenView(ctx); err != nil {
 		return err
 	}
 	stored, err := m.storedProject(ctx)

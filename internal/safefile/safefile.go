@@ -4,16 +4,11 @@ package safefile
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
-
-	"github.com/gofrs/flock"
 )
 
 // Modes for new files.
@@ -107,15 +102,4 @@ func Save[T any](path string, state T) error {
 		return err
 	}
 	return Write(path, append(data, '\n'), Private)
-}
-
-// Lock waits for an exclusive lock on path until ctx ends. The system releases
-// the lock when its process dies, so it cannot go stale.
-func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	lock := flock.New(path)
-	if _, err := lock.TryLockContext(ctx, 2*time.Millisecond); err != nil {
-		return nil, fmt.Errorf("cannot lock %s: %w", path, err)
-	}
-	// Closing the descriptor frees the lock even if Unlock reports an error.
-	return func() { _ = lock.Unlock() }, nil
 }

@@ -1,0 +1,55 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// Lost returns the records that the shared store lacks because something else deleted or rewound its ref.
+func (m *Memory) Lost(ctx context.Context) ([]gitstore.Record, error) {
+	if err := m.Repo.NoticeLoss(ctx, nil); err != nil {
+		return nil, err
+	}
+	lost := m.Repo.Lost()
+	if len(lost) == 0 {
+		return nil, nil
+	}
+	ids := make([]gitstore.ID, len(lost))
+	for i, r := range lost {
+		ids[i] = r.ID
+	}
+	found, err := m.Index.Find(ctx, index.Query{IDs: ids, Ended: true})
+	back := map[gitstore.ID]bool{}
+	for _, e := range found {
+		back[e.ID] = !e.Private
+	}
+	return slices.DeleteFunc(lost, func(r gitstore.Record) bool { return back[r.ID] }), err
+}
+
+// LossNotice tells of the lost records, and is "" if there are none.
+func (m *Memory) LossNotice(ctx context.Context) (string, error) {
+	lost, err := m.Lost(ctx)
+	if len(lost) == 0 {
+		return "", err
+	}
+	return fmt.Sprintf("refs/know/main was deleted or rewound, and lost %s; `git know doctor --fix` mends that", plain.Count(len(lost), "record")), err
+}
+
+// Recover puts the lost records back, with the ids that they had.
+func (m *Memory) Recover(ctx context.Context) error {
+	err := m.Write(ctx, func(d *Draft) error {
+		lost, err := m.Lost(ctx)
+		d.Merge(gitstore.Parcel{Records: lost}, "")
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return safefile.Remove(m.Repo.LostFile())
+}
