@@ -89,6 +89,9 @@ func (h *hook) followCommand(ctx context.Context, command *session.Command) {
 	if h.repo.Linked() && strings.Contains(h.Call.Command, "git commit") {
 		h.wantsWorker.Store(true)
 	}
+	if strings.Contains(h.Call.Command, "worktree add") { // the new one may need hooks of its own
+		h.wantsWorker.Store(true)
+	}
 	// The first test spares most commands the compiling of the pattern.
 	if strings.Contains(h.Call.Command, "push") && gitPush().MatchString(h.Call.Command) {
 		h.remindOfPush(ctx)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,14 @@ func scopeFlag(cmd *cobra.Command, scope *agent.Scope) {
 	cmd.PersistentFlags().StringVar((*string)(scope), "scope", string(agent.Local), "which settings: local (this repository's) or user")
 }
 
+// namedScope returns "" if the user has named none, which leaves it to each client.
+func namedScope(cmd *cobra.Command, scope agent.Scope) agent.Scope {
+	if !cmd.Flags().Changed("scope") {
+		return ""
+	}
+	return scope
+}
+
 func distillFlag(cmd *cobra.Command) {
 	cmd.Flags().Bool("distill", false, "let a model distil sessions and compile articles in the background; sets know.distill")
 }
@@ -50,7 +59,7 @@ func (a *cli) installCommand() *cobra.Command {
 			if len(chosen) == 0 {
 				return errors.New("found no coding agent on PATH or in your home directory; name one of " + strings.Join(clients.Names(), ", "))
 			}
-			return a.install(cmd, chosen, scope, func(reports []setupJSON) any { return reports })
+			return a.install(cmd, chosen, namedScope(cmd, scope), func(reports []setupJSON) any { return reports })
 		},
 	}
 	scopeFlag(cmd, &scope)
@@ -71,7 +80,7 @@ func (a *cli) uninstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.uninstall(cmd.Context(), chosen, scope, func(reports []setupJSON) any { return reports })
+			return a.uninstall(cmd.Context(), chosen, namedScope(cmd, scope), func(reports []setupJSON) any { return reports })
 		},
 	}
 	scopeFlag(cmd, &scope)
@@ -99,7 +108,7 @@ func clientsNamed(names []string, usual func() []agent.Client) ([]agent.Client, 
 // install goes on to the next client when one fails. AsJSON gives the reports the shape that the command promises.
 func (a *cli) install(cmd *cobra.Command, chosen []agent.Client, scope agent.Scope, asJSON func([]setupJSON) any) error {
 	ctx := cmd.Context()
-	repo, err := repoFor(ctx, scope)
+	repo, err := repoFor(ctx, cmp.Or(scope, agent.Local))
 	if err != nil {
 		return err
 	}
@@ -109,7 +118,7 @@ func (a *cli) install(cmd *cobra.Command, chosen []agent.Client, scope agent.Sco
 	}
 	var installed []agent.Client
 	reports, failed := a.forEachClient(chosen, func(client agent.Client) (agent.Report, error) {
-		report, err := app.Install(ctx, repo, client, scope, program)
+		report, err := app.Install(ctx, repo, client, cmp.Or(scope, client.Setup.UsualScope), program)
 		if err == nil {
 			installed = append(installed, client)
 		}
@@ -155,12 +164,12 @@ func (a *cli) printInstalled(reports []setupJSON, scope agent.Scope) {
 }
 
 func (a *cli) uninstall(ctx context.Context, chosen []agent.Client, scope agent.Scope, asJSON func([]setupJSON) any) error {
-	repo, err := repoFor(ctx, scope)
+	repo, err := repoFor(ctx, cmp.Or(scope, agent.Local))
 	if err != nil {
 		return err
 	}
 	reports, failed := a.forEachClient(chosen, func(client agent.Client) (agent.Report, error) {
-		return app.Uninstall(ctx, repo, client, scope)
+		return app.Uninstall(ctx, repo, client, cmp.Or(scope, client.Setup.UsualScope))
 	})
 	if len(reports) == 0 {
 		return failed
@@ -181,7 +190,7 @@ func (a *cli) printUninstalled(reports []setupJSON, scope agent.Scope) {
 	case len(reports) == 1:
 		a.printf("There are no hooks of git know's in %s.\n", reports[0].Path)
 	default:
-		a.printf("There are no hooks of git know's in any agent's %s settings.\n", scope)
+		a.printf("There are no hooks of git know's in any agent's %s settings.\n", cmp.Or(scope, agent.Local))
 	}
 }
 
@@ -233,6 +242,9 @@ func repoFor(ctx context.Context, scope agent.Scope) (*gitstore.Repo, error) {
 	repo, err := gitstore.Find(ctx, ".")
 	if scope == agent.User && errors.Is(err, gitstore.ErrNoRepository) {
 		return nil, nil
+	}
+	if errors.Is(err, gitstore.ErrNoRepository) {
+		return nil, fmt.Errorf("%w; for sessions that start in a folder of repositories, use --scope user", err)
 	}
 	return repo, err
 }

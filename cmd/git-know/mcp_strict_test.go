@@ -59,3 +59,14 @@ func TestMCPFindsTheRepositoryByTheClientsRoots(t *testing.T) {
 		connectMCPAs(t, w, client, protocol, ".").says("search", `{"words": "cents"}`, "Amounts are cents")
 	}
 }
+
+func TestMCPRecordsNameTheClient(t *testing.T) {
+	t.Parallel()
+	w := scratch.New(t, t.TempDir(), program(t))
+	w.Know("init")
+	cursor := sdk.NewClient(&sdk.Implementation{Name: "cursor-vscode"}, nil)
+	connectMCPAs(t, w, cursor, "", ".", "CLAUDECODE=1").says("record", `{"kind": "lesson", "text": "Tests need the cache"}`)
+	if log := w.Know("log", "--kind", "lesson", "--json"); !strings.Contains(log, `"agent": "cursor"`) {
+		t.Errorf("the record is not Cursor's:\n%s", log)
+	}
+}

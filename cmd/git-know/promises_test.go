@@ -89,17 +89,37 @@ func TestPromisedTools(t *testing.T) {
 	w := scratch.New(t, t.TempDir(), program(t))
 	w.Know("init")
 	var offered []string
-	for tool, err := range connectMCP(t, w, ".").Tools(t.Context(), nil) {
+	c := connectMCP(t, w, ".")
+	for tool, err := range c.Tools(t.Context(), nil) {
 		w.Check(err)
 		data, err := json.Marshal(tool.InputSchema)
 		w.Check(err)
 		var input schema
 		w.Check(json.Unmarshal(data, &input))
 		offered = append(offered, input.describe(tool.Name)...)
+		offered = append(offered, c.takesNull(tool.Name, input)...)
 		// One more required argument would refuse the calls that clients make today.
 		offered = append(offered, fmt.Sprint(tool.Name, " requires ", slices.Sorted(slices.Values(input.Required))))
 	}
 	keepsPromises(t, "tools", offered)
+}
+
+// takesNull tries null for each list, which a schema can no longer offer. A refusal of it would name the field's type.
+func (c mcpClient) takesNull(tool string, input schema) (lines []string) {
+	for name, property := range input.Properties {
+		if property.Items == nil {
+			continue
+		}
+		arguments := map[string]any{name: nil}
+		for _, required := range input.Required {
+			arguments[required] = ""
+		}
+		data, _ := json.Marshal(arguments) // strings and nil always encode
+		if !strings.Contains(c.call(true, tool, string(data)), "array") {
+			lines = append(lines, tool+"."+name+" null")
+		}
+	}
+	return lines
 }
 
 func (s *schema) describe(path string) (lines []string) {

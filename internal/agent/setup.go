@@ -18,6 +18,10 @@ type Setup struct {
 	// IsInstalledIn reports whether any of a repository's work trees has a local installation.
 	IsInstalledIn func(trees []*gitstore.Repo) bool
 
+	// UsualScope is the one for a user who names none. It is the user's where local hooks would miss sessions.
+	UsualScope Scope
+	// CoverNewTrees repeats a local installation in those of a repository's work trees that were added after it.
+	CoverNewTrees func(ctx context.Context, trees []*gitstore.Repo) error
 	// Install changes nothing until its plan is applied. For the user's scope, repo may be nil.
 	Install func(ctx context.Context, repo *gitstore.Repo, scope Scope, program string) (Plan, error)
 	// Uninstall undoes Install exactly, given every work tree of the repository.

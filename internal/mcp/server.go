@@ -18,10 +18,8 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/child"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/session"
 )
 
 const (
@@ -92,7 +90,7 @@ func add[R request](s *server, name string, does access, description string) {
 			if paged, ok := any(r).(pagedRequest); ok {
 				output = reply{paged: true, skip: paged.linesToSkip()}
 			}
-			text, err := s.run(ctx, repo, line, s.shellEnv(repo, does), output)
+			text, err := s.run(ctx, repo, line, s.speakerEnv(call, repo, does), output)
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil, err
 		})
 }
@@ -118,28 +116,4 @@ func (s *server) run(ctx context.Context, repo *gitstore.Repo, line commandLine,
 	default:
 		return "", errors.New(cmp.Or(strings.TrimPrefix(output.String(), "git know: "), plain.Line(err.Error())))
 	}
-}
-
-// shellEnv names the session that a call is made in. A client may name its own
-// when it starts the server, but keep the server when /clear ends that session.
-// Any other caller reads the last session's briefing, and writes in a session
-// of the server's, so that its task does not end another agent's.
-func (s *server) shellEnv(repo *gitstore.Repo, does access) []string {
-	speaker := clients.Speaker{Client: "mcp"}
-	if known := clients.Speakers(os.Getenv); len(known) > 0 {
-		speaker = known[0]
-	}
-	switch {
-	case speaker.Session != "" && isRunning(repo, speaker.Session):
-	case does == writes:
-		speaker.Session = s.session
-	default:
-		speaker.Session = ""
-	}
-	return speaker.Env()
-}
-
-func isRunning(repo *gitstore.Repo, id string) bool {
-	state, known := session.NewAgent(id, "").State(repo)
-	return known && state.Ended.IsZero()
 }

@@ -160,6 +160,7 @@ func newSimpleCommand(line string, statement *syntax.Stmt, call *syntax.CallExpr
 	for _, word := range call.Args {
 		c.words = append(c.words, unquoted(word))
 	}
+	c.words[0] = commonName(c.words[0])
 	for _, redirect := range statement.Redirs {
 		if redirect.Op == syntax.RdrIn || redirect.Op == syntax.RdrOut || redirect.Op == syntax.AppOut {
 			c.redirects = append(c.redirects, unquoted(redirect.Word))

@@ -48,7 +48,7 @@ func ShellPlaces(line string) []string {
 	var changedTo, arguments []string
 	for _, c := range simpleCommands(line) {
 		for i, word := range c.words {
-			if i > 0 && oneOf(c.words[i-1], "cd pushd Set-Location Push-Location -C") {
+			if i > 0 && oneOf(c.words[i-1], "cd pushd -C") {
 				changedTo = append(changedTo, word)
 			} else if i > 0 || strings.ContainsAny(word, `/\`) {
 				arguments = append(arguments, word)

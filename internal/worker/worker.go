@@ -50,6 +50,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 	if err != nil {
 		return err
 	}
+	err = coverNewTrees(ctx, repo)
 	for _, seen := range session.Agents(repo) {
 		if state, _ := seen.State(repo); state.Owed {
 			err = errors.Join(err, finish(ctx, m, seen.Agent, state.Tree))

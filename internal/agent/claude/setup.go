@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"runtime"
+
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/hookfile"
 	"github.com/git-know/git-know/internal/agent/jsonl"
@@ -16,14 +18,15 @@ func setup() agent.Setup {
 		Program: "claude",
 		UserDir: userDir,
 		Settings: &hookfile.Settings{
-			Local:     ".claude/settings.local.json",
-			Shared:    ".claude/settings.json",
-			User:      "settings.json",
-			Events:    hookedEvents,
-			Timeout:   15,
-			AllowList: "/permissions/allow",
-			Allowed:   allowed(),
-			Disables:  disablesHooks,
+			Local:            ".claude/settings.local.json",
+			Shared:           ".claude/settings.json",
+			User:             "settings.json",
+			OnlyWhereStarted: onWindows,
+			Events:           hookedEvents,
+			Timeout:          15,
+			AllowList:        "/permissions/allow",
+			Allowed:          allowed(),
+			Disables:         disablesHooks,
 		},
 	}.Setup()
 	s.ContextRules = ".claude/rules/know-context.md"
@@ -36,9 +39,9 @@ var hookedEvents = []hookfile.Event{
 	{Name: "SessionStart"},
 	{Name: "UserPromptSubmit"},
 	{Name: "PreToolUse"},
-	{Name: "PostToolUse", Matcher: "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskUpdate|AskUserQuestion|" +
-		"ExitPlanMode|Agent|Task|EnterPlanMode|Workflow"},
-	{Name: "PostToolUseFailure", Matcher: "Bash|Edit|Write|Agent|Task"},
+	afterTools("PostToolUse", "Read|Edit|Write|MultiEdit|NotebookEdit|Bash|TodoWrite|TaskCreate|TaskUpdate|AskUserQuestion|"+
+		"ExitPlanMode|Agent|Task|EnterPlanMode|Workflow"),
+	afterTools("PostToolUseFailure", "Bash|Edit|Write|Agent|Task"),
 	{Name: "Stop", Newer: true},
 	{Name: "SubagentStart"},
 	{Name: "SubagentStop"},
@@ -46,9 +49,23 @@ var hookedEvents = []hookfile.Event{
 	{Name: "SessionEnd"},
 }
 
+const onWindows = runtime.GOOS == "windows"
+
+// afterTools adds PowerShell to the first release's tools. It is the usual shell only on Windows.
+func afterTools(name, tools string) hookfile.Event {
+	event := hookfile.Event{Name: name, Matcher: tools + "|PowerShell"}
+	if !onWindows {
+		event.FormerMatcher = tools
+	}
+	return event
+}
+
 func allowed() (rules []string) {
 	for _, command := range agent.AllowedCommands() {
 		rules = append(rules, "Bash(git know "+command+":*)")
+	}
+	for _, command := range agent.AllowedCommands() {
+		rules = append(rules, "PowerShell(git know "+command+" *)")
 	}
 	return rules
 }

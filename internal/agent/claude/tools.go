@@ -41,6 +41,9 @@ func fields[T any](data json.RawMessage) (into T) {
 
 // callOf returns what a tool's input says of a call. Claude Code's names are the common ones.
 func callOf(name string, input json.RawMessage) agent.Call {
+	if name == "PowerShell" { // it has Bash's fields, and a way about commands is meant for both
+		name = agent.ShellName
+	}
 	call := agent.Call{Name: name, Tool: toolOf(name)}
 	switch call.Tool {
 	case agent.Read, agent.Edit, agent.Write:

@@ -1,6 +1,7 @@
 package clients
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/agent"
@@ -44,6 +45,9 @@ func Speakers(getenv agent.Getenv) (speakers []Speaker) {
 	}
 	return speakers
 }
+
+// IsKnown reports whether a name is that of a client which we can tell by its shell.
+func IsKnown(name string) bool { return name == cursorName || slices.Contains(Names(), name) }
 
 // Env returns the variables that make a command this speaker's.
 func (s Speaker) Env() []string {

@@ -14,7 +14,7 @@ func (l Layout) inspect(ctx context.Context, repo *gitstore.Repo) (found []agent
 	if err != nil {
 		return nil, err
 	}
-	if main := l.settingsTree(repo, trees); main.Root() != repo.Root() {
+	if main := l.settingsTree(repo, trees); !repo.IsRoot(main.Root()) {
 		found = append(found, inspectSite(l.openLocal(main)))
 	}
 	here := inspectSite(l.openLocal(repo))
@@ -90,7 +90,7 @@ func (s *settingsFile) describe(in *agent.Installation) {
 		in.Disabled = s.spec.Disables(s.file.Bytes())
 	}
 	for _, event := range s.spec.Events {
-		current := false
+		current, former := false, false
 		for _, hook := range s.ourHooks(event.Name) {
 			program, runs := programOf(hook.line)
 			if !runs {
@@ -98,9 +98,10 @@ func (s *settingsFile) describe(in *agent.Installation) {
 			}
 			in.Programs = append(in.Programs, program)
 			current = current || hook.matcher == event.Matcher
+			former = former || (event.FormerMatcher != "" && hook.matcher == event.FormerMatcher)
 		}
 		switch {
-		case current:
+		case current, former:
 		case event.Newer:
 			in.Newer = append(in.Newer, event.Name)
 		default:

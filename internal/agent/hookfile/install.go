@@ -27,8 +27,9 @@ func (l Layout) install(ctx context.Context, repo *gitstore.Repo, scope agent.Sc
 		}
 	}
 	plan := agent.Plan{Path: targets[0].hooksPath(), Warnings: l.knowhookWarnings(repo, targets[0].hooksPath())}
+	plan.Notes = l.coverage(ctx, scope, targets)
 	if l.Notes != nil {
-		plan.Notes = l.Notes(scope)
+		plan.Notes = append(plan.Notes, l.Notes(scope)...)
 	}
 	if l.RunsTwice {
 		for _, remains := range l.inOtherScope(treesOf(ctx, repo), scope) {
@@ -59,10 +60,11 @@ func (l Layout) targets(ctx context.Context, repo *gitstore.Repo, scope agent.Sc
 		return nil, err
 	}
 	first := l.settingsTree(repo, trees)
-	others := slices.DeleteFunc(trees, func(tree *gitstore.Repo) bool { return tree.Root() == first.Root() })
+	inEveryTree := l.settingsInEveryTree(trees)
+	others := slices.DeleteFunc(trees, func(tree *gitstore.Repo) bool { return first.IsRoot(tree.Root()) || tree.Bare() })
 	var targets []target
 	for _, tree := range append([]*gitstore.Repo{first}, others...) {
-		withSettings := l.settingsName(scope) != "" && (tree == first || l.Settings.InEveryTree)
+		withSettings := l.settingsName(scope) != "" && (tree == first || inEveryTree)
 		if !withSettings && len(l.ownFiles(scope, "")) == 0 {
 			continue
 		}
@@ -73,15 +75,6 @@ func (l Layout) targets(ctx context.Context, repo *gitstore.Repo, scope agent.Sc
 		targets = append(targets, target{s, withSettings})
 	}
 	return targets, nil
-}
-
-// settingsTree returns the work tree whose settings the client reads in this one.
-// That is usually the main checkout, which a bare clone does not have.
-func (l Layout) settingsTree(here *gitstore.Repo, trees []*gitstore.Repo) *gitstore.Repo {
-	if l.settingsName(agent.Local) == "" || l.Settings.InEveryTree || trees[0].Linked() {
-		return here
-	}
-	return trees[0]
 }
 
 // prepare checks that the files may be written, and edits the settings in memory.

@@ -40,6 +40,8 @@ type Settings struct {
 	Shared      string // the team's, which may have hooks of ours that we did not write
 	// InEveryTree says that a work tree reads only its own file, and not the main checkout's.
 	InEveryTree bool
+	// OnlyWhereStarted says that the client reads no local file but that in the directory which it is started in.
+	OnlyWhereStarted bool
 
 	Events []Event
 	// Arguments follow `hook` in each line.
@@ -62,6 +64,8 @@ type Event struct {
 
 	Timeout      float64 // if it is not that of the other events
 	ContextLimit *int    // if it is not nil, the hook's additionalContextLimit
+	// FormerMatcher is an earlier release's, if that still does on this system.
+	FormerMatcher string
 }
 
 // Setup returns the part of a client's set-up that follows from its layout.
@@ -71,12 +75,21 @@ func (l Layout) Setup() agent.Setup {
 		WorkingFiles:  l.workingFiles,
 		IsInstalledIn: l.isInstalledIn,
 		RunsTwice:     l.RunsTwice,
+		UsualScope:    l.usualScope(),
+		CoverNewTrees: l.coverNewTrees,
 		Install:       l.install,
 		Uninstall:     l.uninstall,
 		Inspect:       l.inspect,
 		SettingsFiles: l.settingsFiles,
 		HookLines:     hookLines,
 	}
+}
+
+func (l Layout) usualScope() agent.Scope {
+	if l.Settings != nil && l.Settings.OnlyWhereStarted {
+		return agent.User
+	}
+	return agent.Local
 }
 
 // found reports whether the client is on PATH, or has been run by this user.

@@ -50,6 +50,9 @@ func Isolate(f Failer, root string) *World {
 	w.Check(err)
 	w.Check(os.MkdirAll(w.Bin, 0o755))
 	for name := range strings.FieldsSeq(tools) {
+		if onWindows {
+			break
+		}
 		path, err := exec.LookPath(name)
 		w.Check(err)
 		w.Link(name, path)
@@ -58,6 +61,9 @@ func Isolate(f Failer, root string) *World {
 		"[user]\n\tname = Dev\n\temail = dev@example.com\n[init]\n\tdefaultBranch = main\n[gc]\n\tauto = 0\n[maintenance]\n\tauto = false\n")
 	w.Env = []string{"HOME=" + w.Home, "PATH=" + w.Bin, "GIT_CONFIG_NOSYSTEM=1", "LC_ALL=C", "TZ=UTC",
 		"GORACE=atexit_sleep_ms=0"} // or under -race every command would wait a second
+	if onWindows {
+		w.Env = append(w.Env, w.windowsEnv()...)
+	}
 	if _, isTest := f.(test); isTest {
 		// A busy machine must not make a hook give up. A test of a deadline sets this back to 1.
 		w.Env = append(w.Env, "KNOW_PATIENCE=20")
@@ -112,6 +118,10 @@ func (w *World) Link(name, program string) {
 	w.failer.Helper()
 	program, err := filepath.Abs(program)
 	w.Check(err)
+	if onWindows {
+		w.copyProgram(name, program)
+		return
+	}
 	w.Check(os.Symlink(program, filepath.Join(w.Bin, name)))
 }
 
@@ -132,7 +142,10 @@ func (w *World) Write(name, content string) {
 
 // Command prepares a program of the World's PATH to run in the repository.
 func (w *World) Command(name string, args ...string) *exec.Cmd {
-	cmd := exec.Command(filepath.Join(w.Bin, name), args...)
+	if !onWindows || name != "git" {
+		name = filepath.Join(w.Bin, name)
+	}
+	cmd := exec.Command(name, args...)
 	cmd.Dir, cmd.Env = w.Repo, w.Env[:len(w.Env):len(w.Env)]
 	return cmd
 }
