@@ -106,7 +106,7 @@ func chosenAgent(ctx context.Context, m *memory.Memory, opts RestoreOptions) (se
 		if err != nil {
 			return agent, err
 		}
-		return agent, takeUp(ctx, m, agent)
+		return agent, m.UnlessReadOnly(takeUp(ctx, m, agent))
 	case opts.At != "":
 		return session.Agent{}, nil
 	case m.Actor.Session != "":

@@ -19,6 +19,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 )
@@ -56,7 +57,7 @@ func run(args []string) int {
 	if err == nil {
 		return exitDone
 	}
-	fmt.Fprintln(os.Stderr, "git know:", plain.Text(redact.Text(err.Error())))
+	fmt.Fprintln(os.Stderr, "git know:", plain.Text(redact.Text(app.NameSandbox(err).Error())))
 	if _, misuse := errors.AsType[usageError](err); misuse || !a.running {
 		fmt.Fprintf(os.Stderr, "See `%s -h`.\n", cmd.CommandPath())
 		return exitUsage

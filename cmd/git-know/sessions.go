@@ -184,7 +184,7 @@ func (a *cli) printListEnd(list history.List, filter history.Filter) {
 	case isNarrowed:
 		a.printf("No session matches.\n")
 	default:
-		a.printf("No sessions yet. `git know claude install` keeps those to come, and `git know import --claude` takes in past ones.\n")
+		a.printf("No sessions yet. `git know install` keeps those to come, and `git know import --sessions` takes in past ones.\n")
 	}
 	if list.Hidden > 0 {
 		a.printf("%s hidden; list with --all.\n", plain.Count(list.Hidden, "trivial session"))

@@ -39,7 +39,7 @@ func (a *cli) waysNewCommand() *cobra.Command {
 			return emit(a, wayPathJSON{draft.ID, path}, func() {
 				a.printf("Wrote %s. Put the guidance in it, and try it with `git know ways match`.\n", l.Short(path))
 				if !user && !l.Repo.Enabled() {
-					a.printf("It reaches the agent once you have run `git know claude install`.\n")
+					a.printf("It reaches the agent once you have run `git know install`.\n")
 				}
 			})
 		}),

@@ -42,13 +42,13 @@ type Setup struct {
 // AllowedCommands lists the commands that an agent may run unasked: those that record and
 // those that read. Whatever publishes, vouches or deletes is left to the user.
 func AllowedCommands() []string {
-	return append(RecordingCommands(), "sync", "show", "restore", "log", "diff", "search", "sessions", "why", "map",
+	return append(RecordingCommands(), "sync", "show", "log", "diff", "search", "sessions", "why", "map",
 		"ways list", "ways show", "ways match", "ways lint", "ways stats")
 }
 
-// RecordingCommands lists those of them that must write to .git.
+// RecordingCommands lists those of them that write to .git. Restore notes which session the agent takes up.
 func RecordingCommands() []string {
-	return []string{"decide", "reject", "learn", "amend", "update", "snapshot"}
+	return []string{"decide", "reject", "learn", "amend", "update", "snapshot", "restore"}
 }
 
 // A Scope says which settings file holds the hooks.

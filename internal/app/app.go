@@ -63,7 +63,7 @@ func Use(ctx context.Context, repo *gitstore.Repo, options Options, use func(*Ap
 	a.warn(loss)
 	a.warnOf(err)
 	err = a.SyncView(ctx)
-	if err != nil && options.NeedsContextFile {
+	if a.UnlessReadOnly(err) != nil && options.NeedsContextFile {
 		return err
 	}
 	a.warnOf(err)
@@ -113,7 +113,7 @@ func (a *App) warn(message string) {
 }
 
 func (a *App) warnOf(err error) {
-	if err != nil {
+	if err := a.UnlessReadOnly(err); err != nil {
 		a.warn(err.Error())
 	}
 }

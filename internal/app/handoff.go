@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/handoff"
-	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/safefile"
@@ -26,9 +25,7 @@ const (
 
 // DraftHandover drafts the handover of the branch that is checked out. It shares nothing.
 func (a *App) DraftHandover(ctx context.Context, note string) (handoff.Handover, error) {
-	if err := history.CatchUp(ctx, a.Memory); err != nil {
-		a.warn("the latest work may be missing: " + err.Error())
-	}
+	a.catchUpSessions(ctx)
 	return snapshot.DraftHandover(ctx, a.Memory, note)
 }
 

@@ -37,9 +37,7 @@ func (a *App) Search(ctx context.Context, q recall.Question) (recall.Result, err
 // prepareListing makes sure that a listing of messages or turns has those of running sessions too.
 func (a *App) prepareListing(ctx context.Context, kinds []gitstore.Kind) error {
 	if kinds == nil || slices.Contains(kinds, gitstore.Message) || slices.Contains(kinds, gitstore.Turn) {
-		if err := history.CatchUp(ctx, a.Memory); err != nil {
-			a.warn("the latest messages may be missing: " + err.Error())
-		}
+		a.catchUpSessions(ctx)
 	}
 	return a.WarnOfSkipped(ctx)
 }

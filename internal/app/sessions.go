@@ -23,7 +23,7 @@ func (a *App) Session(ctx context.Context, prefix string) (history.Session, []hi
 	return s, turns, err
 }
 
-// catchUpSessions only warns, since what is stored can be read even on a disk that cannot be written.
+// catchUpSessions only warns, since what is stored can still be read.
 func (a *App) catchUpSessions(ctx context.Context) {
 	if err := history.CatchUp(ctx, a.Memory); err != nil {
 		a.warn("the latest turns may be missing: " + err.Error())

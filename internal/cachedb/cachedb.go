@@ -29,8 +29,14 @@ type DB struct {
 
 // Open connects to the cache at path, and calls prepare to bring it up to date.
 // It starts a damaged cache afresh, and works in memory if path is "" or the
-// disk cannot be written. The schema must be safe to run twice.
+// disk cannot be written, on a copy if it can be read. The schema must be safe to run twice.
 func Open(ctx context.Context, path, schema string, prepare func(*DB) error) (*DB, error) {
+	if path != "" && isReadOnly(path) {
+		if db, err := openCopy(ctx, path, schema, prepare); code(err) == 0 {
+			return db, err
+		}
+		path = ""
+	}
 	db, err := open(ctx, path, schema, prepare)
 	if code(err) != 0 && ctx.Err() == nil {
 		discard(path)
@@ -48,8 +54,7 @@ func open(ctx context.Context, path, schema string, prepare func(*DB) error) (*D
 		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 			return nil, err
 		}
-		name = "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() +
-			"?_txlock=immediate&_pragma=busy_timeout(50)&_pragma=synchronous(off)"
+		name = uri(path) + "?_txlock=immediate&_pragma=busy_timeout(50)&_pragma=synchronous(off)"
 	}
 	conn, err := sql.Open("sqlite", name)
 	if err != nil {
@@ -76,6 +81,13 @@ func open(ctx context.Context, path, schema string, prepare func(*DB) error) (*D
 	}
 	return db, nil
 }
+
+func uri(path string) string {
+	return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()
+}
+
+// InMemory reports whether what is written to the cache ends with this process.
+func (db *DB) InMemory() bool { return db.path == "" }
 
 // Close releases the cache.
 func (db *DB) Close() error { return db.db.Close() }

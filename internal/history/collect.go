@@ -35,7 +35,7 @@ func catchUp(ctx context.Context, m *memory.Memory, recent time.Duration) (err e
 			err = errors.Join(err, keepTurns(ctx, m, seen.Agent, state))
 		}
 	}
-	return err
+	return m.UnlessReadOnly(err)
 }
 
 func hasUnread(repo *gitstore.Repo, who session.Agent, state session.State) bool {

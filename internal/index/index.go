@@ -105,6 +105,9 @@ func Empty(ctx context.Context) (*Index, error) {
 // Path returns the index's file.
 func (ix *Index) Path() string { return filepath.Join(ix.repo.StateDir(), "cache", fileName) }
 
+// InMemory reports whether the index is one that ends with this process, as it is in a sandbox.
+func (ix *Index) InMemory() bool { return ix.db.InMemory() }
+
 // Close releases the index.
 func (ix *Index) Close() error { return ix.db.Close() }
 

@@ -76,6 +76,9 @@ func (b *Base) Query(ctx context.Context, question string, fileBack bool) (Answe
 		}
 		return done.addTo(d)
 	})
+	if !fileBack { // only the receipt is lost
+		err = b.m.UnlessReadOnly(err)
+	}
 	return answer, unlessAnonymous(err)
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/git-know/git-know/internal/contextfile"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // An Actor is whoever is reading and writing.
@@ -63,6 +64,15 @@ func With(ctx context.Context, repo *gitstore.Repo, actor Actor, openIndex func(
 
 // Close releases the memory.
 func (m *Memory) Close() error { return m.Index.Close() }
+
+// UnlessReadOnly returns nil for the error of a write that could not have worked, since all is read-only here.
+// It is for catching up, which a command can do without, and which the hooks do outside any sandbox.
+func (m *Memory) UnlessReadOnly(err error) error {
+	if m.Index.InMemory() && safefile.Refused(err) {
+		return nil
+	}
+	return err
+}
 
 // As returns the same memory as another actor sees it.
 func (m *Memory) As(actor Actor) *Memory {

@@ -53,7 +53,7 @@ func follow(ctx context.Context, m *memory.Memory, force bool) error {
 	}
 	// A branch's link names the records whose commits it has, so it waits for their copies to be found.
 	for _, step := range []func(context.Context) error{p.linkCarriers, p.linkCopies, p.linkBranches, p.linkCopies, p.followAnchors} {
-		if err := step(ctx); err != nil {
+		if err := m.UnlessReadOnly(step(ctx)); err != nil {
 			return err
 		}
 	}

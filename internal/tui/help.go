@@ -58,7 +58,7 @@ func welcome() *page {
 	p.markdown("# git know is not set up in this repository\n\n" +
 		"It keeps your task, decisions and dead ends in git, and briefs a coding agent on what it lost at a compaction.\n\n" +
 		"- Type `/init` to set it up. No tracked file changes.\n" +
-		"- For Claude Code's hooks too, run `git know claude install` in a shell.")
+		"- For the agents' hooks too, run `git know install` in a shell.")
 	return p
 }
 

@@ -19,7 +19,7 @@ func listSessions(ctx context.Context, m *app.App, q query) (listing, error) {
 	}
 	list, err := m.Sessions(ctx, history.Filter{Limit: q.limit})
 	l := listing{total: len(list.Sessions), empty: "No sessions yet, but for trivial ones. In a shell:\n\n" +
-		"- `git know claude install` keeps those to come\n- `git know import --claude` takes in past ones"}
+		"- `git know install` keeps those to come\n- `git know import --sessions` takes in past ones"}
 	if list.More {
 		l.total = -1
 	}

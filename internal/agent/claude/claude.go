@@ -15,7 +15,7 @@ func Client() agent.Client {
 		Room:      room,
 		Encode:    encode,
 		Shell:     inShell,
-		Sandbox:   "start Claude Code at the repository's root, or add \"git know *\" to sandbox.excludedCommands in its settings",
+		Sandbox:   "the user can start Claude Code at the repository's root, or add \"git know *\" to sandbox.excludedCommands in its settings",
 		Resume:    func(session string) string { return "claude --resume " + session },
 		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{
