@@ -23,6 +23,13 @@ func isReadOnly(path string) bool {
 	return false
 }
 
+func readOnlyMode(path string) string {
+	if _, err := os.Stat(path + "-wal"); err != nil { // nobody has it open, and SQLite would have to make that file
+		return "immutable=1"
+	}
+	return "mode=ro"
+}
+
 // openCopy works in memory on a cache that cannot be written, which is far quicker than building it again.
 func openCopy(ctx context.Context, path, schema string, prepare func(*DB) error) (*DB, error) {
 	return open(ctx, "", schema, func(db *DB) error {
@@ -34,10 +41,6 @@ func openCopy(ctx context.Context, path, schema string, prepare func(*DB) error)
 }
 
 func copyInto(ctx context.Context, memory *sql.DB, path string) error {
-	mode := "mode=ro"
-	if _, err := os.Stat(path + "-wal"); err != nil { // nobody has it open, and SQLite would have to make that file
-		mode = "immutable=1"
-	}
 	conn, err := memory.Conn(ctx)
 	if err != nil {
 		return err
@@ -49,7 +52,7 @@ func copyInto(ctx context.Context, memory *sql.DB, path string) error {
 		if !ok {
 			return errors.New("the SQLite driver cannot copy a database")
 		}
-		copying, err := restorer.NewRestore(uri(path) + "?" + mode)
+		copying, err := restorer.NewRestore(uri(path) + "?" + readOnlyMode(path))
 		if err != nil {
 			return err
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,7 +24,11 @@ func Files(dir string) (paths []string) {
 
 // Verify reads all of a cache, and returns what is wrong with it. Unlike Open, it leaves a damaged one as it is.
 func Verify(ctx context.Context, path string) error {
-	conn, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?mode=rw")
+	mode := "mode=rw"
+	if isReadOnly(path) {
+		mode = readOnlyMode(path)
+	}
+	conn, err := sql.Open("sqlite", uri(path)+"?"+mode)
 	if err != nil {
 		return err
 	}

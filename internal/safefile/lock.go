@@ -24,7 +24,8 @@ var ErrStuck = errors.New("whatever holds it is doing nothing; end any git-know 
 // Lock waits for an exclusive lock on path until ctx ends, or its holder shows no sign of life.
 // The system releases the lock when its process dies, so it cannot go stale.
 func Lock(ctx context.Context, path string) (unlock func(), err error) {
-	lock := flock.New(path)
+	// It is opened for writing, so that a place that cannot be written is refused here, before any work.
+	lock := flock.New(path, flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	holder := Watch(path)
 	for {
 		locked, err := lock.TryLock()
