@@ -22,11 +22,12 @@ type Parcel struct {
 	Records []Record
 	Skipped []Skipped // these are left behind
 
-	newer map[string][]byte // by path: files of a later version, which are passed on unread
+	newer  map[string][]byte // by path: files of a later version, which are passed on unread
+	stored []blob            // files that this repository has already, so that their names will do
 }
 
 // Size counts the files that would be stored.
-func (p Parcel) Size() int { return len(p.Records) + len(p.newer) }
+func (p Parcel) Size() int { return len(p.Records) + len(p.newer) + len(p.stored) }
 
 // Unread returns the files of a later version.
 func (p Parcel) Unread() (files []Skipped) {
@@ -99,7 +100,7 @@ func (remote Remote) Incoming(ctx context.Context, ours, theirs string, limit in
 	return s.pack(ctx, blobs)
 }
 
-// Outgoing is the reverse of Incoming.
+// Outgoing is the reverse of Incoming. [Remote.Outbox] needs far less memory.
 func (remote Remote) Outgoing(ctx context.Context, ours, theirs string) (Parcel, error) {
 	s := remote.repo.Shared()
 	blobs, err := s.lacking(ctx, theirs, ours, MaxIncoming)

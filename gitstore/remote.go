@@ -19,6 +19,7 @@ type Remote struct {
 	repo     *Repo
 	allHeads bool
 	tracking string // the name under trackingRefs, which is an older one after `git remote rename`
+	prefix   string // of the branches that hold the records, if know.branchPrefix is set
 }
 
 // ErrNoRemote means that there is no remote to exchange records with.
@@ -29,13 +30,20 @@ func (r *Repo) Remote(config Config) (Remote, error) {
 	name := config.Remote()
 	switch wanted := config.Get("know.remote"); {
 	case name != "":
-		return Remote{Name: name, repo: r, allHeads: config.settings.AllHeads[name], tracking: config.settings.Tracking[name]}, nil
+		prefix, err := config.branchPrefix()
+		return Remote{Name: name, repo: r, allHeads: config.settings.AllHeads[name], tracking: config.settings.Tracking[name], prefix: prefix}, err
 	case wanted != "":
 		return Remote{}, fmt.Errorf("%w: know.remote names %q, which `git remote` does not list", ErrNoRemote, wanted)
 	case len(config.settings.Remotes) > 0:
 		return Remote{}, fmt.Errorf("%w: choose one of %s with `git config know.remote NAME`", ErrNoRemote, strings.Join(config.settings.Remotes, ", "))
 	}
 	return Remote{}, fmt.Errorf("%w: add one with `git remote add origin URL`", ErrNoRemote)
+}
+
+// Code returns the remote that [Repo.CodeRemote] names, to ask it about branches.
+func (remote Remote) Code(ctx context.Context, config Config) Remote {
+	name := remote.repo.CodeRemote(ctx, config)
+	return Remote{Name: name, Interactive: remote.Interactive, repo: remote.repo, allHeads: config.settings.AllHeads[name]}
 }
 
 // refspecs uses globs, because an exact refspec makes `git fetch` fail while
@@ -117,14 +125,14 @@ type Tips struct{ Records, Notes string }
 
 // Fetched returns where the remote's refs stood at the last fetch or push.
 func (remote Remote) Fetched(ctx context.Context) (tips Tips, err error) {
-	if remote.tracking == "" {
+	if remote.tracking == "" && remote.prefix == "" {
 		return tips, nil
 	}
-	refs, prefix := remote.repo.refs(), trackingRefs+remote.tracking
-	if tips.Records, err = refs.tip(ctx, prefix+"/know/main"); err != nil {
+	refs, names := remote.repo.refs(), remote.fetchedRefs()
+	if tips.Records, err = refs.tip(ctx, names.records); err != nil {
 		return tips, err
 	}
-	tips.Notes, err = refs.tip(ctx, prefix+"/notes/know")
+	tips.Notes, err = refs.tip(ctx, names.notes)
 	return tips, err
 }
 
@@ -143,7 +151,7 @@ func (remote Remote) git() runner {
 // Fetch brings the remote's records and notes, and nothing else.
 func (remote Remote) Fetch(ctx context.Context) error {
 	_, err := remote.git().run(ctx, append([]string{"fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules",
-		"--no-auto-maintenance", "--no-write-commit-graph", "--no-filter", "--prune", "--no-prune-tags", "--refmap=", "--", remote.Name}, remote.refspecs()...)...)
+		"--no-auto-maintenance", "--no-write-commit-graph", "--no-filter", "--prune", "--no-prune-tags", "--refmap=", "--", remote.Name}, remote.fetchSpecs()...)...)
 	return err
 }
 
@@ -187,10 +195,10 @@ func (remote Remote) Push(ctx context.Context, to Tips) error {
 	args := []string{"-c", "remote." + remote.Name + ".mirror=false", "push", "--porcelain", "--no-thin", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}
 	specs := []string{"--", remote.Name}
 	if to.Records != "" {
-		specs = append(specs, to.Records+":"+recordsRef)
+		specs = append(specs, to.Records+":"+remote.published().records)
 	}
 	if to.Notes != "" {
-		specs = append(specs, to.Notes+":"+notesRef)
+		specs = append(specs, to.Notes+":"+remote.published().notes)
 	}
 	git := remote.git().with("LC_ALL=C")
 	out, err := git.run(ctx, slices.Concat(args, []string{"--atomic"}, specs)...)
@@ -198,7 +206,7 @@ func (remote Remote) Push(ctx context.Context, to Tips) error {
 		out, err = git.run(ctx, slices.Concat(args, specs)...)
 	}
 	if err == nil {
-		return nil
+		return remote.notePushed(ctx, to)
 	}
 	var reasons []string
 	for line := range strings.Lines(out) { // flag TAB from:to TAB summary

@@ -20,7 +20,7 @@ func (r *Repo) hintsPath() string { return filepath.Join(r.StateDir(), "default-
 // first usual name that exists, or the branch that the repository began on. It
 // returns "" if it cannot tell.
 func (r *Repo) DefaultBranch(ctx context.Context, config Config) (string, error) {
-	if name, err := r.remoteHead(ctx, config.Remote()); name != "" || err != nil {
+	if name, err := r.remoteHead(ctx, r.CodeRemote(ctx, config)); name != "" || err != nil {
 		return name, err
 	}
 	hints, _ := safefile.Load[trunkHints](r.hintsPath())

@@ -189,6 +189,9 @@ func (s *importStream) records(ref, parent string) {
 	for _, r := range s.batch.Records {
 		s.file(r.path(), r.file)
 	}
+	for _, b := range s.batch.stored {
+		fmt.Fprintf(s, "M 100644 %s %s\n", b.object, b.path)
+	}
 	s.WriteString("\nget-mark :1\n")
 }
 
@@ -231,7 +234,7 @@ func (s *importStream) message() string {
 		message = "Merge " + message
 	}
 	if len(records) > 1 {
-		message += fmt.Sprintf(" (and %d more)\n", len(records)-1)
+		message += fmt.Sprintf(" (and %d more)\n", s.batch.Size()-1)
 		for _, r := range records[1:min(len(records), listed)] {
 			message += "\n" + r.Line()
 		}

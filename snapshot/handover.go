@@ -162,7 +162,7 @@ func whoseWork(ctx context.Context, m *memory.Memory, name string) (index.Query,
 	if err != nil {
 		return index.Query{}, err
 	}
-	for _, branch := range []string{name, strings.TrimPrefix(name, config.Remote()+"/")} {
+	for _, branch := range []string{name, strings.TrimPrefix(name, m.Repo.CodeRemote(ctx, config)+"/")} {
 		if found, err := m.Index.Find(ctx, index.Query{OfBranch: branch, Anywhere: true, Limit: 1}); len(found) > 0 || err != nil {
 			return index.Query{OfBranch: branch}, err
 		}

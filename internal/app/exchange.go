@@ -53,5 +53,7 @@ func (a *App) Push(ctx context.Context, dryRun bool, approve func(team.Plan) boo
 	if len(plan.Send) > 0 && c.First(ctx) && !approve(plan) {
 		return plan, errors.New("nothing was published")
 	}
-	return c.Push(ctx, plan)
+	plan, err = c.Push(ctx, plan)
+	a.warn(plan.Notice)
+	return plan, err
 }

@@ -45,7 +45,7 @@ func (e *exam) checkRemote(ctx context.Context) error {
 	}
 	held := 0
 	for _, record := range plan.Held {
-		if record.Why != team.Forgotten {
+		if record.Why.Waits() {
 			held++
 		}
 	}

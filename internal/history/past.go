@@ -142,7 +142,7 @@ func (f *finder) knows(ctx context.Context, name string) bool {
 		return false
 	}
 	config, _ := f.m.Config() // without it, the remote is origin
-	for _, revision := range []string{name, config.Remote() + "/" + name} {
+	for _, revision := range []string{name, f.m.Repo.CodeRemote(ctx, config) + "/" + name} {
 		if _, found, _ := f.m.Repo.Commit(ctx, revision); found { // a failure is no evidence
 			return true
 		}

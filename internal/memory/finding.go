@@ -192,7 +192,7 @@ func (m *Memory) ahead(ctx context.Context, onDefaultBranch bool) (bool, error) 
 	if err != nil {
 		return false, err
 	}
-	return m.Repo.Ahead(ctx, m.At, config.Remote(), trunk)
+	return m.Repo.Ahead(ctx, m.At, m.Repo.CodeRemote(ctx, config), trunk)
 }
 
 // onDefaultBranch counts any branch as the default if the repository has no such thing.

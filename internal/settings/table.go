@@ -14,7 +14,9 @@ var (
 		"How long private snapshots, your messages and the hooks' log are kept."}
 
 	Remote = Setting[string]{"know.remote", &text, "",
-		"The team's remote, if it is neither `origin` nor the only one."}
+		"The team's remote, if it is neither `origin` nor the only one. It may hold records alone."}
+	BranchPrefix = Setting[string]{"know.branchPrefix", &text, "",
+		"For a host that takes only branches: publish on `PREFIX/main` and `PREFIX/notes`. Every clone needs the same value."}
 	AutoPush = Switch{"know.autoPush", &onOrOff, "false",
 		"Push when a session ends."}
 	TrustTeam = Switch{"know.trustTeam", &onOrOff, "false",
@@ -57,7 +59,7 @@ var (
 func All() []Row {
 	return []Row{
 		Budget.row(), AskSummariser.row(), Remind.row(), Retention.row(),
-		Remote.row(), AutoPush.row(), TrustTeam.row(),
+		Remote.row(), BranchPrefix.row(), AutoPush.row(), TrustTeam.row(),
 		Model.row(), ModelName.row(), ModelTimeout.row(), Distill.row(), CompileAfter.row(),
 		MaxCalls.row(), MaxDollars.row(), ShareArticles.row(), KnowledgeBudget.row(),
 		Ways.row(), Think.row(), Embeddings.row(), EmbeddingsModel.row(), EmbeddingsCalibration.row(), EmbeddingsTimeout.row(),

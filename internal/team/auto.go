@@ -39,7 +39,10 @@ func AutoPush(ctx context.Context, m *memory.Memory) error {
 	}
 	plan, _, err := c.Plan(ctx)
 	if err == nil {
-		_, err = c.Push(ctx, plan)
+		plan, err = c.Push(ctx, plan)
+	}
+	if err == nil && plan.Notice != "" {
+		return errors.New(plan.Notice) // for the log
 	}
 	return err
 }

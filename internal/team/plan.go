@@ -5,26 +5,36 @@ import (
 	"slices"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/handoff"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/trace"
 )
 
 // A Plan says what a push sends, of the shared records that the remote lacks.
+// A first push has the whole store, so it holds no text: [Plan.Read] gets that.
 type Plan struct {
-	Remote string
-	Send   []index.Entry // oldest first
-	Held   []Held
+	Remote     string
+	CodeRemote string // the one that has or lacks the records' branches
+	Send       []Item // oldest first
+	Held       []Item
+	Notice     string // after a push, what the user should know of it
 
-	parcel gitstore.Parcel
+	index  *index.Index
+	outbox gitstore.Outbox
 	onto   gitstore.Tips
+	later  []gitstore.ID // written since the push was approved, and left for the next
 }
 
-// A Held record stays in this clone.
-type Held struct {
-	index.Entry
-	Why Reason
+// An Item is one record of a plan.
+type Item struct {
+	ID      gitstore.ID
+	Branch  string
+	Why     Reason // "" unless it is held
+	ByAgent bool   // it has text that an agent or a model wrote
+
+	micros    int64         // its time
+	statement bool          // someone made it on purpose
+	awaited   bool          // someone would miss it
+	ties      []gitstore.ID // for a link, its records
 }
 
 // A Reason says why a record is held.
@@ -37,11 +47,16 @@ const (
 	UnpushedCommit Reason = "unpushed commit" // for a link, or a record made on no branch
 )
 
+// Waits reports whether such a record goes once its work is pushed.
+func (why Reason) Waits() bool { return why == UnpushedBranch || why == UnpushedCommit }
+
+// Unread counts the files of a later version, which go with the records.
+func (p Plan) Unread() int { return p.outbox.Unread() }
+
 // Statements counts the records to send that someone made on purpose.
 func (p Plan) Statements() (n int) {
-	for _, e := range p.Send {
-		isStatement := slices.Contains(memory.StatementKinds(), e.Kind) && !e.Inferred && e.Text != ""
-		if isStatement || handoff.Approved(e.Record) {
+	for _, item := range p.Send {
+		if item.statement {
 			n++
 		}
 	}
@@ -52,9 +67,7 @@ func (p Plan) Statements() (n int) {
 // It leaves out links and the snapshots that have no note, which nobody is waiting for.
 func (p Plan) Waiting() (records int, branches []string) {
 	for _, held := range p.Held {
-		_, handsOver := handoff.Of(held.Record)
-		awaited := handsOver || (held.Kind != gitstore.Link && held.Kind != gitstore.Snapshot)
-		if held.Why == UnpushedBranch && awaited && held.Live() {
+		if held.Why == UnpushedBranch && held.awaited {
 			branches = append(branches, held.Branch)
 		}
 	}
@@ -64,7 +77,56 @@ func (p Plan) Waiting() (records int, branches []string) {
 
 // Holds reports whether a record stays in this clone.
 func (p Plan) Holds(id gitstore.ID) bool {
-	return slices.ContainsFunc(p.Held, func(held Held) bool { return held.ID == id })
+	return slices.ContainsFunc(p.Held, func(held Item) bool { return held.ID == id })
+}
+
+// Read calls visit with the record of each item, in their order.
+func (p Plan) Read(ctx context.Context, items []Item, visit func(Item, index.Entry)) error {
+	byID := make(map[gitstore.ID]index.Entry, min(len(items), chunkSize))
+	for chunk := range slices.Chunk(items, chunkSize) {
+		entries, err := p.index.Find(ctx, index.Query{IDs: idsOf(chunk), Ended: true})
+		if err != nil {
+			return err
+		}
+		clear(byID)
+		for _, e := range entries {
+			byID[e.ID] = e
+		}
+		for _, item := range chunk {
+			if e, found := byID[item.ID]; found {
+				visit(item, e)
+			}
+		}
+	}
+	return nil
+}
+
+// parcel packs the records to send. It reads only the first few, which the commit's message names.
+func (p Plan) parcel(ctx context.Context) (gitstore.Parcel, error) {
+	first := min(len(p.Send), 50)
+	var whole []gitstore.Record
+	err := p.Read(ctx, p.Send[:first], func(_ Item, e index.Entry) { whole = append(whole, e.Record) })
+	return p.outbox.Parcel(whole, idsOf(p.Send[first:])), err
+}
+
+// within returns the plan without the records that an earlier one would not have sent.
+func (p Plan) within(approved Plan) Plan {
+	listed := setOf(idsOf(approved.Send))
+	p.Send = slices.DeleteFunc(p.Send, func(item Item) bool {
+		if !listed[item.ID] {
+			p.later = append(p.later, item.ID)
+		}
+		return !listed[item.ID]
+	})
+	return p
+}
+
+// without returns the plan as it turned out, once these records had been held.
+func (p Plan) without(held []Item) Plan {
+	isHeld := setOf(idsOf(held))
+	p.Send = slices.DeleteFunc(p.Send, func(item Item) bool { return isHeld[item.ID] })
+	p.Held = held
+	return p
 }
 
 // Unpushed returns what a push would do if the remote still stands as it did at the last fetch. It makes no connection.
@@ -76,57 +138,43 @@ func Unpushed(ctx context.Context, m *memory.Memory) (Plan, error) {
 	return plan(ctx, m, remote, nil)
 }
 
-func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads map[string]string) (p Plan, err error) {
-	p.Remote = remote.Name
-	if err := trace.FollowAll(ctx, m); err != nil {
-		return p, err
-	}
-	if p.onto, err = remote.Fetched(ctx); err != nil {
-		return p, err
-	}
-	if p.parcel, err = remote.Outgoing(ctx, m.Index.Tips().Shared, p.onto.Records); err != nil || len(p.parcel.Records) == 0 {
-		return p, err
-	}
-	var ids []gitstore.ID
-	for _, r := range p.parcel.Records {
-		ids = append(ids, r.ID)
-	}
-	entries, err := m.Index.Find(ctx, index.Query{IDs: ids, Ended: true})
-	if err != nil {
-		return p, err
-	}
-	slices.Reverse(entries)
-	seen, err := trace.SeenBy(ctx, m, entries, heads)
-	if err != nil {
-		return p, err
-	}
-	why := map[gitstore.ID]Reason{}
-	for _, e := range entries {
-		switch {
-		case e.Forgotten:
-			why[e.ID] = Forgotten
-		case e.Kind == gitstore.Link && e.Text != "":
-		case !seen[e.ID] && e.Branch == "":
-			why[e.ID] = UnpushedCommit
-		case !seen[e.ID]:
-			why[e.ID] = UnpushedBranch
+// chunkSize is how many records are in memory at a time.
+const chunkSize = 2000
+
+// inChunks reads records a few at a time, in no order.
+func inChunks(ctx context.Context, ix *index.Index, ids []gitstore.ID, visit func([]index.Entry) error) error {
+	for chunk := range slices.Chunk(ids, chunkSize) {
+		entries, err := ix.Find(ctx, index.Query{IDs: chunk, Ended: true})
+		if err == nil && len(entries) > 0 {
+			err = visit(entries)
+		}
+		if err != nil {
+			return err
 		}
 	}
-	p.parcel.Records = nil
-	for _, e := range entries {
-		if link := index.LinkOf(e.Record); link.How != "" && why[e.ID] == "" {
-			// A link has subjects and paths, so it waits for its commit, and goes only with a record that goes.
-			if !seen[e.ID] {
-				why[e.ID] = UnpushedCommit
-			} else if !slices.ContainsFunc(link.All(), func(id gitstore.ID) bool { return why[id] == "" }) {
-				why[e.ID] = why[append(link.All(), "")[0]]
-			}
-		}
-		if why[e.ID] != "" {
-			p.Held = append(p.Held, Held{e, why[e.ID]})
-		} else {
-			p.Send, p.parcel.Records = append(p.Send, e), append(p.parcel.Records, e.Record)
-		}
+	return nil
+}
+
+func idsOf(items []Item) []gitstore.ID {
+	ids := make([]gitstore.ID, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
 	}
-	return p, nil
+	return ids
+}
+
+func recordsOf(entries []index.Entry) []gitstore.Record {
+	records := make([]gitstore.Record, len(entries))
+	for i, e := range entries {
+		records[i] = e.Record
+	}
+	return records
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
 }

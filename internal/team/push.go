@@ -22,85 +22,96 @@ func (c *Connection) Plan(ctx context.Context) (Plan, Merged, error) {
 	if err != nil {
 		return Plan{}, merged, err
 	}
-	heads, err := c.remote.UnfetchedHeads(ctx)
+	heads, err := c.code.UnfetchedHeads(ctx)
 	if err != nil {
-		return Plan{}, merged, c.unreachable(err)
+		return Plan{}, merged, unreachable(c.code, err)
 	}
 	p, err := plan(ctx, c.memory, c.remote, heads)
+	p.CodeRemote = c.code.Name
 	return p, merged, err
 }
 
-// Push carries out a plan. If someone else pushed first, it merges their
-// records and tries again. It returns the plan that succeeded.
-func (c *Connection) Push(ctx context.Context, p Plan) (Plan, error) {
-	var owed []gitstore.Record // without atomic pushes, records can land and their notes not
+// Push carries out a plan, and returns what it did. If someone else pushed first, it merges
+// their records and tries again. It never sends a record that the plan does not list.
+func (c *Connection) Push(ctx context.Context, approved Plan) (Plan, error) {
+	p := approved
+	var noted []string // without atomic pushes, records can land and their notes not
 	for attempt := 1; ; attempt++ {
-		owed = append(owed, p.parcel.Records...)
-		err := c.send(ctx, p, owed)
-		if err == nil {
-			return p, c.notePushed(ctx)
+		tips, err := c.propose(ctx, p, &noted)
+		if err != nil {
+			return approved, err
+		}
+		if approved.Notice, err = c.send(ctx, tips); err == nil {
+			return approved.without(p.Held), c.notePushed(ctx)
 		}
 		if attempt > 1 && !errors.Is(err, gitstore.ErrOvertaken) && !errors.Is(err, gitstore.ErrRefused) || ctx.Err() != nil {
-			return p, c.unreachable(err)
+			return approved, unreachable(c.remote, err)
 		}
 		time.Sleep(rand.N(time.Duration(min(attempt, 10)) * 40 * time.Millisecond))
 		next, _, planErr := c.Plan(ctx)
 		// Servers word a lost race in many ways, so a remote that has moved is the sure sign.
 		switch moved := next.onto != p.onto; {
 		case planErr != nil:
-			return p, planErr
+			return approved, planErr
 		case attempt == maxAttempts:
-			return p, fmt.Errorf("%w\nOthers kept pushing to %s through %d attempts. Your records are untouched; run this again", err, c.remote.Name, attempt)
+			return approved, fmt.Errorf("%w\nOthers kept pushing to %s through %d attempts. Your records are untouched; run this again", err, c.remote.Name, attempt)
 		case moved || errors.Is(err, gitstore.ErrOvertaken) && attempt < 8:
-			p = next
+			p = next.within(approved)
 		case errors.Is(err, gitstore.ErrRefused) || errors.Is(err, gitstore.ErrOvertaken):
-			return p, fmt.Errorf("%w\nYour records are untouched. Ask whoever runs %s to allow refs/know/main and refs/notes/know, "+
-				"or choose another remote with `git config know.remote NAME`", err, c.remote.Name)
+			return approved, c.refused(err)
 		default:
-			return p, fmt.Errorf("%w\nYour records are untouched. When you can push to %s (check your login and its rights), run this again", err, c.remote.Name)
+			return approved, fmt.Errorf("%w\nYour records are untouched. When you can push to %s (check your login and its rights), run this again", err, c.remote.Name)
 		}
 	}
 }
 
-func (c *Connection) send(ctx context.Context, p Plan, owed []gitstore.Record) error {
+func (c *Connection) refused(err error) error {
+	records, notes := c.remote.Refs()
+	return fmt.Errorf("%w\nYour records are untouched. Ask whoever runs %s to allow %s and %s.\n"+
+		"Or publish on branches that it takes with `git config know.branchPrefix PREFIX`, or elsewhere with `git config know.remote NAME`",
+		err, c.remote.Name, records, notes)
+}
+
+// propose commits a plan's records and their notes on top of the remote's refs, and moves none.
+// It adds to noted the working commits whose notes that changes.
+func (c *Connection) propose(ctx context.Context, p Plan, noted *[]string) (gitstore.Tips, error) {
 	m := c.memory
-	batch := gitstore.Batch{Parcel: p.parcel}
-	if batch.Committer, _ = m.Author(); p.onto.Notes == "" { // passing on others' records needs no identity
-		owed = nil // which asks for every note
-	} else if len(owed) == 0 && batch.Size() == 0 {
-		return nil
-	}
-	commits, err := m.Index.NotedCommits(ctx, owed)
+	parcel, err := p.parcel(ctx)
 	if err != nil {
-		return err
+		return gitstore.Tips{}, err
 	}
-	var held []gitstore.ID
-	for _, h := range p.Held {
-		held = append(held, h.ID)
-	}
-	if batch.Notes, err = m.Index.Notes(ctx, commits, held); err != nil {
-		return err
-	}
-	for commit, note := range batch.Notes {
-		if note == "" && p.onto.Notes == "" {
-			delete(batch.Notes, commit)
-		}
-	}
-	if batch.Size()+len(batch.Notes) == 0 {
-		return nil
+	batch := gitstore.Batch{Parcel: parcel}
+	batch.Committer, _ = m.Author() // passing on others' records needs no identity
+	if batch.Notes, err = c.notesFor(ctx, p, noted); err != nil || batch.Size()+len(batch.Notes) == 0 {
+		return gitstore.Tips{}, err
 	}
 	writer, err := m.Repo.Lock(ctx)
 	if err != nil {
-		return err
+		return gitstore.Tips{}, err
 	}
 	tips, err := writer.Propose(ctx, c.remote, p.onto, batch)
 	if writer.Unlock(); err != nil {
-		return err
+		return gitstore.Tips{}, err
 	}
-	if err := c.remote.Push(ctx, tips); err != nil || tips.Records == "" {
-		return err
+	return c.remote.Sign(ctx, tips)
+}
+
+// send moves the remote's refs. A remote that refuses only the notes still gets the records, and the notice then says so.
+func (c *Connection) send(ctx context.Context, tips gitstore.Tips) (notice string, err error) {
+	if tips == (gitstore.Tips{}) {
+		return "", nil
 	}
-	return m.Index.KeepMerged(ctx, tips.Records, false)
+	err = c.remote.Push(ctx, tips)
+	switch {
+	case errors.Is(err, gitstore.ErrRefused) && tips.Notes != "":
+		notice, err = c.sendWithoutNotes(ctx, tips.Records)
+	case err == nil && tips.Notes != "":
+		err = safefile.Remove(c.notesOwedPath(ctx))
+	}
+	if err != nil || tips.Records == "" {
+		return notice, err
+	}
+	return notice, c.memory.Index.KeepMerged(ctx, tips.Records, false)
 }
 
 // pushedPath lists the remotes that have had a push, by a hash of the address, which may hold a password.

@@ -7,30 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/trace"
 )
-
-// Merged is the outcome of a merge.
-type Merged struct {
-	Records []gitstore.Record
-	Skipped []gitstore.Skipped // the remote's files that are not valid records
-}
-
-// Notice describes the files that were skipped, and is "" if there are none.
-func (m Merged) Notice() string {
-	if len(m.Skipped) == 0 {
-		return ""
-	}
-	first := plain.Clip(plain.Line(m.Skipped[0].Path), 80) + ": " + plain.Clip(plain.Line(m.Skipped[0].Reason), 100)
-	return fmt.Sprintf("skipped %s from the remote (%s)", plain.Count(len(m.Skipped), "invalid record"), first)
-}
 
 // CatchUp takes in what the last fetch brought, if that is no more than limit
 // records, and then follows the code. It makes no connection, except for the
@@ -70,6 +52,7 @@ const unlimited = 24 * time.Hour
 type Connection struct {
 	memory *memory.Memory
 	remote gitstore.Remote
+	code   gitstore.Remote // the same, unless that holds only records
 }
 
 // Connect prepares to reach the remote. Interactive lets git ask for a password.
@@ -84,7 +67,7 @@ func Connect(ctx context.Context, m *memory.Memory, interactive bool) (*Connecti
 	}
 	remote.Interactive = interactive
 	err = remote.Track(ctx)
-	return &Connection{m, remote}, err
+	return &Connection{m, remote, remote.Code(ctx, config)}, err
 }
 
 // Remote returns the remote's name.
@@ -104,84 +87,34 @@ func (c *Connection) pull(ctx context.Context, limit time.Duration, again bool) 
 	patience, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if err := c.remote.Fetch(patience); err != nil {
-		return Merged{}, c.unreachable(err)
+		return Merged{}, unreachable(c.remote, err)
 	}
 	if again {
-		_ = c.remote.AskDefaultBranch(patience) // without an answer, the usual names decide
+		_ = c.code.AskDefaultBranch(patience) // without an answer, the usual names decide
 	}
 	merged, err := merge(ctx, c.memory, c.remote, gitstore.MaxIncoming, again)
 	if err != nil {
 		return merged, err
 	}
+	merged.hint = c.hintOfBranches(ctx)
 	return merged, trace.Follow(ctx, c.memory)
 }
 
-func (c *Connection) unreachable(err error) error {
-	return fmt.Errorf("%w\nYour records are untouched. When `git fetch %s` works (check the network and your login), run this again", err, c.remote.Name)
+// hintOfBranches tells a new clone of a team that publishes on branches, since a setting does not come with a clone.
+func (c *Connection) hintOfBranches(ctx context.Context) string {
+	const usualPrefix = "know"
+	if fetched, err := c.remote.Fetched(ctx); fetched.Records != "" || err != nil {
+		return ""
+	}
+	branches, _ := c.memory.Repo.Branches(ctx, c.remote.Name) // it is only a hint
+	if branches[usualPrefix+"/main"].Remote == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s has a branch %s/main; if the team's records are there, run `git config know.branchPrefix %[2]s`", c.remote.Name, usualPrefix)
 }
 
-// merge with again set looks at a fetched commit even if it has been merged, and so reports its bad files again.
-func merge(ctx context.Context, m *memory.Memory, remote gitstore.Remote, limit int, again bool) (merged Merged, err error) {
-	fetched, err := remote.Fetched(ctx)
-	if err != nil || fetched.Records == "" || fetched.Records == m.Index.Merged() && !again {
-		return merged, err
-	}
-	err = m.Write(ctx, func(d *memory.Draft) error {
-		parcel, err := remote.Incoming(ctx, m.Index.Tips().Shared, fetched.Records, limit)
-		if err != nil {
-			return fmt.Errorf("the records fetched from %s were not merged: %w", remote.Name, err)
-		}
-		parcel.Records = slices.DeleteFunc(parcel.Records, func(r gitstore.Record) bool {
-			err := memory.CheckFetched(r)
-			if err != nil {
-				parcel.Skipped = append(parcel.Skipped, gitstore.Skipped{Path: string(r.ID), Reason: err.Error()})
-			}
-			return err != nil
-		})
-		merged = Merged{parcel.Records, parcel.Skipped}
-		d.Merge(parcel, fetched.Records)
-		if _, noIdentity := m.Author(); noIdentity != nil {
-			return nil
-		}
-		return errors.Join(markFetchedRules(d, m, parcel.Records), dropGuessedName(ctx, d, m, parcel.Records, fetched.Records))
-	})
-	if err != nil {
-		return Merged{}, err
-	}
-	return merged, m.Index.KeepMerged(ctx, fetched.Records, len(merged.Records) > 0)
-}
-
-// markFetchedRules notes the fetched rules that bear the user's name. Anyone who
-// can push can write any name, so they wait for `confirm` like a teammate's.
-func markFetchedRules(d *memory.Draft, m *memory.Memory, records []gitstore.Record) error {
-	link := index.Link{How: index.Fetched}
-	for _, r := range records {
-		if r.Kind == gitstore.Rule && r.Text != "" && m.Mine(r) {
-			link.Records = append(link.Records, r.ID)
-		}
-	}
-	for ids := range slices.Chunk(link.Records, 10_000) {
-		if err := d.Link(index.Link{How: link.How, Records: ids}, true); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// dropGuessedName forgets the name that init took from the directory, once the team's arrives.
-func dropGuessedName(ctx context.Context, d *memory.Draft, m *memory.Memory, records []gitstore.Record, fetched string) error {
-	if !slices.ContainsFunc(records, func(r gitstore.Record) bool { return r.Kind == gitstore.Project && r.Text != "" }) {
-		return nil
-	}
-	names, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Project}})
-	for _, e := range names {
-		if known, err := m.Repo.Holds(ctx, fetched, e.Record); err != nil {
-			return err
-		} else if e.Inferred && !known {
-			return d.Forget(e)
-		}
-	}
-	return err
+func unreachable(remote gitstore.Remote, err error) error {
+	return fmt.Errorf("%w\nYour records are untouched. When `git fetch %s` works (check the network and your login), run this again", err, remote.Name)
 }
 
 // Pushed reports whether the remote had a record at the last fetch or push, and names the remote.

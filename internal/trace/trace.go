@@ -100,7 +100,7 @@ func newPass(ctx context.Context, m *memory.Memory) (*pass, error) {
 		}
 		return reflogs[branch]()
 	}
-	p.branches, err = m.Repo.Branches(ctx, config.Remote())
+	p.branches, err = m.Repo.Branches(ctx, m.Repo.CodeRemote(ctx, config))
 	return p, err
 }
 
