@@ -35,6 +35,7 @@ func TestASandboxStopsNoReading(t *testing.T) {
 	w.Git("checkout", "-q", "-b", "side")
 	w.Git("commit", "-q", "--allow-empty", "-m", "Begin")
 	w.Know("decide", "Dates are UTC")
+	earlier.Prompt("Does the decision on UTC dates hold for exports?") // a hook leaves SQLite's journal in place
 	w.Git("commit", "-q", "--allow-empty", "-m", "Use UTC")
 	w.Git("checkout", "-q", "-") // no command has seen that commit, or this move
 
