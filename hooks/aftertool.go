@@ -64,7 +64,7 @@ func afterTool(ctx context.Context, h *hook) {
 	if h.changedContextFile(events) && h.open(recording) {
 		h.check("reading .context.yaml", h.memory.SyncViewAs(recording, gitstore.Agent))
 	}
-	if !h.delivery.NoneAfter {
+	if !h.Mute && (h.AfterMute || !h.delivery.NoneAfter) {
 		h.giveWaysAfterCall(ctx)
 	}
 }
@@ -143,12 +143,15 @@ func (h *hook) giveWaysAfterCall(ctx context.Context) {
 	if h.Call.Tool == agent.Shell || h.Call.Tool == agent.Delegate || h.Call.Changes() {
 		matches = append(matches, catalog.ForPostchecks(ctx, h.guide.Reader(), h.guide.Due, h.guide.Environment, h.Payload)...)
 	}
-	if len(matches) == 0 && catalog.ActsAfterCalls() {
+	if len(matches) == 0 && catalog.ActsAfterCalls() && !h.AfterMute {
 		return // the ledger would not change
 	}
 
 	h.lock(ctx)
 	h.consult(catalog)
+	if h.AfterMute {
+		h.giveWaysLate(catalog)
+	}
 	h.check("giving ways", h.guide.Give(matches))
 	h.save()
 }

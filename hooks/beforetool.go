@@ -2,6 +2,7 @@ package hooks
 
 import (
 	"context"
+	"slices"
 
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/guide"
@@ -11,10 +12,6 @@ import (
 
 // beforeTool gives the ways of a call, and may turn it back so that they are read first.
 func beforeTool(ctx context.Context, h *hook) {
-	call := ways.Call{Event: agent.PreToolUse, Tool: h.Call.Name, Command: h.Call.Command, Description: h.Call.Description}
-	if h.Call.Changes() {
-		call.Paths = session.PathsOf(h.repo, h.Call)
-	}
 	catalog := h.loadWays(ctx)
 
 	h.lock(ctx)
@@ -23,13 +20,34 @@ func beforeTool(ctx context.Context, h *hook) {
 		h.delivery.Epoch++
 	}
 	h.consult(catalog)
-	h.check("giving ways", h.guide.GiveForCall(ctx, catalog.ForCall(h.guide.Reader(), call), h.Call.ID))
-	h.check("giving ways", h.guide.GiveStanding(true))
+	matches := catalog.ForCall(h.guide.Reader(), h.callForWays())
+	if h.Mute { // the rest wait for the call's result
+		matches = slices.DeleteFunc(matches, func(m ways.Match) bool { return !m.Gates() })
+	}
+	h.check("giving ways", h.guide.GiveForCall(ctx, matches, h.Call.ID))
+	if !h.Mute {
+		h.check("giving ways", h.guide.GiveStanding(true))
+	}
 	h.save()
 
 	if h.Call.Tool == agent.Delegate && !h.delivery.Refuses {
 		h.dispatch(ctx, catalog)
 	}
+}
+
+func (h *hook) callForWays() ways.Call {
+	call := ways.Call{Event: agent.PreToolUse, Tool: h.Call.Name, Command: h.Call.Command, Description: h.Call.Description}
+	if h.Call.Changes() {
+		call.Paths = session.PathsOf(h.repo, h.Call)
+	}
+	return call
+}
+
+// giveWaysLate gives with a call's result what a mute hook could not give before it.
+func (h *hook) giveWaysLate(catalog *ways.Catalog) {
+	matches := slices.DeleteFunc(catalog.ForCall(h.guide.Reader(), h.callForWays()), ways.Match.Gates)
+	h.check("giving ways", h.guide.Give(matches))
+	h.check("giving ways", h.guide.GiveStanding(true))
 }
 
 // dispatch keeps the ways of an assignment for the subagent that will start with it.

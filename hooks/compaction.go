@@ -19,7 +19,10 @@ func mayCompact(ctx context.Context, h *hook) {
 	h.record()
 	h.check("awaiting the summary", h.journal.BeginCompaction())
 	h.takeSnapshot(ctx, status, snapshot.Compaction)
-	if h.asksSummariser() {
+	if h.Certain && h.Unannounced {
+		h.oweBriefing()
+	}
+	if h.asksSummariser() && !h.client.AskAhead {
 		h.delivery.Add(session.Question)
 	}
 	h.save()
@@ -40,8 +43,16 @@ func (h *hook) takeSummary(ctx context.Context, hasRecords bool) string {
 	if h.Kind == agent.Start && h.Text != "" {
 		whole = redact.Text(h.Text)
 	}
-	h.recordSteps(session.Summarised(whole, time.Now()))
+	return h.actOnSummary(ctx, whole, hasRecords)
+}
+
+// actOnSummary keeps a summary, takes in the answer at its end, and returns the rest.
+func (h *hook) actOnSummary(ctx context.Context, whole string, hasRecords bool) string {
 	summary, block := session.SplitSummary(whole)
+	if h.repeated {
+		return summary
+	}
+	h.recordSteps(session.Summarised(whole, time.Now()))
 	if !h.asksSummariser() {
 		block = nil
 	}

@@ -213,16 +213,17 @@ type visit struct {
 func (v *visit) run() {
 	h := v.hook
 	if _, joined := session.NewAgent(h.who.Session, "").State(h.repo); !joined {
-		h.ofMainAgent().run(join, perCall)
+		h.ofMainAgent().runHandler(join, perCall)
 	}
 	if state, _ := h.who.State(h.repo); h.Kind == agent.AfterTool && h.Sub == "" && state.Briefed.Time.IsZero() {
 		v.brief()
 	}
 	handle, deadline := handlerFor(h.Kind)
-	if v.postponed {
-		handle = postponeBriefing
-	}
 	h.delivery = deliver.New(v.room)
+	if v.postponed {
+		v.replied = h.runHandler(postponeBriefing, deadline).Text != ""
+		return
+	}
 	v.replied = h.run(handle, deadline).Text != ""
 }
 

@@ -29,6 +29,10 @@ func handlerFor(kind agent.Kind) (handle handler, deadline time.Duration) {
 		return beforeTool, perCall
 	case agent.AfterTool:
 		return afterTool, perCall + ways.ScriptTimeout
+	case agent.BeforeRequest:
+		return briefIfOwed, perTurn
+	case agent.Permit:
+		return permit, perCall
 	case agent.TurnEnd:
 		return turnEnd, perCall
 	case agent.SubagentStart:

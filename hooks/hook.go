@@ -36,6 +36,7 @@ type hook struct {
 	// narrow, if it is not nil, picks the summariser's findings that are about this repository.
 	narrow func([]session.Finding) []session.Finding
 
+	debt // of a briefing that was owed
 	*outcome
 }
 

@@ -3,29 +3,43 @@ package hooks
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/plain"
 )
 
 // An edit's payload holds the whole file, of which we need only the name.
 const (
-	maxStringBytes  = 128 << 10
+	maxStringBytes  = agent.MaxString
 	maxPayloadBytes = 4 << 20 // once its strings are cut
 )
 
-func readEvent(client agent.Client, name string, stdin io.Reader) (agent.Event, error) {
-	payload, err := readShortened(bufio.NewReaderSize(stdin, 32<<10))
-	payload = bytes.TrimPrefix(payload, []byte(plain.ByteOrderMark))
-	event, decodeErr := client.Decode(agent.Input{Payload: payload, Event: name, Getenv: os.Getenv})
-	if err == nil && decodeErr != nil {
-		err = fmt.Errorf("the input is not a hook event: %w", decodeErr)
+// readEvent also returns the client that sent the event, which need not be the one that the hook names.
+func readEvent(named agent.Client, name string, stdin io.Reader) (agent.Client, agent.Event, error) {
+	type sent struct {
+		by    agent.Client
+		event agent.Event
 	}
-	return event, err
+	read, err := guard(inputDeadline, func(context.Context) (sent, error) {
+		payload, err := readShortened(bufio.NewReaderSize(stdin, 32<<10))
+		in := agent.Input{Payload: bytes.TrimPrefix(payload, []byte(plain.ByteOrderMark)), Event: name, Getenv: os.Getenv}
+		sender, found := clients.Sender(named, in)
+		if !found {
+			return sent{}, nil
+		}
+		event, decodeErr := sender.Decode(in)
+		if err == nil && decodeErr != nil {
+			err = fmt.Errorf("the input is not a hook event: %w", decodeErr)
+		}
+		return sent{sender, event}, err
+	})
+	return read.by, read.event, err
 }
 
 // skipInString passes over what is buffered of a string, but not its closing quote or half of an escape.

@@ -42,7 +42,7 @@ func RunFor(clientName, eventName string, stdin io.Reader, stdout io.Writer) {
 	var event agent.Event
 	client, readErr := clients.Lookup(clientName)
 	if readErr == nil {
-		event, readErr = guard(inputDeadline, func(context.Context) (agent.Event, error) { return readEvent(client, eventName, stdin) })
+		client, event, readErr = readEvent(client, eventName, stdin)
 	}
 	handle, deadline := handlerFor(event.Kind)
 	if handle == nil && readErr == nil {
@@ -60,9 +60,13 @@ func RunFor(clientName, eventName string, stdin io.Reader, stdout io.Writer) {
 		return
 	}
 
+	if serves := client.Setup.Serves; serves != nil && !serves(repo) {
+		return
+	}
+
 	h := newHook(client, event, repo)
 	reply := h.run(handle, deadline)
-	if reply.Text != "" {
+	if reply != (agent.Reply{}) {
 		_, err := stdout.Write(client.Encode(event, reply))
 		h.check("replying", err)
 	}
@@ -81,6 +85,13 @@ func (h *hook) finish(began time.Time, reply agent.Reply) {
 
 // run calls a handler, and returns what it chose to say. That is nothing if it did not finish.
 func (h *hook) run(handle handler, deadline time.Duration) agent.Reply {
+	if h.mayOweBriefing() {
+		return h.runAfterOwed(handle, deadline)
+	}
+	return h.runHandler(handle, deadline)
+}
+
+func (h *hook) runHandler(handle handler, deadline time.Duration) agent.Reply {
 	_, err := guard(deadline, func(ctx context.Context) (any, error) {
 		handle(ctx, h)
 		return nil, nil

@@ -12,6 +12,8 @@ import (
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/safefile"
+	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/internal/ways"
 	"github.com/git-know/git-know/snapshot"
@@ -29,7 +31,7 @@ func start(ctx context.Context, h *hook) {
 	defer cancel()
 	status := snapshot.StartStatus(patience, h.repo)
 	catalog := meanwhile(func() *ways.Catalog { return h.prepareWays(ctx) })
-	request := snapshot.Request{MaxBudget: min(maxBriefing, h.delivery.Capacity()/charactersPerToken)}
+	var request snapshot.Request
 
 	complete := h.openOrEmpty(ctx, patience)
 	if h.memory == nil {
@@ -45,17 +47,24 @@ func start(ctx context.Context, h *hook) {
 	h.record()
 	request.Occasion, request.Summary = h.beginWindow(ctx, complete)
 
+	standing := h.standingTexts()
+	request.MaxBudget = h.budgetBeside(standing)
+
 	briefed := h.journal.State.Briefed
 	task := h.brief(ctx, status, request)
-	if !complete { // it has not really been told what changed
+	if !complete || h.fleeting { // it has not really been told what changed
 		h.journal.State.Briefed = briefed
 	}
+	for _, text := range standing {
+		h.delivery.Add(text)
+	}
 	if h.Source != agent.Resumed { // it still has them
-		h.giveUsageRule()
 		h.giveKnowledge(ctx, task)
 	}
 	h.consult(catalog())
-	h.check("giving ways", h.guide.GiveAtStart())
+	if !h.fleeting { // a way is given once
+		h.check("giving ways", h.guide.GiveAtStart())
+	}
 	h.save()
 	h.check("closing the memory", h.memory.Close())
 	if history.Behind(h.repo, h.who) { // a session that was killed has woken no worker
@@ -121,11 +130,33 @@ func (h *hook) brief(ctx context.Context, status func() (gitstore.Status, error)
 	return briefing.Task
 }
 
-// giveUsageRule tells the agent of the commands, unless its client reads that from a rule file.
-func (h *hook) giveUsageRule() {
-	if h.client.Setup.UsageRules == "" {
-		h.delivery.Add(app.UsageRule)
+// standingTexts returns what each window must hold, and the client has no other way to take.
+func (h *hook) standingTexts() (texts []string) {
+	if h.Source == agent.Resumed { // it still has them
+		return nil
 	}
+	if !h.readsUsageRule() {
+		texts = append(texts, app.UsageRule)
+	}
+	if h.client.AskAhead && h.asksSummariser() {
+		texts = append(texts, session.QuestionAhead)
+	}
+	return texts
+}
+
+// readsUsageRule reports whether the client has that from a rule file: its own, or another client's.
+func (h *hook) readsUsageRule() bool {
+	setup := h.client.Setup
+	return setup.UsageRules != "" || (setup.BorrowedRules != "" && safefile.Stat(h.repo.Abs(setup.BorrowedRules)).Exists())
+}
+
+// budgetBeside returns the most tokens for a briefing that leave room for other texts, unless those would take half.
+func (h *hook) budgetBeside(texts []string) int {
+	room := h.delivery.Capacity()
+	for _, text := range texts {
+		room -= h.delivery.Cost(text)
+	}
+	return min(maxBriefing, max(room, h.delivery.Capacity()/2)/charactersPerToken)
 }
 
 // giveKnowledge gives the index rows and log lines that bear on the agent's task.

@@ -10,6 +10,10 @@ type Client struct {
 
 	// Decode reads the input of a hook. The event's Kind is "" if it is of no use to us.
 	Decode func(Input) (Event, error)
+	// Borrows, if it is not nil, reports whether this client has run a hook that was installed for Claude Code.
+	Borrows func(Input) bool
+	// AskAhead says that the summariser cannot be asked at a compaction, but reads what hooks have said before.
+	AskAhead bool
 	// Room says how much the reply to an event can carry.
 	Room func(Event) Room
 	// Encode returns what the hook prints for a reply.
@@ -30,6 +34,9 @@ type Client struct {
 	Setup       Setup
 }
 
+// MaxString is the number of bytes past which a string in a payload may have been cut.
+const MaxString = 128 << 10
+
 // Input is all that a hook is given.
 type Input struct {
 	Payload []byte
@@ -45,6 +52,8 @@ type Reply struct {
 	Text string
 	// Refuse turns the tool call back, with Text as the reason.
 	Refuse bool
+	// Allow answers a Permit.
+	Allow bool
 }
 
 // Room is how much text a reply can carry, in the client's own units.

@@ -11,6 +11,8 @@ const (
 	Prompt        Kind = "prompt"
 	BeforeTool    Kind = "before a tool"
 	AfterTool     Kind = "after a tool"
+	Permit        Kind = "permit"           // the user is about to be asked for a command of ours that needs no asking
+	BeforeRequest Kind = "before a request" // whose reply the model sees in that request only
 	TurnEnd       Kind = "turn's end"
 	SubagentStart Kind = "subagent's start"
 	SubagentStop  Kind = "subagent's stop"
@@ -49,9 +51,16 @@ type Event struct {
 	// A client that has the summary at the Start after a compaction gives it there instead.
 	Text string
 	// Certain says that the Text of a Summarised event is a summary whether or not a MayCompact came first.
+	// Of a MayCompact, it says that a compaction follows.
 	Certain bool
 	// Call is that of a tool's event, or the one that proposed the plan which a Prompt approves.
 	Call Call
+	// Unannounced says that no Start follows this agent's compactions, so another hook must brief it.
+	Unannounced bool
+	// Mute says that the reply reaches the model only if it refuses a call.
+	Mute bool
+	// AfterMute says of an AfterTool that its BeforeTool was mute.
+	AfterMute bool
 
 	Payload []byte // as the client sent it, for the user's scripts
 }

@@ -13,6 +13,10 @@ type Setup struct {
 	Found func() bool
 	// The rule files, from a work tree's root. A client that has none is given the usage rule at each start.
 	ContextRules, UsageRules string
+	// BorrowedRules is another client's UsageRules, if this one reads that too.
+	BorrowedRules string
+	// Serves, if it is not nil, reports whether hooks that run in every repository were installed for this one.
+	Serves func(*gitstore.Repo) bool
 	// WorkingFiles lists the other files that Install writes in a work tree. Git is told to ignore them all.
 	WorkingFiles func() []string
 	// IsInstalledIn reports whether any of a repository's work trees has a local installation.

@@ -24,6 +24,8 @@ type Transcripts struct {
 
 	// The rest are nil for a client whose transcripts do not say.
 
+	// LastSummary looks for a compaction past an offset. Only an Unannounced event needs it.
+	LastSummary func(path string, after int64) Summary
 	// StartedBy returns the id of the call that started a subagent, or "" until the client has written that down.
 	StartedBy func(subagentPath string) string
 	// SameReply reports whether the model asked for two calls at once. It may wait for the client to write them down.
@@ -93,6 +95,13 @@ type Message struct {
 	Rejected *Call
 	// Before, if it is not nil, returns what the agent had just said. It can be called only until the next entry.
 	Before func() string
+}
+
+// A Summary is what a look at a transcript has found of compactions.
+type Summary struct {
+	Text string // of the last one; "" if there is none
+	At   int64  // its place, which tells it from another
+	Read int64  // where the next look can start
 }
 
 // Usage is how full an agent's context is.

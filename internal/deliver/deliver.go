@@ -20,6 +20,8 @@ type Delivery struct {
 	Ledger
 	// Refuses makes the text the reason for turning a tool call back.
 	Refuses bool
+	// Allows lets a tool call run unasked.
+	Allows bool
 
 	room  agent.Room
 	left  int
@@ -39,6 +41,9 @@ func New(room agent.Room) *Delivery {
 	d.left = d.Capacity()
 	return d
 }
+
+// Room is what the delivery must fit in.
+func (d *Delivery) Room() agent.Room { return d.room }
 
 // Capacity is the cost of the most that a delivery can hold.
 func (d *Delivery) Capacity() int { return d.room.Size - len(refusal) }
@@ -114,7 +119,7 @@ func (d *Delivery) Reply() agent.Reply {
 		}
 	}
 	if len(texts) == 0 {
-		return agent.Reply{}
+		return agent.Reply{Allow: d.Allows}
 	}
 	return agent.Reply{Text: strings.Join(texts, separator) + "\n", Refuse: d.Refuses}
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -29,6 +30,19 @@ type Lasting struct {
 	Dispatches []Dispatch `json:"dispatches,omitempty"`
 	// NoneAfter says that no way could fire after a call when they were last loaded, which spares that hook from loading them.
 	NoneAfter bool `json:"none_after,omitempty"`
+
+	Watch Watch `json:"watch,omitzero"`
+}
+
+// A Watch says which briefing is owed to an agent whose client has no event after a compaction.
+type Watch struct {
+	Briefed bool         `json:"briefed,omitempty"` // it has had its first
+	Owed    agent.Source `json:"owed,omitempty"`    // Fresh if no later one is owed
+	// Early says that it was briefed for a compaction whose summary is still being written.
+	Early bool `json:"early,omitempty"`
+	// Read is how far the transcript holds no summary that still needs a briefing, and Taken the place of the last one that was acted on.
+	Read  int64 `json:"read,omitempty"`
+	Taken int64 `json:"taken,omitempty"`
 }
 
 // An Entry says when a way, a gate or a check was last given. A record's is empty.
@@ -66,8 +80,10 @@ func (l *Ledger) Has(key string) bool {
 	return given
 }
 
-// NewSession forgets everything.
-func (l *Ledger) NewSession() { *l = emptyLedger() }
+// NewSession forgets all that was given.
+func (l *Ledger) NewSession() {
+	*l = Ledger{Given: map[string]Entry{}, Lasting: Lasting{Watch: l.Watch}}
+}
 
 // NewWindow forgets what the agent was given, as the agent itself just has. Its transcript still shows a stale position.
 func (l *Ledger) NewWindow(stale int) {

@@ -9,7 +9,13 @@ import (
 
 // Question is what the summariser is asked at a compaction. It reads the whole
 // window anyway, so it can judge what lasts in any language, with no call of ours.
-const Question = `git know: end the summary, inside its tags, with this block. Every line but task may repeat; leave out what does not apply.
+const Question = "git know: end the summary, inside its tags, with this block. " + instructions
+
+// QuestionAhead is for a summariser that reads only the conversation. The agent reads it first.
+const QuestionAhead = "git know: this is only for when you summarise the conversation for a compaction, and never for a reply to the user. " +
+	"End that summary with this block. " + instructions
+
+const instructions = `Every line but task may repeat; leave out what does not apply.
 
 ` + form + `
 A kept message is quoted back after every later compaction, until you drop it.

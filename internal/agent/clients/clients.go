@@ -9,6 +9,7 @@ import (
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/claude"
 	"github.com/git-know/git-know/internal/agent/codex"
+	"github.com/git-know/git-know/internal/agent/copilot"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -19,6 +20,7 @@ var table = sync.OnceValue(func() []agent.Client {
 	return []agent.Client{
 		claude.Client(),
 		codex.Client(),
+		copilot.Client(),
 	}
 })
 

@@ -147,6 +147,37 @@ func Before(file io.ReaderAt, offset int64) iter.Seq[[]byte] {
 	}
 }
 
+// Since yields a file's last lines back to an offset, last first, each with where it starts.
+// It leaves out a last line that has no line end yet. The size is that of the lines that are whole.
+func Since(path string, offset int64) (lines iter.Seq2[int64, []byte], size int64) {
+	none := func(func(int64, []byte) bool) {}
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return none, offset
+	}
+	if info.Size() < offset { // it was replaced
+		return none, info.Size()
+	}
+	start := max(offset, info.Size()-maxLookBack)
+	data := make([]byte, info.Size()-start)
+	file, err := os.Open(path)
+	if err != nil {
+		return none, offset
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	n, _ := file.ReadAt(data, start)    // what is missing is read the next time
+	data = data[:bytes.LastIndexByte(data[:n], '\n')+1]
+	return func(yield func(int64, []byte) bool) {
+		for end := len(data); end > 0; {
+			begin := bytes.LastIndexByte(data[:end-1], '\n') + 1
+			if !yield(start+int64(begin), data[begin:end]) {
+				return
+			}
+			end = begin
+		}
+	}, start + int64(len(data))
+}
+
 // First returns a file's first line, or nil if that cannot be read.
 func First(path string) []byte {
 	file, err := os.Open(path)
