@@ -24,9 +24,28 @@ jobs:
       - run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: .ci/run
 
+  # The other tests need POSIX tools, or Linux's namespaces.
+  portable:
+    strategy:
+      fail-fast: false
+      matrix:
+        system: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.system }}
+    env:
+      CGO_ENABLED: 0
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - run: go vet ./...
+      - run: go test ./internal/child ./internal/safefile ./internal/mcp ./internal/agent/hookfile
+      - run: go test -v -run Portable ./cmd/git-know
+
   release:
     if: startsWith(github.ref, 'refs/tags/')
-    needs: check
+    needs: [check, portable]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

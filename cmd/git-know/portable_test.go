@@ -74,8 +74,10 @@ func TestPortableHookLineInEachShell(t *testing.T) {
 	line := settings.Hooks["SessionStart"][0].Hooks[0].Command
 	w.Know("decide", "Dates are UTC")
 
-	sh, _ := child.ShellPath("sh") // Windows may have none
-	shells := [][]string{{sh, "-c", line}}
+	var shells [][]string
+	if sh, err := child.ShellPath("sh"); err == nil {
+		shells = append(shells, []string{sh, "-c", line})
+	}
 	if runtime.GOOS == "windows" {
 		batch := filepath.Join(w.Root, "hook.cmd")
 		w.Write(batch, "@"+line+"\r\n")
@@ -97,11 +99,11 @@ func TestPortableHookLineInEachShell(t *testing.T) {
 func TestPortableEditorWithoutAShell(t *testing.T) {
 	w := portableWorld(t)
 	w.Know("init")
-	_ = os.Remove(filepath.Join(w.Bin, "sh")) // Windows has no such link
+	_ = os.Remove(filepath.Join(w.Bin, "sh")) // on Windows it is no link, and Git's own is used if there is one
 	edited := filepath.Join(w.Root, "edited.yaml")
 	w.Write(edited, "goals:\n  - Ship the export\n")
 	editor := `cp "` + edited + `"`
-	if runtime.GOOS == "windows" {
+	if _, err := child.ShellPath("sh"); err != nil && runtime.GOOS == "windows" { // Git's own sh brings cp
 		editor = `"` + filepath.ToSlash(filepath.Join(w.Root, "my editor.cmd")) + `"`
 		w.Write(strings.Trim(editor, `"`), `@type "`+edited+"\" > %1\r\n")
 	}

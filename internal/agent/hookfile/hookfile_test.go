@@ -90,7 +90,7 @@ func TestHookLine(t *testing.T) {
 		"/my programs/git-know": "'/my programs/git-know' hook || true",
 		"/it's/$here/git-know":  `'/it'\''s/$here/git-know' hook || true`,
 	} {
-		if got := Line(program); got != want {
+		if got := lineFor("linux", program, nil); got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
 		if got, _ := programOf(want); got != program {

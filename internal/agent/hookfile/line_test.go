@@ -22,7 +22,6 @@ func TestLinesAreRecognisedAndUndone(t *testing.T) {
 		}
 	}
 	for line, want := range map[string]string{
-		lineFor("linux", "/opt/my bin/git-know", nil):      `'/opt/my bin/git-know' hook || true`,
 		lineFor("windows", "C:/Jo Ann/git-know.exe", nil):  `C:/"Jo Ann/git-know.exe" hook ; exit 0`,
 		lineFor("windows", "//host/a b/git-know.exe", nil): `/"/host/a b/git-know.exe" hook ; exit 0`,
 	} {
