@@ -9,10 +9,13 @@ CODEX_VERSION := 0.177.3
 GEMINI_CLI_VERSION := 0.72.0
 OPENCODE_VERSION := 1.19.5
 COPILOT_CLI_VERSION := 1.0.102
+ESLINT_VERSION := 9.39.5
+TYPESCRIPT_VERSION := 7.1.2
 NEW_GIT_VERSION := 2.56
 
 PROGRAM := .build/git-know
 LINTER := .build/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+JS_TOOLS := .build/eslint-$(ESLINT_VERSION)-typescript-$(TYPESCRIPT_VERSION)/node_modules
 GORELEASER ?= .build/goreleaser-$(GORELEASER_VERSION)/goreleaser
 NEW_GIT ?= .build/git-$(NEW_GIT_VERSION)
 CLIENTS := $(addprefix .build/,claude-code-$(CLAUDE_CODE_VERSION) codex-$(CODEX_VERSION) gemini-cli-$(GEMINI_CLI_VERSION) \
@@ -22,7 +25,7 @@ BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build share install uninstall demo test race faults newgit lint e2e bench docs dist smoke clean
+.PHONY: build share install uninstall demo test race faults newgit lint lint-js e2e bench docs dist smoke clean
 
 build:
 	go build -trimpath -ldflags='-s -w' -o $(PROGRAM) ./cmd/git-know
@@ -68,8 +71,19 @@ newgit: $(NEW_GIT)/bin/git
 .build/git-$(NEW_GIT_VERSION)/bin/git:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.build/git-$(NEW_GIT_VERSION)" --override-channels --channel conda-forge git=$(NEW_GIT_VERSION)
 
-lint: $(LINTER)
+lint: $(LINTER) lint-js
 	$(LINTER) run ./...
+
+# OpenCode's plugin.
+lint-js: $(JS_TOOLS)/installed
+	NODE_PATH="$(CURDIR)/$(JS_TOOLS)" $(JS_TOOLS)/.bin/eslint --config internal/agent/opencode/eslint.config.cjs internal/agent/opencode/plugin.js
+	$(JS_TOOLS)/.bin/tsc --noEmit --checkJs --strict --target es2022 --module preserve --typeRoots $(JS_TOOLS)/@types --types node \
+		internal/agent/opencode/plugin.js
+
+$(JS_TOOLS)/installed:
+	npm install --prefix $(dir $(JS_TOOLS)) --engine-strict --ignore-scripts --no-audit --no-fund \
+		eslint@$(ESLINT_VERSION) @eslint/js@$(ESLINT_VERSION) typescript@$(TYPESCRIPT_VERSION) @types/node@20.19.43
+	touch $@
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -112,6 +112,9 @@ func (h *hook) beginWindow(ctx context.Context, hasRecords bool) (snapshot.Occas
 	switch h.Source {
 	case agent.Resumed:
 		return snapshot.Resuming, ""
+	case agent.Reopened:
+		h.delivery.NewWindow(0)
+		return snapshot.Reopening, ""
 	case agent.Compacted:
 		h.delivery.NewWindow(h.journal.Usage().Tokens)
 		return snapshot.Compacted, h.takeSummary(ctx, hasRecords)

@@ -32,6 +32,8 @@ const (
 	Resuming
 	// Compacted gets everything.
 	Compacted
+	// Reopening gets everything too: it is a resumption that has lost its earlier briefings.
+	Reopening
 )
 
 // A Request asks for the briefing of an agent.
@@ -73,6 +75,9 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 		w.handedOver(ctx)
 	case Resuming:
 		w.page.title = "Session Resumed"
+	case Reopening:
+		w.page.title = "Session Resumed"
+		fallthrough
 	case Compacted:
 		if state.Briefed.Branch == m.At.Branch {
 			w.briefedAt = state.Briefed.Head

@@ -1,6 +1,9 @@
 package agent
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // A Kind is what an event is about.
 type Kind string
@@ -29,6 +32,7 @@ const (
 	Fresh Source = iota
 	Resumed
 	Compacted
+	Reopened // resumed, by a client that has not kept what it was told at earlier starts
 )
 
 // An Event is one call of a hook.
@@ -164,6 +168,26 @@ type Answer struct {
 	Question string
 	Text     string
 	Option   string // the description of the option that it chooses
+}
+
+// A Question is one that a tool puts to the user. Clients agree on the names of its fields.
+type Question struct {
+	ID, Question string
+	Options      []struct{ Label, Description string }
+}
+
+// AddAnswer appends the answer that the user chose or typed, unless there is none.
+func (q Question) AddAnswer(answers []Answer, text string) []Answer {
+	answer := Answer{Question: q.Question, Text: strings.TrimSpace(text)}
+	if answer.Text == "" {
+		return answers
+	}
+	for _, option := range q.Options {
+		if option.Label == answer.Text {
+			answer.Option = option.Description
+		}
+	}
+	return append(answers, answer)
 }
 
 // An Assignment is what a subagent is started with.

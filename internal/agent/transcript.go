@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"io/fs"
 	"iter"
 	"os"
 	"time"
@@ -15,6 +16,8 @@ type Transcripts struct {
 	// OfSubagent returns the path of a subagent's transcript, given its session's.
 	OfSubagent func(sessionPath, sub string) string
 
+	// Extent is nil if each transcript is a file. If not, the client gives paths and offsets a meaning of its own.
+	Extent func(path string) (Extent, error)
 	// Read yields the entries after the cursor, and moves the cursor past each.
 	// An error ends them. It stops before a line that is still being written.
 	Read func(context.Context, *Cursor, Wanted) iter.Seq2[Entry, error]
@@ -32,7 +35,7 @@ type Transcripts struct {
 	SameReply func(ctx context.Context, path, firstCall, secondCall string) bool
 }
 
-// A Transcript is the file of one session.
+// A Transcript is the log of one session.
 type Transcript struct {
 	Session  string
 	Path     string
@@ -64,10 +67,31 @@ type Span struct {
 	Length int   `json:"length"`
 }
 
+// An Extent is how much there is of a transcript.
+type Extent struct {
+	Size     int64 // the offset of its end
+	Modified time.Time
+}
+
+// Measure returns a transcript's extent. The error is fs.ErrNotExist if there is none to read.
+func (t Transcripts) Measure(path string) (Extent, error) {
+	if t.Extent != nil {
+		return t.Extent(path)
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return Extent{}, err
+	}
+	if !info.Mode().IsRegular() {
+		return Extent{}, fs.ErrNotExist
+	}
+	return Extent{Size: info.Size(), Modified: info.ModTime()}, nil
+}
+
 // Finished reports whether there is nothing more to read.
-func (c Cursor) Finished() bool {
-	info, err := os.Stat(c.Path)
-	return err != nil || info.Size() == c.Offset
+func (t Transcripts) Finished(c Cursor) bool {
+	extent, err := t.Measure(c.Path)
+	return err != nil || extent.Size == c.Offset
 }
 
 // An Entry is one thing that was said or done. One of the fields from Message on is set.

@@ -28,7 +28,7 @@ func catchUp(ctx context.Context, m *memory.Memory, recent time.Duration) (err e
 			continue
 		}
 		state, _ := seen.State(m.Repo)
-		if seen.Spooled || (state.Ended.IsZero() && !state.Transcript.Finished()) {
+		if seen.Spooled || (state.Ended.IsZero() && !state.Transcripts().Finished(state.Transcript)) {
 			err = errors.Join(err, Collect(ctx, m, seen.Agent))
 		}
 		if hasSteps || (seen.Sub == "" && state.Worked && hasUnread(m.Repo, seen.Agent, state)) {
@@ -41,7 +41,7 @@ func catchUp(ctx context.Context, m *memory.Memory, recent time.Duration) (err e
 func hasUnread(repo *gitstore.Repo, who session.Agent, state session.State) bool {
 	cursor := who.Kept(repo)
 	cursor.Path = state.Transcript.Path
-	return !cursor.Finished()
+	return !state.Transcripts().Finished(cursor)
 }
 
 // Behind reports whether the hooks have heard of steps that no record holds yet, in any session but one.

@@ -52,7 +52,7 @@ func Import(ctx context.Context, m *memory.Memory, past []Past, progress func(do
 		case r.cursor.Offset > 0:
 			result.Known++
 		}
-		if damage := damageOf(r.cursor); damage != "" {
+		if damage := damageOf(p.Client.Transcripts, r.cursor); damage != "" {
 			result.Damaged = append(result.Damaged, p.Path+": "+damage)
 		}
 	}
@@ -71,16 +71,16 @@ func isUnhooked(ctx context.Context, m *memory.Memory, who session.Agent) (bool,
 	return !state.Worked && (activity.ID == "" || activity.Imported), err
 }
 
-func damageOf(cursor agent.Cursor) string {
-	info, err := os.Stat(cursor.Path)
+func damageOf(transcripts agent.Transcripts, cursor agent.Cursor) string {
+	extent, err := transcripts.Measure(cursor.Path)
 	switch {
 	case err != nil:
 		return ""
-	case info.Size() == 0:
+	case extent.Size == 0:
 		return "it is empty"
 	case cursor.Unread > 0:
 		return "left out " + plain.Count(cursor.Unread, "line") + " that could not be read, for being damaged or over 2 MiB"
-	case info.Size() > cursor.Offset && time.Since(info.ModTime()) > time.Second:
+	case extent.Size > cursor.Offset && time.Since(extent.Modified) > time.Second:
 		return "its last line is cut short"
 	}
 	return ""

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -105,8 +106,10 @@ func (f *finder) workedOnOurCode(ctx context.Context, t agent.Transcript) bool {
 	var revisions []string
 	used := map[string]bool{}
 	cursor := agent.Cursor{Path: t.Path}
+	var first int64 // offsets need not start at 0
 	for entry, err := range f.client.Transcripts.Read(ctx, &cursor, agent.Wanted{}) {
-		if err != nil || entry.End > maxRead {
+		first = cmp.Or(first, entry.End)
+		if err != nil || entry.End-first > maxRead {
 			break
 		}
 		if !slices.Contains(commonBranches, entry.Branch) {

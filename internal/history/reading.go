@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -109,14 +108,14 @@ func endOf(r gitstore.Record, detail turn.Detail) time.Time {
 }
 
 func (r *reading) readTranscript(ctx context.Context) error {
-	info, err := os.Stat(r.path)
-	if errors.Is(err, fs.ErrNotExist) || (err == nil && !info.Mode().IsRegular()) { // the hooks have told most of it
+	extent, err := r.client.Transcripts.Measure(r.path)
+	if errors.Is(err, fs.ErrNotExist) { // the hooks have told most of it
 		return nil
 	} else if err != nil {
 		return err
 	}
-	if info.Size() < r.cursor.Offset { // it was replaced, and what it held is stored
-		r.cursor = agent.Cursor{Path: r.path, Offset: info.Size()}
+	if extent.Size < r.cursor.Offset { // it was replaced, and what it held is stored
+		r.cursor = agent.Cursor{Path: r.path, Offset: extent.Size}
 	}
 	roundStart := r.cursor.Offset
 	lineEnd := roundStart
@@ -133,7 +132,7 @@ func (r *reading) readTranscript(ctx context.Context) error {
 			roundStart = lineEnd
 		}
 		lineEnd = entry.End
-		entry.Time = r.timeOf(entry, info.ModTime())
+		entry.Time = r.timeOf(entry, extent.Modified)
 		if err := r.take(ctx, entry); err != nil {
 			return err
 		}

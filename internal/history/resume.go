@@ -46,7 +46,7 @@ func (s Session) Resume(repo *gitstore.Repo) Resumption {
 // may have been told of another, and a client may not have written it yet.
 func mayHaveTranscript(repo *gitstore.Repo, who session.Agent) bool {
 	state, hooked := who.State(repo)
-	if _, err := os.Stat(state.Transcript.Path); err == nil {
+	if _, err := state.Transcripts().Measure(state.Transcript.Path); err == nil {
 		return true
 	}
 	wasRead := state.Transcript.Offset > 0 || who.Kept(repo).Offset > 0

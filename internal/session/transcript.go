@@ -4,23 +4,23 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/agent/clients"
 )
 
-func (j *Journal) transcripts() agent.Transcripts { return clients.Named(j.State.Client).Transcripts }
+// Transcripts returns the reader of the agent's client.
+func (s State) Transcripts() agent.Transcripts { return clients.Named(s.Client).Transcripts }
 
 // Usage says how full the agent's context is.
 func (j *Journal) Usage() agent.Usage {
-	return j.transcripts().Usage(j.State.Transcript.Path, j.Agent.Sub != "", j.State.Window)
+	return j.State.Transcripts().Usage(j.State.Transcript.Path, j.Agent.Sub != "", j.State.Window)
 }
 
 // StartedBy returns the id of the call that started a subagent, or "" while that is not known.
 func (j *Journal) StartedBy() string {
-	if startedBy := j.transcripts().StartedBy; startedBy != nil {
+	if startedBy := j.State.Transcripts().StartedBy; startedBy != nil {
 		return startedBy(j.State.Transcript.Path)
 	}
 	return ""
@@ -29,7 +29,7 @@ func (j *Journal) StartedBy() string {
 // SameReply reports whether the model asked for two calls at once, so that it
 // had not seen the first one's result when it made the second.
 func (j *Journal) SameReply(ctx context.Context, first, second string) bool {
-	sameReply := j.transcripts().SameReply
+	sameReply := j.State.Transcripts().SameReply
 	return sameReply != nil && sameReply(ctx, j.State.Transcript.Path, first, second)
 }
 
@@ -38,20 +38,20 @@ func (j *Journal) SameReply(ctx context.Context, first, second string) bool {
 // missing transcript is no error: the hooks have told most of it.
 func (j *Journal) ReadTranscript(ctx context.Context) error {
 	cursor := j.State.Transcript
-	info, err := os.Stat(cursor.Path)
+	extent, err := j.State.Transcripts().Measure(cursor.Path)
 	switch {
 	case j.unlock == nil, errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:
 		return err
-	case !info.Mode().IsRegular(), info.Size() == cursor.Offset:
+	case extent.Size == cursor.Offset:
 		return nil
-	case info.Size() < cursor.Offset: // it was replaced
+	case extent.Size < cursor.Offset: // it was replaced
 		cursor = agent.Cursor{Path: cursor.Path}
 	}
 	var events []Event
 	var readErr error
-	for entry, err := range j.transcripts().Read(ctx, &cursor, agent.Wanted{Subagent: j.Agent.Sub != ""}) {
+	for entry, err := range j.State.Transcripts().Read(ctx, &cursor, agent.Wanted{Subagent: j.Agent.Sub != ""}) {
 		readErr = err
 		cursor.SkipCalls = cursor.SkipCalls || j.State.Hooked.reached(entry)
 		if entry.Message != nil {

@@ -159,25 +159,13 @@ func addChange(call *agent.Call, input json.RawMessage) {
 }
 
 type questionnaire struct {
-	Questions []struct {
-		Question string
-		Options  []struct{ Label, Description string }
-	}
-	Answers map[string]string
+	Questions []agent.Question
+	Answers   map[string]string
 }
 
 func answers(input, response questionnaire) (all []agent.Answer) {
 	for _, q := range input.Questions {
-		answer := agent.Answer{Question: q.Question}
-		answer.Text = strings.TrimSpace(cmp.Or(response.Answers[q.Question], input.Answers[q.Question]))
-		for _, option := range q.Options {
-			if option.Label == answer.Text {
-				answer.Option = option.Description
-			}
-		}
-		if answer.Text != "" {
-			all = append(all, answer)
-		}
+		all = q.AddAnswer(all, cmp.Or(response.Answers[q.Question], input.Answers[q.Question]))
 	}
 	return all
 }

@@ -42,21 +42,8 @@ func answers(input json.RawMessage, response string) (all []agent.Answer) {
 	given := jsonl.Fields[struct {
 		Answers map[string]struct{ Answers []string }
 	}]([]byte(response)).Answers
-	for _, q := range jsonl.Fields[struct {
-		Questions []struct {
-			ID, Question string
-			Options      []struct{ Label, Description string }
-		}
-	}](input).Questions {
-		answer := agent.Answer{Question: q.Question, Text: strings.TrimSpace(strings.Join(given[q.ID].Answers, "; "))}
-		for _, option := range q.Options {
-			if option.Label == answer.Text {
-				answer.Option = option.Description
-			}
-		}
-		if answer.Text != "" {
-			all = append(all, answer)
-		}
+	for _, q := range jsonl.Fields[struct{ Questions []agent.Question }](input).Questions {
+		all = q.AddAnswer(all, strings.Join(given[q.ID].Answers, "; "))
 	}
 	return all
 }
