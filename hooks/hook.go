@@ -14,6 +14,7 @@ import (
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/guide"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
@@ -149,10 +150,19 @@ func (h *hook) actor() memory.Actor {
 func (h *hook) open(ctx context.Context) bool {
 	if h.memory == nil {
 		var err error
-		h.memory, err = memory.Open(ctx, h.repo, h.actor())
+		h.memory, err = memory.With(ctx, h.repo, h.actor(), func() (*index.Index, error) { return h.openIndex(ctx) })
 		h.check("opening the memory", err)
 	}
 	return h.memory != nil
+}
+
+// openIndex leaves out what was imported from the files that the client loads itself.
+func (h *hook) openIndex(ctx context.Context) (*index.Index, error) {
+	ix, err := index.Open(ctx, h.repo)
+	if err != nil {
+		return nil, err
+	}
+	return ix.WithoutNotesFrom(h.client.Loaded()), nil
 }
 
 // catchUp takes in what a fetch has brought, and follows the code. It reports

@@ -85,7 +85,7 @@ func (h *hook) prepareWays(ctx context.Context) *ways.Catalog {
 func (h *hook) openOrEmpty(ctx, patience context.Context) (complete bool) {
 	var err error
 	h.memory, err = memory.With(ctx, h.repo, h.actor(), func() (*index.Index, error) {
-		ix, err := index.Open(patience, h.repo)
+		ix, err := h.openIndex(patience)
 		complete = h.check("opening the index", err)
 		if !complete {
 			return index.Empty(ctx)

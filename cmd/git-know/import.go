@@ -2,95 +2,177 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/git-know/git-know/internal/adr"
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent/claude"
 	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
 
 func (a *cli) importCommand() *cobra.Command {
-	var ofClaude, ofAll bool
+	var ofClaude, ofAll, ownMemory, dryRun bool
 	cmd := &cobra.Command{
-		Use:   "import FILE.jsonl | DIR | --sessions",
-		Short: "Load records, decision records, a knowledge base, or past sessions",
-		Long: `Load one of these. Repeating an import adds nothing.
+		Use:   "import PATH | --memory | --sessions",
+		Short: "Bring in decision records, agents' instructions and memory, past sessions and more",
+		Long: `Load what is at PATH, and name each file that is left out. Importing again takes in edits, and adds nothing twice.
 
-FILE.jsonl, or - for standard input, has a decision, a rejection or a lesson on each line. One bad line stops it all.
+  .                  all of the next three that the project has
+  docs/adr           architecture decision records, in Markdown, reStructuredText or AsciiDoc
+  AGENTS.md          or CLAUDE.md, GEMINI.md, Cursor's rules; an agent that loads the file is not told it again
+  .know              knowhook's decisions and snapshots
+  DIR                a knowledge base: Claude Memory Compiler's, or an edited export; private until you share it
+  FILE.jsonl, or -   a decision, a rejection or a lesson on each line; one bad line stops it all
 
   {"kind": "decision", "text": "…", "reason": "…", "files": ["path/from/the/root.go"]}
 
-DIR holds architecture decision records, or else a knowledge base: one of Claude Memory Compiler's, or an export
-that you have edited. Its articles and logs are private until you share them.
+--memory takes Claude Code's auto memory of this repository, privately.
 
 --sessions stores every agent's past sessions in this repository in full, privately, those of removed work trees included.
 They can then be listed, searched and restored like live ones. It calls no model. --claude takes Claude Code's alone.`,
-		Example: "  git know import decisions.jsonl\n  git know import docs/adr\n  git know import ~/llm-personal-kb\n  git know import --sessions",
+		Example: "  git know import . --dry-run\n  git know import docs/adr\n  git know import --memory\n  git know import --sessions",
 		Args: func(_ *cobra.Command, args []string) error {
-			transcripts := ofClaude || ofAll
-			if (transcripts && len(args) == 0) || (!transcripts && len(args) == 1) {
-				return nil
+			given := len(args)
+			for _, flag := range []bool{ofClaude || ofAll, ownMemory} {
+				if flag {
+					given++
+				}
 			}
-			return errors.New("import needs one file, one directory, or --sessions")
+			if given != 1 {
+				return errors.New("import needs one file, one directory, --memory or --sessions; `git know import . --dry-run` shows what the project has")
+			}
+			return nil
 		},
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
-			switch {
-			case ofAll:
-				return a.importSessionsOf(ctx, m, clients.All()...)
-			case ofClaude:
-				return a.importSessionsOf(ctx, m, claude.Client())
+			load := func(m *app.App) (app.Imported, error) {
+				switch {
+				case ofAll:
+					return a.importSessionsOf(ctx, m, clients.All()...)
+				case ofClaude:
+					return a.importSessionsOf(ctx, m, claude.Client())
+				case ownMemory:
+					return m.ImportMemory(ctx)
+				}
+				return m.Import(ctx, args[0], a.in)
 			}
-			return a.printImported(m.Import(ctx, args[0], a.in))
+			if !dryRun {
+				return a.printImported(load(m))
+			}
+			var records []index.Entry
+			result, err := load(m.Rehearsing(&records))
+			return a.printRehearsed(result, records, err)
 		}),
 	}
+	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would be imported, and store nothing")
+	cmd.Flags().BoolVar(&ownMemory, "memory", false, "import Claude Code's auto memory of this repository")
 	cmd.Flags().BoolVar(&ofAll, "sessions", false, "import every agent's past sessions in this repository")
 	cmd.Flags().BoolVar(&ofClaude, "claude", false, "import this repository's Claude Code transcripts")
 	return cmd
 }
 
 func (a *cli) printImported(result app.Imported, err error) error {
-	switch {
-	case err != nil:
-		return err
-	case result.ADRs != nil:
-		err = emit(a, result.ADRs, func() { a.printADRs(result.ADRs) })
-	case result.Sessions != nil:
-		s := result.Sessions
-		err = emit(a, s, func() {
-			a.printf("Imported %s, with %s; %d already known.\n", plain.Count(s.Sessions, "session"), countOf(s.Entries, "log entry"), s.Known)
-		})
-	case result.Base != nil:
-		base := result.Base
-		err = emit(a, base, func() {
-			a.printf("Imported %s and %s; %d already known.\n",
-				plain.Count(base.Articles, "article"), countOf(base.Entries, "log entry"), base.Known)
-		})
-	default:
-		err = emit(a, result.Records, func() {
-			a.printf("Imported %s; %d already known.\n", plain.Count(result.Records.Added, "record"), result.Records.Known)
-		})
+	if err == nil {
+		err = emit(a, result.Counts, func() { a.printOutcome("Imported", result) })
 	}
-	if err == nil && result.Unreadable > 0 {
-		return fmt.Errorf("%s could not be read; the rest is imported", plain.Count(result.Unreadable, "file"))
-	}
-	return err
+	return a.finishImport(result, err)
 }
 
-func (a *cli) printADRs(o *adr.Outcome) {
-	a.printf("Imported %s from %s; %d already known.\n", plain.Count(o.Added, "record"), plain.Count(o.Files, "ADR"), o.Known)
-	line := func(format string, n int, noun string) {
-		if n > 0 {
-			a.printf(format, plain.Count(n, noun))
+func (a *cli) printOutcome(verb string, result app.Imported) {
+	a.printf("%s %s; %d already known.\n", verb, result.Took, result.Known)
+	for _, remark := range result.Remarks {
+		a.printf("%s\n", remark)
+	}
+	if len(result.LeftOut) > 0 {
+		a.printf("Left out:\n  %s\n", strings.Join(byCause(result.LeftOut), "\n  "))
+	}
+}
+
+// byCause gives each cause one line, with all of its files.
+func byCause(omissions []plain.Omission) (lines []string) {
+	var causes []string
+	files := map[string][]string{}
+	for _, o := range omissions {
+		if files[o.Cause] == nil {
+			causes = append(causes, o.Cause)
+		}
+		files[o.Cause] = append(files[o.Cause], o.File)
+	}
+	for _, cause := range causes {
+		lines = append(lines, plain.Line(strings.Join(files[cause], ", ")+": "+cause))
+	}
+	return lines
+}
+
+// finishImport warns of the files that have a fault. If nothing was imported, it names the others too.
+func (a *cli) finishImport(result app.Imported, err error) error {
+	for _, file := range result.Skipped {
+		a.warn("skipped " + file)
+	}
+	if err != nil {
+		for _, line := range byCause(result.LeftOut) {
+			a.warn("left out " + line)
+		}
+		return err
+	}
+	if result.Unreadable > 0 {
+		return fmt.Errorf("%s could not be read; the rest is imported", plain.Count(result.Unreadable, "file"))
+	}
+	return nil
+}
+
+// A draftedRecord is one that a dry run would have stored.
+type draftedRecord struct {
+	Kind    gitstore.Kind `json:"kind"`
+	Text    string        `json:"text"`
+	Reason  string        `json:"reason"`
+	Files   []string      `json:"files"`
+	Private bool          `json:"private"`
+}
+
+// drafted returns the records that would hold afterwards, without the bookkeeping.
+func drafted(entries []index.Entry) []draftedRecord {
+	replaced := map[gitstore.ID]bool{}
+	for _, e := range entries {
+		for _, id := range e.Replaces {
+			replaced[id] = true
 		}
 	}
-	line("Updated %s.\n", o.Updated, "record")
-	line("Ended %s.\n", o.Ended, "record")
-	line("Left out %s that someone has forgotten or replaced.\n", o.Overruled, "record")
-	line("Not decided yet: %s.\n", o.Undecided, "ADR")
-	line("Deprecated or superseded: %s.\n", o.Obsolete, "ADR")
+	records := []draftedRecord{}
+	for _, e := range entries {
+		if e.Text != "" && !replaced[e.ID] && !slices.Contains([]gitstore.Kind{gitstore.Link, gitstore.Receipt}, e.Kind) {
+			records = append(records, draftedRecord{e.Kind, e.Text, e.Reason, append([]string{}, e.Files...), e.Private})
+		}
+	}
+	return records
+}
+
+func (a *cli) printRehearsed(result app.Imported, entries []index.Entry, err error) error {
+	if err != nil {
+		return a.finishImport(result, err)
+	}
+	records := drafted(entries)
+	fields := map[string]any{"dry_run": true, "records": records}
+	counts, err := json.Marshal(result.Counts)
+	if err := errors.Join(err, json.Unmarshal(counts, &fields)); err != nil {
+		return err
+	}
+	return a.finishImport(result, emit(a, fields, func() {
+		for _, r := range records {
+			privacy := ""
+			if r.Private {
+				privacy = "private"
+			}
+			a.printf("%-9s %s\n", r.Kind, memory.OneLine(r.Text, r.Reason, 120, privacy))
+		}
+		a.printOutcome("Would import", result)
+	}))
 }

@@ -12,19 +12,18 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func (a *cli) importSessionsOf(ctx context.Context, m *app.App, of ...agent.Client) error {
+func (a *cli) importSessionsOf(ctx context.Context, m *app.App, of ...agent.Client) (app.Imported, error) {
 	past, err := m.PastSessions(ctx, of...)
 	if err != nil {
-		return err
+		return app.Imported{}, err
 	}
 	return a.importSessions(ctx, m, past)
 }
 
-func (a *cli) importSessions(ctx context.Context, m *app.App, past []history.Past) error {
+func (a *cli) importSessions(ctx context.Context, m *app.App, past []history.Past) (app.Imported, error) {
 	bar := a.newProgressBar("Importing", "sessions")
-	result, err := m.ImportSessions(ctx, past, func(done int) { bar.draw(done, len(past)) })
-	bar.clear()
-	return a.printImported(result, err)
+	defer bar.clear()
+	return m.ImportSessions(ctx, past, func(done int) { bar.draw(done, len(past)) })
 }
 
 // offerImport tells a user who has just installed the hooks of the sessions from before. The installation stands whatever happens here.
@@ -40,7 +39,7 @@ func (a *cli) offerImport(ctx context.Context, repo *gitstore.Repo, installed []
 		}
 		a.printf("Found %s of %s in this repository.\n", plain.Count(len(past), "past session"), plain.And(titlesOf(past)))
 		if isTerminal(a.in) && isTerminal(a.errOut) && a.agrees("Import what was said and done, so that it can be searched? It stays private.") {
-			return a.importSessions(ctx, m, past)
+			return a.printImported(a.importSessions(ctx, m, past))
 		}
 		a.printf("To search and restore what was said and done, run: git know import %s\n", importFlag(installed))
 		return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -18,7 +19,8 @@ func (a *cli) updateCommand() *cobra.Command {
 		Use:   "update",
 		Short: "Change the task, goals, rules or steps",
 		Long: "Change the task, goals, rules or steps. A task and its steps belong to a branch. --done finishes the pending step\n" +
-			"of the same text. An agent's rules stay out of the rule file until you confirm them, and it cannot remove yours.",
+			"of the same text. An agent's rules stay out of the rule file until you confirm them, and it cannot remove yours.\n" +
+			"knowhook's --task-status, --add-rule and --add-goal are other names for --status, --rule and --goal.",
 		Example: `  git know update --task "Add CSV export" --task-id 42 --pending "README section"
   git know update --done "README section" --status completed
   git know update --rule "No floats for money" --remove-goal "Ship in May"`,
@@ -49,7 +51,14 @@ func (a *cli) updateCommand() *cobra.Command {
 		flags.StringArrayVar(&l.update.Add, l.flag, nil, "add "+l.what+", by its `text` (repeatable)")
 		flags.StringArrayVar(&l.update.Remove, "remove-"+l.flag, nil, "remove one, by its `text`")
 	}
+	flags.SetNormalizeFunc(acceptKnowhookFlags)
 	return cmd
+}
+
+// acceptKnowhookFlags takes knowhook's names for ours, since scripts and agents that know that tool use them.
+func acceptKnowhookFlags(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+	ours := map[string]string{"task-status": "status", "add-rule": "rule", "add-goal": "goal"}
+	return pflag.NormalizedName(cmp.Or(ours[name], name))
 }
 
 func checkUpdate(flags *pflag.FlagSet, u *memory.Update) (err error) {

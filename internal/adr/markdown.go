@@ -1,11 +1,11 @@
 package adr
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/text"
 	"github.com/git-know/git-know/internal/text/markdown"
 )
 
@@ -13,6 +13,7 @@ import (
 type document struct {
 	front    []markdown.Field
 	sections []markdown.Section
+	titleAt  int // among the sections; 0 if there is no title
 }
 
 var (
@@ -24,14 +25,47 @@ var (
 	emphasis = plain.Pattern("(`[^`]*`)|\\*\\*|~~[^~]*~~")
 )
 
-func parseMarkdown(text string) document {
-	front, body, _ := markdown.SplitFront(strings.ReplaceAll(plain.Text(text), "\u00a0", " ")) // a record needs none
+var (
+	unspacedHeading = plain.Pattern(`(?m)^(#{2,4})(\pL)`)
+	htmlCellBreak   = plain.Pattern(`(?i)</t[dh]>\s*<t[dh][^>]*>`)
+	htmlRowEdge     = plain.Pattern(`(?i)[ \t]*<tr[^>]*>\s*<t[dh][^>]*>|</t[dh]>\s*</tr>`)
+	htmlMarkup      = plain.Pattern(`(?i)</?(?:table|thead|tbody|b|strong)(?: [^>]*)?>|<a (?:id|name)=[^>]*></a>`)
+	// A label at the start of a line, in bold or with a colon.
+	labelAsHeading = plain.Pattern(`(?m)^(?:[-*] )?(?:\*\*([\pL ]+)[:：]?\*\*[:：]?|([\pL ]+)[:：])[ \t]*`)
+)
+
+func parseDocument(name, text string) document {
+	text = strings.ReplaceAll(plain.Text(text), "\u00a0", " ")
+	front, body, _ := markdown.SplitFront(text) // a record needs none
+	if convert := toMarkdown[extension(name)]; convert != nil {
+		body = convert(body)
+	}
 	body = numberedHeading().ReplaceAllString(body, "$1$2")
-	d := document{markdown.Fields(front), markdown.Sections(body, 1, 2, 3, 4, 5, 6)}
-	for i, s := range d.sections {
-		d.sections[i].Heading = inline(s.Heading)
+	body = unspacedHeading().ReplaceAllString(body, "$1 $2")
+	if strings.Contains(strings.ToLower(body), "<t") {
+		body = htmlRowEdge().ReplaceAllString(htmlCellBreak().ReplaceAllString(body, " | "), "|")
+	}
+	d := cut(markdown.Fields(front), htmlMarkup().ReplaceAllString(body, ""))
+	if d.find(decisionHeadings) == nil {
+		return cut(d.front, markdown.ReplaceInProse(body, labelAsHeading(), headingForLabel))
 	}
 	return d
+}
+
+// headingForLabel makes a heading of "**Decision:**", for a record whose parts have no others.
+func headingForLabel(label string) string {
+	if contentHeadings.has(folded(label)) {
+		return "\n###### " + folded(label) + "\n\n"
+	}
+	return label
+}
+
+func cut(front []markdown.Field, body string) document {
+	sections := markdown.Sections(body, 1, 2, 3, 4, 5, 6)
+	for i, s := range sections {
+		sections[i].Heading = inline(s.Heading)
+	}
+	return document{front, sections, findTitle(sections)}
 }
 
 // proseLines returns a section's lines, without fenced code and comments.
@@ -58,26 +92,67 @@ func inline(text string) string {
 	return plain.Line(emphasis().ReplaceAllString(text, "$1"))
 }
 
-// folded is a text's words, so that two spellings of a heading or a status compare equal.
-func folded(s string) string { return strings.Join(text.Words(s), " ") }
+var headingPart = plain.Pattern(`[:：(（/|]| [-–—] `)
 
-// nameWords is text.Words for the name of an option, in which C, C++ and C# differ. Stored keys are made of them.
-func nameWords(name string) []string { return nameWord().FindAllString(strings.ToLower(name), -1) }
+// splitHeading returns which of some names a heading has, and what follows that, as in "Status: Rejected".
+// A heading in two languages, such as "决策 (Decision)", has nothing that follows.
+func splitHeading(heading string, names phrases) (name, rest string) {
+	parts := headingPart().Split(heading, 2)
+	name = strings.Trim(folded(parts[0]), "0123456789 ")
+	if !names.has(name) {
+		if len(parts) == 2 && names.has(folded(parts[1])) && !strings.ContainsAny(heading, ":：") {
+			return folded(parts[1]), ""
+		}
+		return "", ""
+	}
+	if len(parts) == 2 && !names.has(folded(parts[1])) {
+		rest = strings.TrimSpace(parts[1])
+	}
+	if mark := headingPart().FindString(heading); mark == "(" || mark == "（" {
+		rest = strings.TrimRight(rest, ")）")
+	}
+	return name, rest
+}
 
-var nameWord = plain.Pattern(`[\pL\pN]+[+#]*`)
+// rank says how early a section's name is among some names, and is -1 if it has none of them.
+func rank(s markdown.Section, names phrases) int {
+	name, _ := splitHeading(s.Heading, names)
+	return slices.Index(names.list(), name)
+}
 
-func foldedName(name string) string { return strings.Join(nameWords(name), " ") }
+// isTitle reports whether a section is the one that the title starts.
+func (d document) isTitle(s markdown.Section) bool {
+	return d.titleAt > 0 && s == d.sections[d.titleAt]
+}
 
-// find returns the section with the first of these headings that there is, followed by those inside it.
-func (d document) find(headings ...string) []markdown.Section {
-	for _, heading := range headings {
-		for i, s := range d.sections {
-			if strings.TrimLeft(folded(s.Heading), "0123456789 ") == heading {
-				return firstWithChildren(d.sections[i:])
-			}
+// findTitle returns the first heading of level 1, or else the first of all, unless that names a part of a record.
+func findTitle(sections []markdown.Section) int {
+	at := slices.IndexFunc(sections, func(s markdown.Section) bool { return s.Level == 1 })
+	if at < 0 {
+		at = 1
+	}
+	if at >= len(sections) {
+		return 0
+	}
+	name, rest := splitHeading(sections[at].Heading, contentHeadings+","+fieldLabels)
+	if name != "" && (rest == "" || statusLabels.has(name)) {
+		return 0
+	}
+	return at
+}
+
+// find returns the section with the best of these names that there is, followed by those inside it.
+func (d document) find(names phrases) []markdown.Section {
+	best, bestRank := 0, len(names)
+	for i, s := range d.sections {
+		if r := rank(s, names); r >= 0 && r < bestRank && !d.isTitle(s) {
+			best, bestRank = i, r
 		}
 	}
-	return nil
+	if best == 0 {
+		return nil
+	}
+	return firstWithChildren(d.sections[best:])
 }
 
 func firstWithChildren(sections []markdown.Section) []markdown.Section {
@@ -88,19 +163,26 @@ func firstWithChildren(sections []markdown.Section) []markdown.Section {
 	return sections[:end]
 }
 
+var tableMarks = plain.Pattern(` ?\| \|(?:[-:| ]{3,}\|)? ?`) // between two rows that are on one line
+
 // A block is a paragraph, or an item of a list with all that is nested in it.
 type block struct {
 	text   string
 	isItem bool
 	lead   string // an item without what is nested in it
+	isCode bool   // or a table
 }
 
-// blocks leaves out fenced code. Indented lines stay, since people indent plain words too.
+// blocks leaves out the fenced code in an item. Indented lines stay, since people indent plain words too.
 func blocks(sections ...markdown.Section) (found []block) {
 	for _, s := range sections {
 		inLead := false
 		for _, b := range markdown.Blocks(s.Text) {
 			text := inline(b.Text)
+			if b.Depth == 0 && (b.Kind == markdown.FencedCode || strings.HasPrefix(text, "|")) {
+				found = append(found, block{text: strings.Trim(tableMarks().ReplaceAllString(text, "; "), "|; "), isCode: true})
+				continue
+			}
 			if b.Kind == markdown.FencedCode {
 				text = ""
 			}
@@ -120,27 +202,26 @@ func blocks(sections ...markdown.Section) (found []block) {
 	return slices.DeleteFunc(found, func(b block) bool { return b.text == "" })
 }
 
-// opening returns the first block, with the list that follows it.
-func opening(all []block) string {
-	if len(all) == 0 {
-		return ""
-	}
-	var items []string
-	for _, b := range all[1:] {
-		if !b.isItem {
-			break
-		}
-		items = append(items, b.text)
-	}
-	if all[0].isItem {
-		return series(append([]string{all[0].text}, items...))
-	}
-	return strings.TrimSpace(all[0].text + " " + series(items))
-}
-
 func series(items []string) string {
 	for i, item := range items {
 		items[i] = strings.TrimRight(item, ".,;")
 	}
 	return strings.Join(items, "; ")
 }
+
+// The other formats are turned into Markdown with these.
+
+func heading(level int, text string) []string {
+	return []string{"", strings.Repeat("#", min(level, 6)) + " " + strings.TrimSpace(text), ""}
+}
+
+func fenced(code []string) []string {
+	const fence = "~~~~~~~~"
+	return slices.Concat([]string{"", fence}, code, []string{fence, ""})
+}
+
+func markdownLink(text, target string) string {
+	return "[" + cmp.Or(text, target) + "](" + strings.ReplaceAll(target, " ", "%20") + ")"
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

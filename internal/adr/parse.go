@@ -4,201 +4,206 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/text/markdown"
 )
 
-type status int
-
-const (
-	accepted status = iota // or not given
-	rejected
-	undecided
-	ended
-	unknown
-)
-
-// A record is what one file says.
-type record struct {
-	title, decision, reason string
-	chosen                  string   // MADR's "Chosen option"
-	turnedDown              []option // the other options
-	date                    time.Time
-	status                  status
-	statusText              string
-	successors, supersedes  []string // file names or numbers
-	mentions                []string // what may be paths
-	hasOwnForm              bool     // it has a status or a "Decision Outcome", as other documents do not
+// Surroundings are what is known of a file besides its name and its text.
+type Surroundings struct {
+	Listed   string // the status that the folder's index gives it
+	AskedFor bool   // the user named it, or its very folder
 }
 
-type option struct{ name, against string }
+// Parse reads the text of the file of this name.
+func Parse(name, text string, around Surroundings) (*Record, error) {
+	d := parseDocument(name, text)
+	fields := d.fields()
+	r := &Record{Name: name, Title: d.title(name, fields), Date: parseDate(valueOf(fields, dateLabels))}
+	r.readStatus(d, fields, around.Listed)
+
+	inRecordFolder := recordFolder().MatchString(folderOf(name))
+	isMeantAsOne := IsNumbered(name) && (inRecordFolder || around.AskedFor && r.StatusText != "")
+	r.readDecision(d.decision(isMeantAsOne, r.StatusText != ""))
+	inFavour := r.readOptions(d)
+	if r.Reason == "" || strings.Contains(r.Reason, "comes out best") { // the template's way of pointing at the arguments
+		r.Reason = cmp.Or(inFavour, d.reason(), r.Reason)
+	}
+	var prose []string
+	for _, s := range d.sections {
+		prose = append(prose, proseLines(s)...)
+	}
+	r.Prose = strings.Join(prose, "\n")
+
+	hasOwnForm := r.StatusText != "" || d.find(outcomeHeadings) != nil || inRecordFolder
+	// One that is not decided, or was turned down, may have nothing to say yet.
+	needsNoDecision := r.Status != Accepted && (IsNumbered(name) || inRecordFolder)
+	switch {
+	case !IsNumbered(name) && d.count(decisionHeadings) > 1 && d.count(contextHeadings+","+statusLabels) > 2:
+		return nil, errSeveral
+	case needsNoDecision, r.Decision != "" && (IsNumbered(name) || hasOwnForm):
+		return r, nil
+	case IsNumbered(name):
+		return nil, ErrNoDecision
+	}
+	return nil, ErrNotARecord
+}
 
 var (
-	titleNumber = plain.Pattern(`(?i)^(?:\[?adr[-_ #]*\d+\]?\s*[-–—.:]?|\d+\s*[-–—.:]|0\d+)\s+`)
-	fieldLine   = plain.Pattern(`(?i)^(?:[-*+>|][ \t]*)?[*_"']*(status|date|title|supersedes|superseded[-_ ]by)[*_"']*[ \t]*[:|][*_]*[ \t]*(.*)`)
-	chosenLine  = plain.Pattern(`(?i)^chosen options?\s*:?\s*`)
-	quotedName  = plain.Pattern(`^(?:"(.*?)"|'(.*?)'|“(.*?)”)(?:[,.]|\s+because\b|$)[\s,:]*(?:because\b[\s:]*)?(.*)`)
-	because     = plain.Pattern(`(?i)[,.]?\s+because\b[\s:]*`)
-	argument    = plain.Pattern(`(?i)^(good|bad),? because\s+`)
-	pathLike    = plain.Pattern("`([^`]+)`|\\]\\(<?([^)\\s>#]+)|[\\pL\\pN_.@:/-]*[./][\\pL\\pN_.@/-]*")
+	chosenLine = plain.Pattern(`(?i)^(?:chosen options?|opci[oó]n elegida|opção escolhida|option choisie|gewählte option)\s*:?\s*`)
+	quotedName = plain.Pattern(`^(?:"(.*?)"|'(.*?)'|“(.*?)”)(?:[,.]|\s+because\b|$)[\s,:]*(?:because\b[\s:]*)?(.*)`)
+	because    = plain.Pattern(`(?i)[,.]?\s+(?:because|porque|parce que|weil)\b[\s:]*`)
 )
 
-// parse reads a decision record, and returns false if the text has no title or no decision.
-func parse(text string) (r record, ok bool) {
-	d := parseMarkdown(text)
-	fields := d.fields()
-	if i := slices.IndexFunc(d.sections, func(s markdown.Section) bool { return s.Level == 1 }); i >= 0 {
-		r.title = d.sections[i].Heading
+// decision returns the words that say what was decided. Only a file that is meant as a record may do without their heading.
+func (d document) decision(isMeantAsOne, hasStatus bool) string {
+	sections := d.find(decisionHeadings)
+	if sections == nil && isMeantAsOne {
+		sections = d.find(proposalHeadings)
 	}
-	r.title = titleNumber().ReplaceAllString(cmp.Or(r.title, inline(fields["title"])), "")
-	r.date = parseDate(fields["date"])
-	r.readStatus(fields)
-	r.hasOwnForm = r.statusText != "" || d.find("decision outcome") != nil
-
-	outcome := blocks(d.find("decision outcome", "decision", "decisions", "outcome")...)
-	first := max(0, slices.IndexFunc(outcome, func(b block) bool { return chosenLine().MatchString(b.text) }))
-	r.readDecision(opening(outcome[first:]))
-	inFavour := r.readOptions(d)
-	if r.reason == "" || strings.Contains(r.reason, "comes out best") { // the template's way of pointing at the arguments
-		context := slices.DeleteFunc(blocks(d.find("rationale", "context and problem statement", "context")...), func(b block) bool {
-			return strings.HasPrefix(b.text, "Technical Story:") // a link to a ticket
-		})
-		r.reason = cmp.Or(inFavour, opening(context), r.reason)
-	}
-	for _, s := range d.sections {
-		for _, m := range pathLike().FindAllStringSubmatch(strings.Join(proseLines(s), "\n"), -1) {
-			r.mentions = append(r.mentions, cmp.Or(m[1], m[2], strings.TrimRight(m[0], ".")))
+	if sections == nil {
+		if isMeantAsOne && (hasStatus || d.hasOnlyKnownHeadings()) {
+			return d.introduction()
 		}
+		return ""
 	}
-	// One that is not decided, or was turned down, may have nothing to say yet.
-	return r, r.title != "" && (r.decision != "" || r.status != accepted && r.status != unknown && len(d.sections) > 2)
+	all := blocks(sections...)
+	if i := slices.IndexFunc(all, func(b block) bool { return chosenLine().MatchString(b.text) }); i >= 0 {
+		return opening(all[i:])
+	}
+	if stated := d.decisionsInHeadings(); stated != "" && statedInHeading(sections[0]) != "" {
+		return stated
+	}
+	own := opening(withoutFields(blocks(sections[0])))
+	if own == "" || leadsIn(own) {
+		return strings.TrimSpace(own + " " + parts(sections[1:]))
+	}
+	return own
 }
 
-// fields returns the status, the date and the like: from the front matter, the lines under the title, or sections of their own.
-func (d document) fields() map[string]string {
-	var lines []string
-	for _, f := range d.front {
-		lines = append(lines, f.Key+": "+cmp.Or(f.Value, strings.Join(f.Below, ", ")))
-	}
-	lines = append(lines, proseLines(d.sections[0])...)
-	if len(d.sections) > 1 && d.sections[1].Level == 1 {
-		lines = append(lines, proseLines(d.sections[1])...)
-	}
-	fields := map[string]string{}
-	for _, name := range []string{"status", "date"} {
-		if found := d.find(name); found != nil {
-			fields[name] = strings.TrimSpace(strings.Join(proseLines(found[0]), "\n"))
+// count returns how many sections have just one of these names.
+func (d document) count(names phrases) (n int) {
+	for _, s := range d.sections {
+		if names.has(folded(s.Heading)) {
+			n++
 		}
 	}
-	for _, line := range slices.Backward(lines) { // so that the first one wins
-		m := fieldLine().FindStringSubmatch(line)
-		if m == nil {
+	return n
+}
+
+// statedInHeading returns the second half of a heading such as "Decision: Use Postgres".
+func statedInHeading(s markdown.Section) string {
+	_, rest := splitHeading(s.Heading, decisionHeadings)
+	if strings.Contains(s.Heading, "("+rest) { // "Decision (amended)"
+		return ""
+	}
+	return rest
+}
+
+func (d document) decisionsInHeadings() string {
+	var stated []string
+	for _, s := range d.sections {
+		if rest := statedInHeading(s); rest != "" && !d.isTitle(s) {
+			stated = append(stated, rest)
+		}
+	}
+	return series(stated)
+}
+
+// hasOnlyKnownHeadings tells a record that is only a title and a paragraph from one in a language that we cannot read.
+func (d document) hasOnlyKnownHeadings() bool {
+	return !slices.ContainsFunc(d.sections[1:], func(s markdown.Section) bool { return !d.isTitle(s) && rank(s, contentHeadings) < 0 })
+}
+
+// introduction returns the text under the title, or the summary.
+func (d document) introduction() string {
+	if d.titleAt == 0 {
+		return ""
+	}
+	said := withoutFields(blocks(d.sections[d.titleAt]))
+	said = slices.DeleteFunc(said, func(b block) bool {
+		return b.isCode || shortField().MatchString(b.text) || bareStatus(b.text) != Unclear
+	})
+	return cmp.Or(opening(said), opening(blocks(d.find("summary, abstract")...)))
+}
+
+var shortField = plain.Pattern(`^[\pL -]{1,20}[:：]`)
+
+// withoutFields drops the paragraphs that only give a status or a date.
+func withoutFields(all []block) []block {
+	return slices.DeleteFunc(all, func(b block) bool { return shortField().MatchString(b.text) && fieldsOnLine(b.text) != nil })
+}
+
+var (
+	partNumber = plain.Pattern(`^\pL?\d+(?:\.\d+)*[.):]?\s+(?:[-–—]\s+)?`)
+	announces  = plain.Pattern(`(?i)[:：][*_]*$|\b(?:the following(?: \w+){0,3}|as follows|below)\.?$|(?:以下|如下|次の)[^。]*。?$`)
+	weighs     = plain.Pattern(`(?i)^[^.]*\b(?:considered|discussed|evaluated|compared|weighed)\b`)
+	decides    = plain.Pattern(`(?i)\b(?:will|decided?|chose|chosen|choose|agreed?|adopt|select|selected|therefore)\b`)
+)
+
+// parts sums up a decision that is in subsections. Numbered headings are statements, and others need their text.
+func parts(sections []markdown.Section) string {
+	var said []string
+	for i, s := range sections {
+		if s.Level != sections[0].Level || rank(s, laterHeadings+","+reasonHeadings) >= 0 {
 			continue
 		}
-		if value := strings.Trim(m[2], " \t|\"'"); value != "" && value != "null" && value != "~" {
-			fields[folded(m[1])] = value
+		heading := partNumber().ReplaceAllString(s.Heading, "")
+		if text := opening(blocks(firstWithChildren(sections[i:])...)); text != "" && (heading == s.Heading || len(strings.Fields(heading)) < 4) {
+			heading += ": " + text
 		}
+		said = append(said, heading)
 	}
-	return fields
+	return series(said)
 }
 
-var dateText = plain.Pattern(`\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d? \pL+ \d{4}|\pL+ \d\d?, \d{4}`)
+// leadsIn reports whether a paragraph only announces what comes next.
+func leadsIn(text string) bool { return announces().MatchString(text) }
 
-// parseDate reads only the forms that cannot be mistaken, and otherwise returns zero.
-func parseDate(text string) time.Time {
-	text = strings.NewReplacer("/", "-", ".", "-").Replace(dateText().FindString(text))
-	for _, layout := range []string{"2006-1-2", "2 January 2006", "2 Jan 2006", "January 2, 2006", "Jan 2, 2006"} {
-		// Noon is the same day in nearly every time zone.
-		if date, err := time.Parse(layout, text); err == nil && date.Year() > 1970 {
-			return date.Add(12 * time.Hour)
+// opening returns the first paragraph with the list that follows it, and goes on while that only leads in.
+func opening(all []block) string {
+	if i := slices.IndexFunc(all, func(b block) bool { return !b.isCode }); i > 0 {
+		all = all[i:]
+	}
+	if len(all) > 1 && weighs().MatchString(all[0].text) && !decides().MatchString(all[0].text) {
+		if i := slices.IndexFunc(all, func(b block) bool { return !b.isItem && decides().MatchString(b.text) }); i > 0 {
+			all = all[i:]
 		}
 	}
-	return time.Time{}
+	var said []string
+	for len(all) > 0 && (said == nil || leadsIn(said[len(said)-1])) {
+		if !all[0].isItem {
+			said = append(said, all[0].text)
+			all = all[1:]
+		}
+		var items []string
+		for ; len(all) > 0 && all[0].isItem; all = all[1:] {
+			items = append(items, all[0].text)
+		}
+		if items != nil {
+			said = append(said, series(items))
+		}
+	}
+	return strings.Join(said, " ")
+}
+
+func (d document) reason() string {
+	said := slices.DeleteFunc(blocks(d.find(reasonHeadings+","+contextHeadings)...), func(b block) bool {
+		return strings.HasPrefix(b.text, "Technical Story:") // a link to a ticket
+	})
+	return opening(said)
 }
 
 // readDecision splits a statement at its "because".
-func (r *record) readDecision(text string) {
-	r.decision = chosenLine().ReplaceAllString(text, "")
-	isChoice := r.decision != text
-	if m := quotedName().FindStringSubmatch(r.decision); isChoice && m != nil {
-		r.decision, r.reason = m[1]+m[2]+m[3], m[4]
-	} else if at := because().FindStringIndex(r.decision); at != nil {
-		r.decision, r.reason = r.decision[:at[0]], r.decision[at[1]:]
+func (r *Record) readDecision(text string) {
+	r.Decision = chosenLine().ReplaceAllString(text, "")
+	isChoice := r.Decision != text
+	if m := quotedName().FindStringSubmatch(r.Decision); isChoice && m != nil {
+		r.Decision, r.Reason = m[1]+m[2]+m[3], m[4]
+	} else if at := because().FindStringIndex(r.Decision); at != nil {
+		r.Decision, r.Reason = r.Decision[:at[0]], r.Decision[at[1]:]
 	}
 	if isChoice {
-		r.chosen = r.decision
+		r.Chosen = r.Decision
 	}
-}
-
-// readOptions finds the options that were turned down, and returns the arguments for the one that was not.
-func (r *record) readOptions(d document) (inFavour string) {
-	considered := d.find("considered options", "options considered", "options")
-	if considered == nil {
-		return ""
-	}
-	var names []string
-	for _, b := range blocks(considered[0]) {
-		if b.isItem {
-			names = append(names, b.lead)
-		}
-	}
-	if names == nil {
-		for _, s := range considered[1:] {
-			if s.Level == considered[1].Level {
-				names = append(names, s.Heading)
-			}
-		}
-	}
-	names = names[:min(len(names), maxOptions)]
-	chosen := matching(r.chosen, names)
-	if chosen == nil { // so any of them may be the one, and none can be called a dead end
-		return ""
-	}
-	details := slices.Concat(considered[1:], d.find("pros and cons of the options", "pros and cons"))
-	for _, name := range names {
-		arguments := map[string][]string{}
-		for i, s := range details {
-			if !slices.Equal(matching(s.Heading, names), []string{name}) {
-				continue
-			}
-			for _, b := range blocks(firstWithChildren(details[i:])...) {
-				if m := argument().FindStringSubmatch(b.lead); m != nil {
-					arguments[strings.ToLower(m[1])] = append(arguments[strings.ToLower(m[1])], b.lead[len(m[0]):])
-				}
-			}
-		}
-		if slices.Contains(chosen, name) {
-			inFavour = series(arguments["good"])
-		} else {
-			r.turnedDown = append(r.turnedDown, option{name, series(arguments["bad"])})
-		}
-	}
-	return inFavour
-}
-
-// matching returns the options that a text names: exactly, or else in more or fewer words, or else in most of them.
-func matching(text string, options []string) (found []string) {
-	own := nameWords(text)
-	if len(own) == 0 {
-		return nil
-	}
-	if i := slices.IndexFunc(options, func(name string) bool { return slices.Equal(nameWords(name), own) }); i >= 0 {
-		return options[i : i+1]
-	}
-	var similar []string
-	for _, name := range options {
-		other := nameWords(name)
-		shared := len(slices.DeleteFunc(slices.Clone(own), func(word string) bool { return !slices.Contains(other, word) }))
-		if shared > 0 && shared >= min(len(own), len(other)) {
-			found = append(found, name)
-		} else if 2*shared > max(len(own), len(other)) {
-			similar = append(similar, name)
-		}
-	}
-	if found == nil {
-		return similar
-	}
-	return found
 }

@@ -83,6 +83,14 @@ We will keep orders in ` + "`**/db`" + `:
 The rest is detail.
 `
 
+func parse(text string) (Record, bool) {
+	r, err := Parse("0001.md", text, Surroundings{})
+	if err != nil {
+		return Record{}, false
+	}
+	return *r, true
+}
+
 func TestParse(t *testing.T) {
 	for text, want := range map[string]string{
 		madr:   "2024-05-06 | Store money: Integer cents, because of rounding | sums are exact | [{Floats sums drift; equality fails} {A decimal library }]",
@@ -93,8 +101,8 @@ func TestParse(t *testing.T) {
 	} {
 		for _, text := range []string{text, "\ufeff" + strings.ReplaceAll(text, "\n", " \r\n")} {
 			r, ok := parse(text)
-			if got := fmt.Sprint(r.date.Format(time.DateOnly), " | ", r.statement(), " | ", r.reason, " | ", r.turnedDown); !ok || r.status != accepted || got != want {
-				t.Errorf("status %d\n got %s\nwant %s", r.status, got, want)
+			if got := fmt.Sprint(r.Date.Format(time.DateOnly), " | ", r.Statement(), " | ", r.Reason, " | ", r.TurnedDown); !ok || r.Status != Accepted || got != want {
+				t.Errorf("status %d\n got %s\nwant %s", r.Status, got, want)
 			}
 		}
 	}
@@ -103,31 +111,87 @@ func TestParse(t *testing.T) {
 func TestStatus(t *testing.T) {
 	for _, c := range []struct {
 		head   string
-		status status
+		status Status
 		names  []string
 	}{
-		{"---\nstatus: on hold\n---\n# T", undecided, nil},
-		{"---\nstatus:\n  - Draft\n---\n# T", undecided, nil},
-		{"---\nstatus:\n---\n# T", accepted, nil},
-		{"---\nstatus: superseded by ADR-0012\n---\n# T", ended, []string{"0012"}},
-		{"---\nstatus: accepted\nsuperseded-by: 12\n---\n# T", ended, []string{"12"}},
-		{"# T\n* Status: Not accepted", rejected, nil},
-		{"# T\n**Status:** ~~Accepted~~ Deprecated", ended, nil},
-		{"# T\n| Status | Proposed |", undecided, nil},
-		{"# T\nDate: 2020-01-02\nStatus: draft\n---", undecided, nil},
-		{"# T\n## Status\n\n    Proposed", undecided, nil},
-		{"# T\n## Status\n<!-- accepted,\n\nor not --> Rejected", rejected, nil},
-		{"# T\n```\nStatus: rejected\n```", accepted, nil},
-		{"# T\n## Status\nProposed\n\n2020-01-02 Accepted", accepted, nil},
-		{"# T\n## Status\nAccepted\n\nSuperceded by [9. Use 3 pools](0009-use%203.md)", ended, []string{"0009-use 3.md"}},
-		{"# T\n## Status\nAccepted, partly superseded by ADR 9", accepted, nil},
-		{"# T\n## Status\nAccepted\n\nSupersedes 3, 4 and ADR-5", accepted, []string{"3", "4", "5"}},
-		{"# T\n## Status\nAngenommen", unknown, nil},
-		{"# T\n## Status\nVorgeschlagen\n\nSupersedes 3", unknown, []string{"3"}},
+		{"---\nstatus: on hold\n---\n# T", Undecided, nil},
+		{"---\nstatus:\n  - Draft\n---\n# T", Undecided, nil},
+		{"---\nstatus:\n---\n# T", Accepted, nil},
+		{"---\nstatus: superseded by ADR-0012\n---\n# T", Ended, []string{"0012"}},
+		{"---\nstatus: accepted\nsuperseded-by: 12\n---\n# T", Ended, []string{"12"}},
+		{"# T\n* Status: Not accepted", Rejected, nil},
+		{"# T\n**Status:** ~~Accepted~~ Deprecated", Ended, nil},
+		{"# T\n| Status | Proposed |", Undecided, nil},
+		{"# T\nDate: 2020-01-02\nStatus: draft\n---", Undecided, nil},
+		{"# T\n## Status\n\n    Proposed", Undecided, nil},
+		{"# T\n## Status\n<!-- accepted,\n\nor not --> Rejected", Rejected, nil},
+		{"# T\n```\nStatus: rejected\n```", Accepted, nil},
+		{"# T\n## Status\nProposed\n\n2020-01-02 Accepted", Accepted, nil},
+		{"# T\n## Status\nAccepted\n\nSuperceded by [9. Use 3 pools](0009-use%203.md)", Ended, []string{"0009-use 3.md"}},
+		{"# T\n## Status\nAccepted, partly superseded by ADR 9", Accepted, nil},
+		{"# T\n## Status\nAccepted\n\nSupersedes 3, 4 and ADR-5", Accepted, []string{"3", "4", "5"}},
+		{"# T\n## Status\nHyväksytty", Unclear, nil},
+		{"# T\n## Status\nEhdotettu\n\nSupersedes 3", Unclear, []string{"3"}},
+
+		// Where it stands.
+		{"# T\n## Status: Rejected", Rejected, nil},
+		{"# T\n## STATUS - Proposed\nSee the thread.", Undecided, nil},
+		{"# T\n## Status\n### Rejected", Rejected, nil},
+		{"# T\n##Status\nRejected", Rejected, nil},
+		{"## T\n### Status\nRejected", Rejected, nil},
+		{"# T\n**Status**\n\nRejected", Rejected, nil},
+		{"# T\n**Status** Rejected", Rejected, nil},
+		{"# T\n**Date:** 2020-01-02 · **Status:** Rejected · **Owner:** Dev", Rejected, nil},
+		{"# T\nDate: 2020-01-02 | Status: 🔴 Rejected", Rejected, nil},
+		{"# T\n## Metadata\n- Owner: Dev\n- Status: draft", Undecided, nil},
+		{"+++\nstatus = \"draft\"\n+++\n# T", Undecided, nil},
+		{"| Date | Status |\n|--|--|\n| 2020-01-02 | Rejected |", Rejected, nil},
+		{"# T\n\nStatus | Owner\n--|--\nRejected | Dev", Rejected, nil},
+		{"# T\n| Field | Value |\n|--|--|\n| **Status** | Rejected |\n| Owner | Dev |", Rejected, nil},
+		{"# T\n| Status | Rejected |\n|--|--|\n| Owner | Dev |", Rejected, nil},
+		{"# T\n## Status\n| Date | Status |\n|--|--|\n| 2021-01-02 | Deprecated |\n| 2020-01-02 | Accepted |", Ended, nil},
+		{"# T\n<table>\n<tr>\n<th>Status</th>\n<td>Rejected</td>\n</tr>\n</table>", Rejected, nil},
+		{"# T\n![s](https://example.com/badge/status-rejected-red)", Rejected, nil},
+		{"# T\n## Status\n- [ ] Proposed\n- [x] Rejected\n- [ ] Accepted", Rejected, nil},
+		{"# [Rejected] T", Rejected, nil},
+		{"# T (superseded by ADR-4)", Ended, []string{"4"}},
+		{"# T\n> [!WARNING]\n> Superseded by [four](0004-x.md)\n## Status\nAccepted", Ended, []string{"0004-x.md"}},
+		{"# T\n> This ADR has been deprecated.", Ended, nil},
+		{"# T\n## Context\nSlow.\n## Sign-off\nStatus: rejected", Rejected, nil},
+		{"# T\n## Context\nSlow.\n## Options\n### A\nStatus: rejected", Accepted, nil},
+		{"# T\nStatus: accepted\n## State\nIt is kept in a table.", Accepted, nil},
+
+		// What it says.
+		{"# T\n## Status\nUnder review", Undecided, nil},
+		{"# T\n## Status\nProposed → Accepted", Accepted, nil},
+		{"# T\n## Status\nAccepted (proposed in May)\n\nReview in a year.", Accepted, nil},
+		{"# T\n## Status\nProposed\n\nAccepted once the benchmark passes.", Undecided, nil},
+		{"# T\n## Status\nAccepted\n\nSupersedes the retry rule of ADR-3", Accepted, nil},
+		{"# T\n## Status\nAccepted\n\nSupersedes ADR-3 in part", Accepted, nil},
+		{"# T\n## Status\nPartially superseded by ADR-3", Accepted, nil},
+		{"# T\n- Status: accepted\n- Supersedes: none\n- Superseded by: N/A", Accepted, nil},
+		{"# T\n## Status\nAccepted\n\nSuperseded by: —", Accepted, nil},
+		{"# T\n- **Estado:** rechazada", Rejected, nil},
+		{"# T\n## Statut\nRemplacée par l'ADR-7", Ended, []string{"7"}},
+		{"# T\n## Status\nVorgeschlagen", Undecided, nil},
+		{"# T\n## Статус\nОтклонено", Rejected, nil},
+		{"# T\n- **状态**：已接受（2026-01-02）", Accepted, nil},
+		{"# T\n## ステータス\n承認待ち", Undecided, nil},
+
+		// It does not guess.
+		{"# T\n## Status\nProposed | Accepted | Deprecated", Unclear, nil},
+		{"# T\n## Status\n{proposed | accepted | superseded by ADR-0005}", Unclear, nil},
+		{"# T\n## Status\n- Proposed\n- Accepted\n- Rejected", Unclear, nil},
+		{"# T\n## Status\nTo be accepted", Unclear, nil},
+		{"# T\n## Status\nNicht angenommen", Unclear, nil},
+		{"# T\n## Status\nNot implemented", Unclear, nil},
+		{"# T\n## Status\n<!-- fill in -->", Unclear, nil},
+		{"# T\n## Status\nAccepted. Its cache is superseded by ADR-3", Unclear, nil},
+		{"---\nstatus: proposed\n---\n# T\n## Status\nAccepted", Unclear, nil},
 	} {
 		r, ok := parse(c.head + "\n\n## Decision\nDo it.\n")
-		if names := append(r.successors, r.supersedes...); !ok || r.status != c.status || !slices.Equal(names, c.names) {
-			t.Errorf("%q: status %d, and it names %q", c.head, r.status, names)
+		if names := append(r.successors, r.predecessors...); !ok || r.Status != c.status || !slices.Equal(names, c.names) {
+			t.Errorf("%q: status %d, and it names %q", c.head, r.Status, names)
 		}
 	}
 }
@@ -135,9 +199,16 @@ func TestStatus(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	f.Add(madr)
 	f.Add(nygard)
+	for _, file := range forms(f) {
+		f.Add(string(file.Data))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if r, ok := parse(text); ok && (r.statement() == "" || strings.ContainsAny(r.statement()+r.reason, "\n\x1b")) {
-			t.Errorf("the decision is %q, because %q", r.statement(), r.reason)
+		for _, name := range []string{"adr/1.md", "adr/1.rst", "adr/1.adoc"} {
+			StatusesInIndex(name, text)
+			r, err := Parse(name, text, Surroundings{})
+			if err == nil && (r.Statement() == "" || strings.ContainsAny(r.Statement()+r.Reason, "\n\x1b")) {
+				t.Errorf("%s: the decision is %q, because %q", name, r.Statement(), r.Reason)
+			}
 		}
 	})
 }
@@ -151,8 +222,34 @@ func TestOnlyARealHeadingGivesATitle(t *testing.T) {
 		name, before := file.Name, string(file.Data)
 		for _, title := range []string{"# Right <!-- short -->\n", "Right\n=====\n"} {
 			r, ok := parse(before + "\n" + title + "\nDecision\n--------\nDo it.\n")
-			if !ok || r.statement() != "Right: Do it." {
-				t.Errorf("%s before %q: got %q", name, title, r.statement())
+			if !ok || r.Statement() != "Right: Do it." {
+				t.Errorf("%s before %q: got %q", name, title, r.Statement())
+			}
+		}
+	}
+}
+
+func forms(t testing.TB) []txtar.File {
+	archive, err := txtar.ParseFile("testdata/forms.txtar")
+	if err != nil || len(archive.Files) == 0 {
+		t.Fatalf("there are no cases: %v", err)
+	}
+	return archive.Files
+}
+
+func TestForms(t *testing.T) {
+	names := map[Status]string{Unclear: "unclear", Undecided: "undecided", Accepted: "accepted", Rejected: "rejected", Ended: "ended"}
+	for _, file := range forms(t) {
+		want, clean, _ := strings.Cut(string(file.Data), "\n")
+		for _, text := range []string{clean, "\ufeff\r\n" + strings.ReplaceAll(clean, "\n", " \r\n"), strings.ReplaceAll(clean, "\n\n", "\n\n\n")} {
+			r, err := Parse(file.Name, text, Surroundings{})
+			got := fmt.Sprint(err)
+			if err == nil {
+				got = fmt.Sprint(names[r.Status], " | ", r.Statement(), " | ", r.Reason, " ", append(r.successors, r.predecessors...))
+			}
+			if got != want {
+				t.Errorf("%s\n got %s\nwant %s", file.Name, got, want)
+				break
 			}
 		}
 	}

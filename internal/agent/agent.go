@@ -30,12 +30,25 @@ type Client struct {
 	// ResumeDir returns where that command finds the session, if it still does. It looks in the likely directory first.
 	ResumeDir func(session, likely string) (dir string, found bool)
 
+	// Loads lists the files of instructions that the client gives its agents itself, from a work tree's root.
+	// A * stands for anything, slashes too. What was imported from them is not given again.
+	Loads []string
+	// MemoryDir, if the client's agents keep notes of their own, returns where those on a repository are.
+	// It is given the root of the main work tree.
+	MemoryDir func(root string) (string, error)
+
 	Transcripts Transcripts
 	Setup       Setup
 }
 
 // MaxString is the number of bytes past which a string in a payload may have been cut.
 const MaxString = 128 << 10
+
+// MemorySource is the name under which the files of MemoryDir are imported, wherever they are.
+func (c Client) MemorySource() string { return "../" + c.Name + "/memory" }
+
+// Loaded is Loads and the client's own memory.
+func (c Client) Loaded() []string { return append([]string{c.MemorySource() + "/*"}, c.Loads...) }
 
 // Input is all that a hook is given.
 type Input struct {

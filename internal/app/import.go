@@ -1,6 +1,8 @@
 package app
 
 import (
+	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,105 +10,135 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
-	"github.com/git-know/git-know/internal/adr"
-	"github.com/git-know/git-know/internal/agent"
-	"github.com/git-know/git-know/internal/history"
+	"github.com/git-know/git-know/internal/imports"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/knowledge"
-	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/plain"
 )
 
-// Imported is the outcome of an import. One of the first four is set.
+// Imported is the outcome of an import of any kind.
 type Imported struct {
-	Records    *memory.Imported
-	ADRs       *adr.Outcome
-	Base       *knowledge.Imported
-	Sessions   *ImportedSessions
-	Unreadable int // the files that had to be left out
+	Counts  any    // for --json; each kind has its own
+	Took    string // such as "3 records from 4 ADRs"
+	Known   int    // how much of it was here already
+	Remarks []string
+
+	LeftOut    []plain.Omission
+	Skipped    []string // each file that has a fault, and what that is
+	Unreadable int      // those of them that fail the import
 }
 
-// Import loads decision records, a knowledge base or JSON lines, whichever is at a path. "-" is stdin.
+// An importInput is what an import was given.
+type importInput struct {
+	path    string        // "-" for standard input
+	content *bufio.Reader // nil for a directory; a kind may Peek at it to recognise it
+}
+
+func (in importInput) isDir() bool { return in.content == nil }
+
+// An importKind is one thing that can be imported. It writes through Memory.Write, so a dry run needs nothing of it.
+type importKind struct {
+	recognises func(importInput) bool
+	load       func(*App, context.Context, importInput) (Imported, error)
+}
+
+// importKinds are asked in this order. The last takes anything.
+var importKinds = []importKind{
+	{isKnowledgeBase, (*App).importBase},
+	{isProjectFiles, (*App).importFiles},
+	{func(importInput) bool { return true }, (*App).importLines},
+}
+
+// Import loads whatever is at a path. "-" is stdin. With an error, the outcome may still name files.
 func (a *App) Import(ctx context.Context, path string, stdin io.Reader) (Imported, error) {
-	dir, err := adr.Read(path)
-	if err != nil {
+	in := importInput{path: path}
+	switch info, err := os.Stat(path); {
+	case path == "-":
+		in.content = bufio.NewReader(stdin)
+	case errors.Is(err, fs.ErrNotExist):
+		return Imported{}, fmt.Errorf("%s: no such file or directory", path)
+	case err != nil:
 		return Imported{}, err
-	}
-	if dir != nil {
-		outcome, err := dir.Import(ctx, a.Memory)
-		a.warnOfFiles(outcome.Skipped)
-		return Imported{ADRs: &outcome, Unreadable: dir.Unreadable}, err
-	}
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		return a.importedBase(a.Base().Import(ctx, path))
-	}
-	if extension := strings.ToLower(filepath.Ext(path)); extension == ".md" || extension == ".markdown" {
-		return Imported{}, fmt.Errorf("name the directory, and not one Markdown file; for decision records, run `git know import %s`",
-			filepath.Dir(path))
-	}
-	lines := stdin
-	if path != "-" {
+	case !info.IsDir():
 		file, err := os.Open(path)
 		if err != nil {
 			return Imported{}, err
 		}
 		defer func() { _ = file.Close() }() // it was only read
-		lines = file
+		in.content = bufio.NewReader(file)
 	}
-	count, err := a.Memory.Import(ctx, lines)
-	if err != nil {
-		return Imported{}, fmt.Errorf("%s: %w", path, err)
-	}
-	return Imported{Records: &count}, nil
+	kind := importKinds[slices.IndexFunc(importKinds, func(kind importKind) bool { return kind.recognises(in) })]
+	return kind.load(a, ctx, in)
 }
 
-// PastSessions returns some clients' sessions in this repository whose transcripts still exist.
-// Of several clients, one whose transcripts cannot be listed costs only a warning.
-func (a *App) PastSessions(ctx context.Context, of ...agent.Client) (past []history.Past, err error) {
-	for _, client := range of {
-		found, err := history.FindPast(ctx, a.Memory, client)
-		if err != nil && len(of) == 1 {
-			return nil, err
+// Rehearsing returns an App whose imports store nothing, and add what they would have stored to a list.
+func (a *App) Rehearsing(records *[]index.Entry) *App {
+	view := *a
+	view.Memory = a.Memory.Rehearsing(func(entries []index.Entry) { *records = append(*records, entries...) })
+	return &view
+}
+
+func isKnowledgeBase(in importInput) bool { return in.isDir() && knowledge.IsBase(in.path) }
+
+func (a *App) importBase(ctx context.Context, in importInput) (Imported, error) {
+	base, err := a.Base().Import(ctx, in.path)
+	took := plain.Count(base.Articles, "article") + " and " + plain.Count(base.Entries, "log entry")
+	return Imported{Counts: base, Took: took, Known: base.Known, LeftOut: base.LeftOut, Skipped: base.Skipped, Unreadable: len(base.Skipped)}, err
+}
+
+func isProjectFiles(in importInput) bool {
+	abs, err := filepath.Abs(in.path)
+	return in.isDir() || in.path != "-" && err == nil && imports.IsOfAKind(filepath.ToSlash(abs))
+}
+
+func (a *App) importFiles(ctx context.Context, in importInput) (Imported, error) {
+	o, err := imports.Import(ctx, a.Memory, in.path)
+	files := plain.Count(o.Files, "file")
+	if o.ADRs == o.Files {
+		files = plain.Count(o.Files, "ADR")
+	}
+	result := Imported{
+		Counts: o, Took: plain.Count(o.Added, "record") + " from " + files, Known: o.Known,
+		LeftOut: o.LeftOut, Skipped: o.Skipped, Unreadable: o.Unreadable,
+	}
+	remark := func(n int, format, noun string) {
+		if n > 0 {
+			result.Remarks = append(result.Remarks, fmt.Sprintf(format, plain.Count(n, noun)))
 		}
-		if !errors.Is(err, fs.ErrNotExist) { // a client that has never run has no transcripts
-			a.warnOf(err)
+	}
+	updated, ended := "Updated %s.", "Ended %s."
+	if a.IsRehearsing() {
+		updated, ended = "Would update %s.", "Would end %s."
+	}
+	remark(o.Updated, updated, "record")
+	remark(o.Ended, ended, "record")
+	remark(o.Overruled, "Left out %s that someone has forgotten or replaced.", "record")
+	if len(o.NoStatus) > 0 {
+		result.Remarks = append(result.Remarks, "With no status, so taken as decided: "+strings.Join(o.NoStatus, ", "))
+	}
+	return result, err
+}
+
+// ImportMemory loads the notes that a client's agents have kept on this repository, privately.
+func (a *App) ImportMemory(ctx context.Context) (Imported, error) {
+	var tried []string
+	for _, own := range imports.Memories(ctx, a.Repo) {
+		if files, _ := os.ReadDir(own.Dir); len(files) > 0 {
+			return a.importFiles(ctx, importInput{path: own.Dir})
 		}
-		past = append(past, found...)
+		tried = append(tried, fmt.Sprintf("%s has none in %s", own.Client.Title, own.Dir))
 	}
-	return past, nil
+	return Imported{}, fmt.Errorf("found no agent's memory of this repository: %s; if it is elsewhere, name its directory",
+		cmp.Or(strings.Join(tried, ", and "), "there is no home directory"))
 }
 
-// ImportedSessions counts what an import of sessions added.
-type ImportedSessions struct {
-	Sessions int `json:"sessions"`
-	knowledge.Imported
-}
-
-// ImportSessions stores past sessions in full, and writes their daily logs. It calls no model.
-func (a *App) ImportSessions(ctx context.Context, past []history.Past, progress func(done int)) (Imported, error) {
-	stored, err := history.Import(ctx, a.Memory, past, progress)
+func (a *App) importLines(ctx context.Context, in importInput) (Imported, error) {
+	count, err := a.Memory.Import(ctx, in.content)
 	if err != nil {
-		return Imported{}, err
+		return Imported{}, fmt.Errorf("%s: %w", in.path, err)
 	}
-	a.warnOfFiles(stored.Unread)
-	for _, damage := range stored.Damaged {
-		a.warn(damage)
-	}
-	result := ImportedSessions{Sessions: len(stored.Sessions)}
-	result.Known = stored.Known
-	result.Skipped = append([]string{}, stored.Unread...)
-	result.Entries, err = a.Base().FlushImported(ctx)
-	a.warnOf(a.Index.CatchUpPassages(ctx)) // or the first search would wait for it
-	return Imported{Sessions: &result, Unreadable: len(stored.Unread)}, err
-}
-
-func (a *App) importedBase(result knowledge.Imported, err error) (Imported, error) {
-	a.warnOfFiles(result.Skipped)
-	return Imported{Base: &result, Unreadable: len(result.Skipped)}, err
-}
-
-func (a *App) warnOfFiles(skipped []string) {
-	for _, file := range skipped {
-		a.warn("skipped " + file)
-	}
+	return Imported{Counts: count, Took: plain.Count(count.Added, "record"), Known: count.Known}, nil
 }

@@ -71,6 +71,7 @@ type Index struct {
 	merged string
 	found  *sync.Map     // what Find has answered since the index last changed
 	hidden []gitstore.ID // what Without left out
+	loaded []string      // patterns of the files whose notes are left out
 }
 
 // Tips are the commits of the two stores that an index reflects.

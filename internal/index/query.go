@@ -136,6 +136,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 		s.hidden = s.arg(cachedb.List(ix.hidden))
 	}
 	s.where(s.tree + " NOTNULL AND " + s.visible("r.id"))
+	if ix.loaded != nil {
+		s.where(s.notFrom(ix.loaded))
+	}
 	if !q.Ended && !q.Anywhere {
 		s.where(s.standing("r.id") + " IN " + holdingStandings)
 	}
@@ -232,7 +235,7 @@ func (ix *Index) Find(ctx context.Context, q Query) ([]Entry, error) {
 	if len(q.IDs)+len(q.Rows) > 0 || ix.hidden != nil {
 		return ix.find(ctx, q)
 	}
-	key := fmt.Sprintf("%s %#v", ix.tree, q)
+	key := fmt.Sprintf("%s %q %#v", ix.tree, ix.loaded, q)
 	if entries, known := ix.found.Load(key); known {
 		return slices.Clone(entries.([]Entry)), nil
 	}

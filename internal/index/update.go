@@ -27,7 +27,9 @@ func (ix *Index) CatchUp(ctx context.Context) error {
 			return err
 		}
 		// The cache may have the last copy of what a deleted ref held, and is about to drop it.
-		cached := func() ([]string, error) { return cachedb.Column[string](ctx, l.Tx, "SELECT file FROM records WHERE shared") }
+		cached := func() ([]string, error) {
+			return cachedb.Column[string](ctx, l.Tx, "SELECT file FROM records WHERE shared")
+		}
 		if err := ix.repo.NoticeLoss(ctx, cached); err != nil {
 			return err
 		}

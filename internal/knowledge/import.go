@@ -22,6 +22,13 @@ type Imported struct {
 	Entries  int      `json:"entries"`
 	Known    int      `json:"duplicates"`
 	Skipped  []string `json:"skipped"` // each file that could not be read, and why
+	// LeftOut has the files that are no part of a knowledge base.
+	LeftOut []plain.Omission `json:"left_out,omitempty"`
+}
+
+// IsBase reports whether a directory has the folders of a knowledge base.
+func IsBase(dir string) bool {
+	return hasFolder(dir, dailyFolder, articleFolder, concepts, connections, answers)
 }
 
 // Import takes in a tree of Markdown files. Everything is private until it is
@@ -29,7 +36,7 @@ type Imported struct {
 // Only an edit of an exported file can bring an earlier text back.
 func (b *Base) Import(ctx context.Context, dir string) (Imported, error) {
 	t, err := readTree(dir)
-	result := Imported{Skipped: append([]string{}, t.skipped...)}
+	result := Imported{Skipped: append([]string{}, t.skipped...), LeftOut: t.leftOut}
 	if err != nil {
 		return result, err
 	}
@@ -74,7 +81,7 @@ func (b *Base) Import(ctx context.Context, dir string) (Imported, error) {
 		}
 		return done.addTo(d)
 	})
-	if err != nil || len(done.Edits) == 0 {
+	if err != nil || len(done.Edits) == 0 || b.m.IsRehearsing() {
 		return result, err
 	}
 	// A tree that cannot be written to cannot be exported to either, so it can do without the note.

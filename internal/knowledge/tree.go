@@ -33,6 +33,7 @@ type tree struct {
 	ingested map[string]struct{ Hash string } // the other tool's account of what it has compiled
 	cited    map[string]bool                  // the logs that articles come from
 	skipped  []string
+	leftOut  []plain.Omission
 }
 
 type articleFile struct {
@@ -67,15 +68,12 @@ func hasFolder(dir string, names ...string) bool {
 }
 
 func readTree(dir string) (t tree, err error) {
-	if !hasFolder(dir, dailyFolder, articleFolder, concepts, connections, answers) {
-		return t, fmt.Errorf("%s is no knowledge base: it has no folder named daily, knowledge or concepts", dir)
-	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return t, err
 	}
 	defer func() { err = errors.Join(err, root.Close()) }()
-	r := treeReader{files: root.FS(), room: maxTreeBytes}
+	r := treeReader{files: root.FS(), room: maxTreeBytes, causes: map[string]string{}}
 	t.manifest, t.cited = readManifest(root), map[string]bool{}
 	var state struct {
 		Ingested map[string]struct{ Hash string }
@@ -87,8 +85,9 @@ func readTree(dir string) (t tree, err error) {
 		folder = "."
 	}
 	summaries := summariesIn(r.optional(path.Join(folder, "index.md"))) // without it, they come from the articles
-	r.walk(folder, maxArticleBytes, func(name, text, _ string) {
-		if name == "index" || name == "log" || validLog(name) {
+	r.walk(folder, maxArticleBytes, func(name, text, file string) {
+		if name == "index" || name == "log" {
+			r.causes[file] = "it is written again from the articles"
 			return
 		}
 		front, body, _ := markdown.SplitFront(text) // an article needs none
@@ -96,6 +95,7 @@ func readTree(dir string) (t tree, err error) {
 		a := newArticle(safePath(name, validPath), redact.Text(front), redact.Text(body), redact.Text(summary))
 		switch {
 		case strings.TrimSpace(text) == "": // Obsidian makes one when a broken link is clicked
+			r.causes[file] = "it is empty"
 		case a.Path == "":
 			r.skip(name+".md", errUnsafeName)
 		default:
@@ -108,7 +108,7 @@ func readTree(dir string) (t tree, err error) {
 			}
 		}
 	})
-	r.walk(strings.TrimSuffix(dailyFolder, "/"), maxLogBytes, func(name, text, file string) {
+	readLog := func(name, text, file string) {
 		key := safePath(dailyFolder+name, validLog)
 		info, err := root.Stat(file)
 		switch {
@@ -116,11 +116,17 @@ func readTree(dir string) (t tree, err error) {
 			r.skip(file, err)
 		case key == "":
 			r.skip(file, errUnsafeName)
+		case slices.ContainsFunc(t.logs, func(log logFile) bool { return log.key == key }):
+			r.skip(file, fmt.Errorf("another file is the log %s too; join the two", key))
 		default:
 			t.logs = append(t.logs, logFile{key, r.hash, entriesIn(redact.Text(text)), info.ModTime()})
 		}
-	})
-	t.skipped = r.skipped
+	}
+	r.walk(path.Clean(dailyFolder), maxLogBytes, readLog)
+	if folder != "." { // some keep their logs beside the articles, so that one Obsidian vault has both
+		r.walk(path.Join(folder, dailyFolder), maxLogBytes, readLog)
+	}
+	t.skipped, t.leftOut = r.skipped, r.unread()
 	if r.room < 0 {
 		return t, fmt.Errorf("%s is over the limit of %d MiB", dir, maxTreeBytes>>20)
 	}
@@ -147,6 +153,33 @@ type treeReader struct {
 	room    int64
 	hash    string // of the file that is being visited
 	skipped []string
+	causes  map[string]string // for each file that was met, why it is left out; "" if it is not
+}
+
+// unread names the files that gave nothing, but for those with a fault. Of a folder that is no part of the base, it names only that.
+func (r *treeReader) unread() (files []plain.Omission) {
+	_ = fs.WalkDir(r.files, ".", func(name string, entry fs.DirEntry, _ error) error { // the first walk has noted each error
+		top, _, _ := strings.Cut(name, "/")
+		cause, met := r.causes[name]
+		_, isPart := r.causes[top]
+		switch {
+		case name == "." || entry == nil:
+		case entry.Name()[0] == '.' && entry.IsDir(): // an editor's settings, or git's
+			return fs.SkipDir
+		case entry.IsDir() && !isPart:
+			files = append(files, plain.Omission{File: name + "/", Cause: "not in knowledge/ or daily/"})
+			return fs.SkipDir
+		case entry.IsDir(), entry.Name()[0] == '.':
+		case !met && !strings.EqualFold(path.Ext(name), ".md"):
+			files = append(files, plain.Omission{File: name, Cause: "not Markdown"})
+		case !met:
+			files = append(files, plain.Omission{File: name, Cause: "not in knowledge/ or daily/"})
+		case cause != "":
+			files = append(files, plain.Omission{File: name, Cause: cause})
+		}
+		return nil
+	})
+	return files
 }
 
 // skip notes a file once, though the index is read twice.
@@ -163,9 +196,12 @@ func (r *treeReader) walk(folder string, limit int64, visit func(name, text, fil
 		switch hidden := name != folder && strings.HasPrefix(path.Base(name), "."); {
 		case err != nil:
 			r.skip(name, err)
-		case entry.IsDir() && (hidden || name != folder && name+"/" == dailyFolder):
+		case entry.IsDir() && (hidden || name == path.Join(folder, dailyFolder)):
 			return fs.SkipDir
-		case !entry.IsDir() && !hidden && strings.EqualFold(path.Ext(name), ".md") && r.room >= 0:
+		case entry.IsDir():
+			r.causes[name] = ""
+		case !hidden && strings.EqualFold(path.Ext(name), ".md") && r.room >= 0:
+			r.causes[name] = ""
 			if text, err := r.read(name, limit); err != nil {
 				r.skip(name, err)
 			} else {

@@ -42,6 +42,8 @@ type Memory struct {
 
 	overlay *contextfile.Content // what a tracked .context.yaml says
 	future  map[gitstore.ID]bool // in a view of the past, the later records that still count
+
+	rehearsed func([]index.Entry) // in a rehearsal, it is given each write in place of the stores
 }
 
 // Open returns the repository's memory, with its index up to date.

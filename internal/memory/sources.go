@@ -12,12 +12,16 @@ func (d *Draft) Sealed(r gitstore.Record) (gitstore.Record, error) {
 	return d.stores[false].Seal(r)
 }
 
-// AddAsGiven adds a shared record without saying who wrote it or where, so that
+// AddAsGiven adds a record without saying who wrote it or where, so that
 // every clone that derives it from the same source gives it the same id. It is
 // for imported records, which have no note.
-func (d *Draft) AddAsGiven(r gitstore.Record) (gitstore.Record, error) {
+func (d *Draft) AddAsGiven(r gitstore.Record, private bool) (gitstore.Record, error) {
 	r, err := d.Sealed(r)
-	if err == nil {
+	switch {
+	case err != nil:
+	case private:
+		d.private = append(d.private, r)
+	default:
 		d.shared = append(d.shared, r)
 	}
 	return r, err

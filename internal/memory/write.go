@@ -155,6 +155,10 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
 		return err
 	}
+	if m.rehearsed != nil {
+		m.rehearsed(d.entries())
+		return nil
+	}
 	stamp := m.Repo.Stamp()
 	me, _ := m.Author() // only a merge gets this far without one
 	shared, private := d.fetched, gitstore.Batch{Parcel: gitstore.Parcel{Records: d.private}, Committer: me}

@@ -18,6 +18,8 @@ func Client() agent.Client {
 		Sandbox:   "the user can start Claude Code at the repository's root, or add \"git know *\" to sandbox.excludedCommands in its settings",
 		Resume:    func(session string) string { return "claude --resume " + session },
 		ResumeDir: resumeDir,
+		Loads:     []string{"CLAUDE.md", "*/CLAUDE.md", "CLAUDE.local.md", "*/CLAUDE.local.md", ".claude/rules/*.md"},
+		MemoryDir: memoryDir,
 		Transcripts: agent.Transcripts{
 			Find:       findTranscripts,
 			OfSubagent: subagentTranscript,

@@ -56,15 +56,16 @@ func startedIn(path string) string {
 	return ""
 }
 
+const longestFolder = 200 // past it, the client ends the name with a hash
+
 func folderOf(dir string) string {
-	const longest = 200 // past it, the client ends the name with a hash
 	name := strings.Map(func(r rune) rune {
 		if ('a' <= r && r <= 'z') || ('A' <= r && r <= 'Z') || ('0' <= r && r <= '9') {
 			return r
 		}
 		return '-'
 	}, dir)
-	return name[:min(len(name), longest)]
+	return name[:min(len(name), longestFolder)]
 }
 
 func transcriptsIn(folder string, likely []string) (found []agent.Transcript) {

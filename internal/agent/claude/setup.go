@@ -9,6 +9,8 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
+const localSettings = ".claude/settings.local.json"
+
 // userDir holds the user's settings and transcripts.
 func userDir() (string, error) { return hookfile.UserDir("CLAUDE_CONFIG_DIR", ".claude") }
 
@@ -18,7 +20,7 @@ func setup() agent.Setup {
 		Program: "claude",
 		UserDir: userDir,
 		Settings: &hookfile.Settings{
-			Local:            ".claude/settings.local.json",
+			Local:            localSettings,
 			Shared:           ".claude/settings.json",
 			User:             "settings.json",
 			OnlyWhereStarted: onWindows,

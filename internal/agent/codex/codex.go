@@ -21,6 +21,7 @@ func Client() agent.Client {
 		Encode:    nested.Encode,
 		Shell:     inShell,
 		Sandbox:   sandboxAdvice,
+		Loads:     []string{"AGENTS.md", "AGENTS.override.md"},
 		Resume:    func(session string) string { return "codex resume " + session },
 		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{

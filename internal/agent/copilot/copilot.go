@@ -21,6 +21,7 @@ func Client() agent.Client {
 		Room:      room,
 		Encode:    encode,
 		Shell:     inShell,
+		Loads:     []string{"AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/rules/*.md", ".github/copilot-instructions.md", ".github/instructions/*.instructions.md"},
 		Resume:    func(session string) string { return "copilot --resume=" + session },
 		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{

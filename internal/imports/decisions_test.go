@@ -1,4 +1,4 @@
-package adr
+package imports
 
 import (
 	"slices"
@@ -38,9 +38,7 @@ func (c clone) imports(want ...string) {
 	c.t.Helper()
 	var tips []index.Tips
 	for range 2 {
-		d, err := Read(c.Path("adr"))
-		c.Check(err)
-		_, err = d.Import(c.t.Context(), c.m)
+		_, err := Import(c.t.Context(), c.m, c.Path("adr"))
 		c.Check(err)
 		c.has(want...)
 		tips = append(tips, c.m.Index.Tips())
@@ -69,7 +67,7 @@ func (c clone) meet(other clone) {
 	c.Check(err)
 	c.Check(c.m.Write(c.t.Context(), func(d *memory.Draft) error {
 		for _, e := range theirs {
-			_, err := d.AddAsGiven(e.Record)
+			_, err := d.AddAsGiven(e.Record, false)
 			c.Check(err)
 		}
 		return nil
