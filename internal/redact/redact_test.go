@@ -2,118 +2,107 @@ package redact
 
 import (
 	"encoding/json"
+	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
-// Keys are put together here so that no scanner takes this file for a leak.
-var random = strings.Repeat("a1B2c3D4", 5)
+// texts reads a file of testdata. Its keys are put together here, so that no scanner takes it for a leak.
+func texts(t testing.TB, name string) (lines []string) {
+	data, err := os.ReadFile("testdata/" + name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	expand := strings.NewReplacer(`\n`, "\n", "RND", strings.Repeat("a1B2c3D4", 5), "HEX", strings.Repeat("9f8e7d6c", 4),
+		"AKIAAWS", "AKIA"+"J7Q2M4XK9ZT3W8VB", "ARMOUR", "KEY")
+	for line := range strings.Lines(string(data)) {
+		if line = strings.TrimRight(line, "\r\n"); line != "" && !strings.HasPrefix(line, "# ") {
+			lines = append(lines, expand.Replace(line))
+		}
+	}
+	return lines
+}
 
 func TestSecretsAreRemoved(t *testing.T) {
-	for _, c := range []struct{ before, secret, after string }{
-		{"use ", "sk-ant-api03-" + random, " for now"},
-		{"", "sk-proj-" + random, ""},
-		{"", "sk_live_" + random, ""},
-		{"(", "ghp_" + random, ")"},
-		{"", "github_pat_11" + random, ""},
-		{"", "glpat-" + random, ""},
-		{"", "xoxb-1234-" + random, ""},
-		{"id ", "AKIA" + "IOSFODNN7EXAMPLE", "."},
-		{"", "AIza" + random, ""},
-		{"", "npm_" + random, ""},
-		{"", "hf_" + random, ""},
-		{"", "SG." + random + "." + random, ""},
-		{"https://hooks.slack.com/services/", "T000/B000/" + random, ""},
-		{"jwt ", "eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0." + random, " expired"},
-		{"key:\n", "-----BEGIN RSA PRIVATE KEY-----\nMIIE\nabcd\n-----END RSA PRIVATE KEY-----", "\ndone"},
-		{"cut: ", "-----BEGIN OPENSSH PRIVATE KEY-----\nb3BlbnNza", ""},
-		{"postgres://app:", "swordfish", "@db:5432/app"},
-		{"redis://:", "p@ss/word", "@cache"},
-		{"https://", random, "@example.com/repo.git"},
-		{"app:", "swordfish", "@tcp(db:3306)/app"},
-		{"Server=db;User Id=sa;Password=", "swordfish", ";Encrypt=true"},
-		{"host=db password=", "swordfish", " sslmode=require"},
-		{"AccountName=x;AccountKey=", random + "==", ";"},
-		{"curl -H 'Authorization: Bearer ", "abc.def-123", "' localhost"},
-		{"Authorization: Basic ", "dXNlcjpwYXNz", ""},
-		{`{"Authorization": "`, random, `"}`},
-		{"Cookie: sid=", random, ""},
-		{"curl -s -u admin:", "swordfish", " localhost"},
-		{"mysql -u root -p", "swordfish", " app"},
-		{"login --password ", "hunter22", " --quiet"},
-		{"export DB_PASSWORD=", "swordfish", " && make"},
-		{"DB_PASS=", "123456", ""},
-		{"AWS_SECRET_ACCESS_KEY=", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY", ""},
-		{"aws_secret_access_key = ", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY", ""},
-		{"STRIPE_KEY=", random, ""},
-		{"SECRET_KEY_BASE=", random, ""},
-		{`apiKey: "`, "plainlongvalue", `",`},
-		{`{\"password\": \"`, "correct horse", `\"}`},
-		{`password = '`, "correct horse", `'`},
-		{"password: ", "swordfish", "\nuser: app"},
-		{"API_TOKEN_STAGING=", random, ""},
-		{"PASS=", "hunter2hunter2", ""},
-		{"DB_PASSWORD=", "Xy7(kq2Lm9", ""},
-		{"DB_PASSWORD=", "correct.horse.battery", ""},
-		{"DB_PASSWORD=", "ab&Zk29Lmq81", "; make"},
-		{"postgres://app:", "123/abcDEF", "@db/app"},
-		{"aws configure set aws_secret_access_key ", "wJalrXUtnFEMI/K7MDENG/bPxRfiCY", ""},
-		{"CREATE USER app WITH PASSWORD '", "swordfish", "';"},
-		{"**Password:** ", "Zk29Lmq81xx", ""},
-		{"<password>", "swordfish", "</password>"},
-		{"here's the api key ", "9f8e7d6c5b4a39281706f5e4d3c2b1a0", ""},
-		{`stripe_key = "`, "abcd1234efgh5678ijkl", `"`},
-		{"https://example.com/blob?sv=1&sig=", random, "&se=2"},
-		{"?token=[REDACTED]&password=", "swordfish", "&x=1"},
-		{"x-api-key: ", random, ""},
-		{"https://example.com/?access_token=", random, "&page=2"},
-		{"the staging password is ", "hunter22", " if you need it"},
-	} {
-		in, want := c.before+c.secret+c.after, c.before+Mark+c.after
+	for _, line := range texts(t, "secrets.txt") {
+		before, rest, _ := strings.Cut(line, "«")
+		secret, after, _ := strings.Cut(rest, "»")
+		in, want := before+secret+after, before+Mark+after
 		if got := Text(in); got != want {
 			t.Errorf("Text(%q)\n got %q\nwant %q", in, got, want)
 		}
-		if got := Text(want); got != want {
-			t.Errorf("a second pass changed %q to %q", want, got)
+		if windows := strings.ReplaceAll("Seen:\n"+in+"\nThat is all.", "\n", "\r\n"); strings.Contains(Text(windows), secret) {
+			t.Errorf("Text(%q) = %q", windows, Text(windows))
 		}
 	}
 }
 
 func TestOrdinaryTextSurvives(t *testing.T) {
-	for _, text := range []string{
-		"fixed in 4453ff9d8c1e0b7a6f5e4d3c2b1a09f8e7d6c5b4",
-		"session 68bc5b19-7d9a-43c0-a5f8-e227ec1e7d3c",
-		"Refresh token: expires after an hour",
-		"The password is hashed with bcrypt, and the secret is rotated weekly.",
-		"Authorization: checked in the middleware",
-		"Use the Authorization: Bearer scheme",
-		"Use Bearer authentication everywhere",
-		"token = lexer.next()",
-		"password := cfg.Database.Password",
-		"if token == expected",
-		"max_tokens=4096",
-		"TOKEN=$GITHUB_TOKEN make release",
-		"password: ${{ secrets.DB_PASSWORD }}",
-		"postgres://app:${PASSWORD}@db/app",
-		"http://localhost:8080/users/@me",
-		"ssh://git@example.com:22/team/repo.git",
-		"git@example.com:team/repo.git",
-		"the task-scheduler-with-retries and sk-learn-compatible-estimators",
-		"sort_key=created_at_2024 and primary_key: id",
-		"PWD=/home/dev/project2",
-		"--- PASS: TestQuotes2 (0.00s)",
-		"pass --token-file ./token.txt, or --password to be asked",
-		"password: string",
-		"The token is sha256-hashed, and the secret is base64-encoded",
-		"broke the token 4453ff9d8c1e0b7a6f5e4d3c2b1a09f8e7d6c5b4",
-		"http://localhost:3000?user=bob@example.com",
-		"first_pass=complete, tests_pass: yes",
-		"after mysql starts, run find . -print",
-		"A file that starts -----BEGIN RSA PRIVATE KEY----- is in the old format",
-		"internal/auth/token.go:123: undefined",
-	} {
+	for _, text := range texts(t, "innocent.txt") {
 		if got := Text(text); got != text {
 			t.Errorf("Text(%q) = %q", text, got)
+		}
+	}
+}
+
+func TestGeneratedKeysLookGenerated(t *testing.T) {
+	const lower, upper, digits, tries = "abcdefghijklmnopqrstuvwxyz", "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "0123456789", 500
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, alphabet := range []string{digits + "abcdef", lower + digits, upper + "234567", lower + upper, lower + upper + digits + "+/", lower + upper + digits + "-_"} {
+		missed := 0
+		for range tries {
+			key := make([]byte, 32)
+			for i := range key {
+				key[i] = alphabet[random.IntN(len(alphabet))]
+			}
+			if !isGenerated(string(key)) {
+				missed++
+			}
+		}
+		if missed > tries/100 {
+			t.Errorf("%d of %d keys from %q do not look generated", missed, tries, alphabet)
+		}
+	}
+}
+
+func TestTheAnchorsFitTheirTable(t *testing.T) {
+	if buckets := len(anchors().buckets); buckets > 255 {
+		t.Errorf("%d buckets cannot be numbered in a byte", buckets)
+	}
+}
+
+// What is stored is redacted again when it is quoted, and must not change.
+func FuzzText(f *testing.F) {
+	for _, line := range append(texts(f, "secrets.txt"), texts(f, "innocent.txt")...) {
+		f.Add(strings.NewReplacer("«", "", "»", "").Replace(line))
+	}
+	f.Fuzz(func(t *testing.T, s string) {
+		once := Text(s)
+		if twice := Text(once); twice != once {
+			t.Errorf("Text(%q) = %q, and then %q", s, once, twice)
+		}
+		if utf8.ValidString(s) && !utf8.ValidString(once) {
+			t.Errorf("Text(%q) = %q, which cuts a character", s, once)
+		}
+	})
+}
+
+// Splicing the examples reaches further into the rules than random bytes do.
+func TestSplicedTextsAreRedactedOnceAndForAll(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	lines := append(texts(t, "secrets.txt"), texts(t, "innocent.txt")...)
+	unmarked := strings.NewReplacer("«", "", "»", "")
+	for range 30_000 {
+		var text string
+		for range 1 + random.IntN(3) {
+			line := unmarked.Replace(lines[random.IntN(len(lines))])
+			line = line[:1+random.IntN(len(line))]
+			text += line[random.IntN(2)*random.IntN(len(line)):]
+		}
+		if once := Text(text); Text(once) != once {
+			t.Fatalf("Text(%q) = %q, and then %q", text, once, Text(once))
 		}
 	}
 }
