@@ -98,7 +98,7 @@ func authorization(text string, at int) []value {
 	credential := readWord(skipSpace(rest))
 	credential = withoutClosers(text[credential.start(text):], credential.text, ",;.")
 	switch {
-	case operator == "" || !isLiteral(credential.text) || isCode(credential.text) || strings.Contains(credential.text, " "):
+	case operator == "" && scheme == "" || !isLiteral(credential.text) || isCode(credential.text) || strings.Contains(credential.text, " "):
 		return nil
 	case scheme == "":
 		return secretIf(isGenerated(credential.text), credential)

@@ -105,7 +105,7 @@ func paired(n name) []value {
 	if n.isBare() && !n.isQuoted() && !strings.HasPrefix(n.rest, "\n") {
 		return nil
 	}
-	label, rest := cutAny(skip(n.rest, "\\\"', \t\r\n-{>"), "value", "body", "secret-string", "default", "</key>", "</name>")
+	label, rest := cutAny(skip(n.rest, "\\\"', \t\r\n-{>"), "value", "ParameterValue", "stringValue", "body", "secret-string", "default", "</key>", "</name>")
 	if label == "" || rest == "" || isAlnum(rest[0]) {
 		return nil
 	}

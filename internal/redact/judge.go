@@ -45,6 +45,8 @@ func (n name) accepts(v value, f form) bool {
 		return false
 	case !v.quoted() && isCode(v.text) && (!isSetting || strings.ContainsAny(v.text, "[)")):
 		return false
+	case n.text == "--secret" || n.text == "--secrets": // which more often names one, or says where it is
+		return isGenerated(v.text) && !strings.Contains(v.text, ",")
 	case isGenerated(v.text):
 		return true
 	case n.kind == token:

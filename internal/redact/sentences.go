@@ -52,13 +52,17 @@ func readSentenceWord(s string) (w word, rest string) {
 // told finds the secret in "the password for staging is …", "I set the token to …" and "log in with password …".
 func told(n name) []value {
 	rest := strings.TrimPrefix(skip(n.rest, "`*)"), "'s")
-	if !hasAnyPrefix(rest, " ", "\t", ":\n", ":\r\n") {
+	if !hasAnyPrefix(rest, " ", ", ", "\t", ":\n", ":\r\n") {
 		return nil
 	}
 	if remark := run(rest, func(c byte) bool { return c != ')' && c != '\n' }, maxName); strings.HasPrefix(rest, " (") && hasAnyPrefix(remark.rest, ") is", "):") {
 		rest = remark.rest[1:]
 	}
 	var previous word
+	if rest[0] == ',' { // as in "they sent a new secret, …, today"
+		w, _ := readSentenceWord(rest[1:])
+		return secretIf(len(w.text) >= 16 && isGenerated(w.text) && !isDigest(w.text) && !isCode(w.text) && n.isBare(), w.value)
+	}
 	if rest[0] == ':' {
 		rest, previous.leads = rest[1:], true
 	}

@@ -64,14 +64,15 @@ func isNotWords(body string) bool {
 	return (hasLongPart || isRandom(body)) && !isFiller(body)
 }
 
-func webhooks() []string {
-	return []string{"hooks.slack.com/services/", "hooks.slack.com/workflows/", "hooks.slack.com/triggers/",
-		"/api/webhooks/", ".office.com/webhookb2/", "hooks.zapier.com/hooks/catch/"}
-}
+func webhooks() []string { return []string{"://hooks.", "/api/webhooks/", ".office.com/webhookb2/"} }
 
 // webhook finds the part of an address that lets anyone post.
 func webhook(text string, at int) []value {
-	_, rest := cutAny(text[at:], webhooks()...)
+	anchor, rest := cutAny(text[at:], webhooks()...)
+	if anchor == "://hooks." { // past the host and the first directory
+		rest = strings.TrimPrefix(run(rest, isInName, maxName).rest, "/")
+		rest = strings.TrimPrefix(run(rest, isLower, maxName).rest, "/")
+	}
 	path := run(rest, func(c byte) bool { return isInToken(c) || c == '/' || c == '@' }, maxValue)
 	return secretIf(len(path.text) >= 16 && isRandom(path.text) && !isFiller(path.text), path)
 }
