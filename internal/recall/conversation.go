@@ -3,9 +3,11 @@ package recall
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 )
@@ -23,9 +25,7 @@ func (r *Recall) Conversation(ctx context.Context, session string) ([]history.Tu
 	if err != nil || len(forgotten[session]) == 0 {
 		return turns, err
 	}
-	repeats := func(text string) bool {
-		return forgotten.repeatedIn(gitstore.Record{Kind: gitstore.Turn, Session: session}, index.Passage{Text: text})
-	}
+	repeats := forgotten.repeatedBy(session)
 	for _, t := range turns {
 		for i := range t.Steps {
 			for _, text := range textsOf(&t.Steps[i]) {
@@ -34,6 +34,29 @@ func (r *Recall) Conversation(ctx context.Context, session string) ([]history.Tu
 		}
 	}
 	return turns, nil
+}
+
+// withholdRepeats does the same to turns and activities that are shown as records.
+func (r *Recall) withholdRepeats(ctx context.Context, entries []index.Entry) error {
+	mayRepeat := func(e index.Entry) bool { return e.Kind == gitstore.Turn || e.Kind == gitstore.Activity }
+	if !slices.ContainsFunc(entries, mayRepeat) {
+		return nil
+	}
+	forgotten, err := r.forgottenTexts(ctx)
+	for i, e := range entries {
+		if session := index.SessionOf(e.Record); mayRepeat(e) && len(forgotten[session]) > 0 {
+			repeats := forgotten.repeatedBy(session)
+			entries[i].Detail = erased.ChangeStrings(e.Detail, func(text string) string { return withoutLines(text, repeats) })
+		}
+	}
+	return err
+}
+
+// repeatedBy returns the test of whether an agent's words quote what was forgotten of its session.
+func (f forgottenTexts) repeatedBy(session string) func(text string) bool {
+	return func(text string) bool {
+		return f.repeatedIn(gitstore.Record{Kind: gitstore.Turn, Session: session}, index.Passage{Text: text})
+	}
 }
 
 // textsOf returns all that the agent may have quoted in a step.

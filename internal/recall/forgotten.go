@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/text"
@@ -14,10 +15,6 @@ import (
 
 // A summary repeats the user's messages, an agent repeats its decisions, and
 // the first release's logs repeat both, all with no id by which to withhold them.
-const (
-	tellingRun   = 8 // words in a row that are a quote, and no chance
-	shortestText = 6 // bytes; "go on" is anywhere, but a password may be one word
-)
 
 // forgottenTexts are the forgotten records, by the session that they came from.
 type forgottenTexts map[string][]gitstore.Record
@@ -50,8 +47,8 @@ func (f forgottenTexts) repeatedIn(r gitstore.Record, p index.Passage) bool {
 // sharesRun reports whether a passage has a telling run of a source's words, or all of a short one's.
 func sharesRun(passage, source string) bool {
 	words := text.Words(source)
-	length := min(len(words), tellingRun)
-	if len(strings.Join(words, " ")) < shortestText {
+	length := min(len(words), erased.TellingRun)
+	if len(strings.Join(words, " ")) < erased.Shortest {
 		return false
 	}
 	passage = " " + strings.Join(text.Words(passage), " ") + " "

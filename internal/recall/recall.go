@@ -55,7 +55,11 @@ func (f Filter) narrows() bool {
 
 // List returns the records that a filter selects, newest first.
 func (r *Recall) List(ctx context.Context, f Filter) ([]index.Entry, error) {
-	return r.Find(ctx, f.query())
+	entries, err := r.Find(ctx, f.query())
+	if err != nil {
+		return nil, err
+	}
+	return entries, r.withholdRepeats(ctx, entries)
 }
 
 // Count returns how many records a filter selects, whatever its limit.
@@ -78,7 +82,8 @@ func (r *Recall) Record(ctx context.Context, prefix string) (index.Entry, error)
 	if err != nil {
 		return index.Entry{}, err
 	}
-	return shown[0], nil
+	err = r.withholdRepeats(ctx, shown)
+	return shown[0], err
 }
 
 // Find is List for a package that needs all of the index's conditions. The doors do not.
