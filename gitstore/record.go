@@ -1,7 +1,6 @@
 package gitstore
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/base32"
 	"encoding/json"
@@ -104,6 +103,9 @@ func (r Record) File() []byte { return r.file }
 
 // Line names a record for people, in notes and commit subjects.
 func (r Record) Line() string {
+	if id := r.Erases(); id != "" {
+		return fmt.Sprintf("%s %s: erase %s", r.ID.Short(), r.Kind, id.Short())
+	}
 	if r.Text == "" && len(r.Replaces) > 0 {
 		return fmt.Sprintf("%s %s: forget %s", r.ID.Short(), r.Kind, r.Replaces[0].Short())
 	}
@@ -112,20 +114,18 @@ func (r Record) Line() string {
 
 func (r Record) path() string { return fmt.Sprintf("%s/%c/%c/%s.json", r.Kind, r.ID[1], r.ID[2], r.ID) }
 
-// Seal makes a record ready for this store: it redacts it, and gives it its
-// version and id. A store accepts nothing else.
+// Seal makes a record ready for this store: it redacts it, takes out erased text,
+// and gives it its version and id. A store accepts nothing else.
 func (s *Store) Seal(r Record) (Record, error) {
-	r.Version, r.Time = formatVersion, r.Time.UTC()
+	r, _ = r.Without(s.repo.Erased())
 	if !s.private {
 		r.Text, r.Reason = s.repo.Portable(r.Text), s.repo.Portable(r.Reason)
 	}
-	var file bytes.Buffer
-	encoder := json.NewEncoder(&file)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(r); err != nil {
+	file, err := r.encode()
+	if err != nil {
 		return Record{}, err
 	}
-	return Parse(redact.JSON(file.Bytes()))
+	return Parse(redact.JSON(file))
 }
 
 // Portable returns text without this machine's paths: those in the work tree

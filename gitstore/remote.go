@@ -20,6 +20,7 @@ type Remote struct {
 	allHeads bool
 	tracking string // the name under trackingRefs, which is an older one after `git remote rename`
 	prefix   string // of the branches that hold the records, if know.branchPrefix is set
+	leases   Tips   // see Under
 }
 
 // ErrNoRemote means that there is no remote to exchange records with.
@@ -193,7 +194,7 @@ func (remote Remote) Push(ctx context.Context, to Tips) error {
 	// The user's pre-push hook is for their code, and a mirror setting would send every ref.
 	// A thin pack would save a few kilobytes, and cost both ends more time the larger the store.
 	args := []string{"-c", "remote." + remote.Name + ".mirror=false", "push", "--porcelain", "--no-thin", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"}
-	specs := []string{"--", remote.Name}
+	specs := append(remote.leaseFlags(), "--", remote.Name)
 	if to.Records != "" {
 		specs = append(specs, to.Records+":"+remote.published().records)
 	}
@@ -218,7 +219,7 @@ func (remote Remote) Push(ctx context.Context, to Tips) error {
 		return err
 	}
 	said, cause := strings.Join(reasons, "\n")+"\n"+err.Error(), ErrRefused
-	for _, sign := range []string{"fetch first", "non-fast-forward", "cannot lock ref", "failed to lock", "incorrect old value", "reference already exists"} {
+	for _, sign := range []string{"fetch first", "stale info", "non-fast-forward", "cannot lock ref", "failed to lock", "incorrect old value", "reference already exists"} {
 		if strings.Contains(said, sign) {
 			cause = ErrOvertaken
 		}

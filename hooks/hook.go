@@ -170,7 +170,7 @@ func (h *hook) openIndex(ctx context.Context) (*index.Index, error) {
 func (h *hook) catchUp(ctx context.Context) bool {
 	const maxMerge = 2000 // more could outlast the deadline, and is left to the worker
 	merged, err := team.CatchUp(ctx, h.memory, maxMerge)
-	if errors.Is(err, gitstore.ErrTooMany) || ctx.Err() != nil {
+	if errors.Is(err, gitstore.ErrTooMany) || ctx.Err() != nil || merged.Erases() {
 		h.wantsWorker.Store(true)
 	}
 	if notice := merged.Notice(); notice != "" {

@@ -103,6 +103,7 @@ func (h *hook) refresh(ctx, patience context.Context) (notices []string) {
 	if err := h.memory.SyncView(ctx); !h.check("reading .context.yaml", err) {
 		notices = append(notices, err.Error())
 	}
+	notices = append(notices, h.erasureNews(ctx)...)
 	h.check("writing the rule files", app.WriteUnstashedRules(ctx, h.memory, h.client))
 	return notices
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
+	"github.com/git-know/git-know/internal/memory"
 )
 
 func (a *cli) deinitCommand() *cobra.Command {
@@ -25,6 +26,9 @@ func (a *cli) deinitCommand() *cobra.Command {
 			repo, err := gitstore.Find(ctx, ".")
 			if err != nil {
 				return err
+			}
+			if purge && app.ActorIn(nil).Origin != gitstore.Person {
+				return memory.ErrPersonOnly
 			}
 			if purge {
 				if purge, err = a.confirmPurge(ctx, repo); err != nil {
@@ -46,7 +50,7 @@ func (a *cli) deinitCommand() *cobra.Command {
 			return a.report(report, done, "git know is not set up here.")
 		},
 	}
-	cmd.Flags().BoolVar(&purge, "purge", false, "list the stored data, ask, and delete it too")
+	cmd.Flags().BoolVar(&purge, "purge", false, "list the stored data, ask, and delete it too; refused to an agent")
 	return cmd
 }
 

@@ -12,7 +12,7 @@ func (a *cli) forgetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "forget ID|ARTICLE...",
 		Short:   "Withdraw records",
-		Long:    "Withdraw records, so that no command shows them and no agent is told of them.\nTheir files stay in the history of refs/know/main.",
+		Long:    "Withdraw records, so that no command shows them and no agent is told of them.\nTheir files stay in the history of refs/know/main; `git know erase` removes them.",
 		Example: "  git know forget D7f3ka\n  git know forget concepts/token-refresh",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, names []string) error {

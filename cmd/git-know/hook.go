@@ -9,6 +9,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/hooks"
 	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/worker"
 )
@@ -50,7 +51,7 @@ func workerCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			repo, err := gitstore.Find(cmd.Context(), ".")
 			if err == nil {
-				err = worker.Run(cmd.Context(), repo)
+				err = worker.Run(cmd.Context(), repo, app.FinishErasing)
 				faillog.Write(repo, worker.Command, err)
 			}
 			return err

@@ -77,7 +77,7 @@ func unknownCommand(root *cobra.Command, args []string) error {
 	}
 	root.SuggestionsMinimumDistance = 2
 	for _, name := range root.SuggestionsFor(args[0]) {
-		if !slices.Contains([]string{"deinit", "forget", "push", "share", "uninstall"}, name) {
+		if !slices.Contains([]string{"deinit", "erase", "forget", "push", "share", "uninstall"}, name) {
 			return fmt.Errorf("there is no command %q; did you mean %s?", args[0], name)
 		}
 	}
@@ -126,7 +126,7 @@ func (a *cli) rootCommand() *cobra.Command {
 	group("Set up", a.installCommand(), a.initCommand(), a.claudeCommand(), a.doctorCommand(), a.syncCommand(),
 		a.completionCommand(), a.uninstallCommand(), a.deinitCommand())
 	group("Record", a.decideCommand(), a.rejectCommand(), a.learnCommand(), a.amendCommand(), a.updateCommand(),
-		a.editCommand(), a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand())
+		a.editCommand(), a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand(), a.eraseCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(),
 		a.sessionsCommand(), a.whyCommand(), a.mapCommand())
 	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand(), a.handoffCommand())

@@ -56,6 +56,7 @@ func (a *cli) pushCommand() *cobra.Command {
 			default:
 				err = a.printPushed(ctx, m, plan)
 			}
+			a.mentionReplacing(plan, dryRun)
 			a.mentionInferred(len(waiting))
 			return err
 		}),

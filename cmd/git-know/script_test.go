@@ -45,7 +45,7 @@ func TestScripts(t *testing.T) {
 			env.Cd = w.Repo
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"hook": hookCmd, "capture": captureCmd, "exits": exitsCmd, "write": writeCmd, "plant": plantCmd},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"hook": hookCmd, "capture": captureCmd, "exits": exitsCmd, "write": writeCmd, "plant": plantCmd, "holds": holdsCmd},
 	})
 }
 

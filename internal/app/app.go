@@ -59,6 +59,7 @@ func Use(ctx context.Context, repo *gitstore.Repo, options Options, use func(*Ap
 	if !options.NoMerge {
 		a.catchUp(ctx)
 	}
+	a.followErasures(ctx)
 	loss, err := a.LossNotice(ctx)
 	a.warn(loss)
 	a.warnOf(err)
@@ -70,6 +71,7 @@ func Use(ctx context.Context, repo *gitstore.Repo, options Options, use func(*Ap
 
 	before := a.Index.Tips()
 	err = use(a)
+	a.followErasures(ctx) // those that it has fetched or imported
 	if a.Index.Tips() != before {
 		joinPacks(repo)
 	}
@@ -94,6 +96,7 @@ func (a *App) catchUp(ctx context.Context) {
 // afterMerge warns of what a merge skipped, and brings the working files up to date with what it added.
 func (a *App) afterMerge(ctx context.Context, merged team.Merged) {
 	a.warn(merged.Notice())
+	a.warnOfAll(merged.Erasing)
 	if len(merged.Records) > 0 {
 		a.refreshFiles(ctx)
 	}

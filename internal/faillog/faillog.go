@@ -22,7 +22,7 @@ func Write(repo *gitstore.Repo, source string, err error) {
 		return
 	}
 	path := filepath.Join(repo.StateDir(), "log")
-	text := plain.Clip(plain.Line(redact.Text(source+": "+err.Error())), 4000)
+	text := plain.Clip(plain.Line(repo.Erased().Text(redact.Text(source+": "+err.Error()))), 4000)
 	// If the log cannot be written, there is nowhere left to say so.
 	_ = safefile.AppendLog(path, fmt.Appendf(nil, "%s %s\n", time.Now().UTC().Format(time.RFC3339), text), maxBytes)
 }

@@ -70,3 +70,6 @@ func LastInjection(repo *gitstore.Repo) (last Injection, found bool) {
 	found = last.scan(line, &last.Event, &last.Agent)
 	return last, found
 }
+
+// ForgetInjected deletes the copy of what was last injected, whose clipped quotes no filter could know again.
+func ForgetInjected(repo *gitstore.Repo) error { return safefile.Remove(lastPath(repo)) }

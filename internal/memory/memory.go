@@ -125,7 +125,8 @@ var ErrUnknownID = errors.New("no record has the id")
 func (m *Memory) Resolve(ctx context.Context, prefix string) (index.Entry, error) {
 	const shown = 8
 	var found []index.Entry
-	if id := strings.Trim(prefix, "[] "); id != "" {
+	id := strings.Trim(prefix, "[] ")
+	if id != "" {
 		var err error
 		id = strings.ToUpper(id[:1]) + strings.ToLower(id[1:])
 		if found, err = m.Index.Find(ctx, index.Query{Prefix: id, Ended: true, Limit: shown + 1}); err != nil {
@@ -134,7 +135,7 @@ func (m *Memory) Resolve(ctx context.Context, prefix string) (index.Entry, error
 	}
 	switch len(found) {
 	case 0:
-		return index.Entry{}, fmt.Errorf("%w %q; `git know log` lists the ids", ErrUnknownID, prefix)
+		return index.Entry{}, m.explainUnknown(ctx, id, prefix)
 	case 1:
 		return found[0], nil
 	}
@@ -150,6 +151,8 @@ func Shown(e index.Entry) string {
 	switch {
 	case e.Forgotten:
 		return "(forgotten)"
+	case e.Erases() != "":
+		return "(erases " + e.Erases().Short() + ")"
 	case e.Text == "":
 		return "(forgets " + e.Replaces[0].Short() + ")"
 	}

@@ -56,6 +56,15 @@ func (m *Memory) after(ctx context.Context, then Moment, kinds []gitstore.Kind) 
 	if err != nil && !rewritten {
 		return nil, err
 	}
+	if then.Tip == "" && !rewritten { // an erasure has cut the ref's history off, if there was one
+		erasedIDs, err := m.erasedFromShared(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if rewritten = len(erasedIDs) > 0; rewritten {
+			ids = nil
+		}
+	}
 	// The clock decides the rest: private records, and the last second, which the ref's history cannot split.
 	q := index.Query{After: then.Time, Kinds: kinds, Private: !rewritten, Ended: true}
 	private, err := m.Index.FindIDs(ctx, q)

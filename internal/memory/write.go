@@ -54,6 +54,7 @@ type Draft struct {
 	At gitstore.Position
 
 	memory          *Memory
+	writer          *gitstore.Writer
 	stores          map[bool]*gitstore.Store // by privacy
 	shared, private []gitstore.Record
 	fetched         gitstore.Batch // what Merge was given
@@ -140,19 +141,16 @@ func (d *Draft) Merge(parcel gitstore.Parcel, commit string) {
 // Write calls fill with the write lock held and the index up to date, so that
 // what it reads still holds, and then commits what it added.
 func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
-	patience, cancel := context.WithTimeout(ctx, lockPatience)
-	defer cancel()
-	writer, err := m.Repo.Lock(patience)
-	if err != nil {
-		return err
-	}
-	defer writer.Unlock()
-	if err := m.Index.CatchUp(ctx); err != nil {
-		return err
-	}
-	d := &Draft{At: m.At, memory: m, clock: time.Now().Truncate(time.Microsecond),
+	return m.withWriter(ctx, func(writer *gitstore.Writer) error { return m.write(ctx, writer, fill) })
+}
+
+func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*Draft) error) (err error) {
+	d := &Draft{At: m.At, memory: m, writer: writer, clock: time.Now().Truncate(time.Microsecond),
 		stores: map[bool]*gitstore.Store{false: m.Repo.Shared(), true: m.Repo.Private()}}
 	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
+		return err
+	}
+	if err := d.dropErased(ctx); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
 		return err
 	}
 	if m.rehearsed != nil {

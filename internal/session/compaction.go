@@ -42,7 +42,7 @@ func KeepSummary(repo *gitstore.Repo, session, summary string, certain bool) err
 	if len(waiting) != 1 {
 		return nil
 	}
-	return safefile.Write(waiting[0].file(repo, summaryExt), []byte(redact.Text(summary)), safefile.Private)
+	return safefile.Write(waiting[0].file(repo, summaryExt), []byte(waiting[0].filter(repo).Text(redact.Text(summary))), safefile.Private)
 }
 
 // EndCompaction returns the summary that the agent has just been given, or "" if that is not known.

@@ -22,6 +22,7 @@ func heldPath(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir()
 // HoldPrompt keeps the user's words, redacted, in case the agent comes to work in a repository.
 func (a Agent) HoldPrompt(repo *gitstore.Repo, words string) error {
 	now := time.Now()
+	words = a.filter(repo).Text(words)
 	return safefile.Save(heldPath(repo), heldPrompt{a.Session, Prompted(words, now), Requested(words, now)})
 }
 

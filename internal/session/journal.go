@@ -172,7 +172,7 @@ func (j *Journal) append(events []Event) error {
 	for _, e := range events {
 		j.State.Worked = j.State.Worked || e.Seen == nil
 	}
-	return spool(j.file(spoolExt), events)
+	return spool(j.file(spoolExt), events, j.Agent.filter(j.repo))
 }
 
 // Events returns what has been spooled since the last snapshot.

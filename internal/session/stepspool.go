@@ -12,6 +12,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/redact"
 	"github.com/git-know/git-know/internal/safefile"
 )
@@ -32,7 +33,7 @@ func (j *Journal) AddSteps(steps ...Step) error {
 			kept = append(kept, s)
 		}
 	}
-	return spool(j.Agent.main().file(j.repo, stepsExt), kept)
+	return spool(j.Agent.main().file(j.repo, stepsExt), kept, j.Agent.filter(j.repo))
 }
 
 // ChangesCode reports whether a step is an edit or a commit.
@@ -132,8 +133,8 @@ func unspool[T any](data []byte) (items []T) {
 	return items
 }
 
-// spool appends items to a file in one write, redacted.
-func spool[T any](path string, items []T) error {
+// spool appends items to a file in one write, redacted and without erased text.
+func spool[T any](path string, items []T, filter erased.Filter) error {
 	if len(items) == 0 {
 		return nil
 	}
@@ -143,7 +144,7 @@ func spool[T any](path string, items []T) error {
 		if err != nil {
 			return err
 		}
-		lines = append(lines, redact.JSON(line)...)
+		lines = append(lines, filter.JSON(redact.JSON(line))...)
 		lines = append(lines, '\n')
 	}
 	return safefile.Append(path, lines)

@@ -22,6 +22,7 @@ func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads m
 	if p.onto, err = remote.Fetched(ctx); err != nil {
 		return p, err
 	}
+	p.leases = remote.Leases(p.onto)
 	if p.outbox, err = remote.Outbox(ctx, m.Index.Tips().Shared, p.onto.Records); err != nil {
 		return p, err
 	}

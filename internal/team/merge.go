@@ -14,6 +14,7 @@ import (
 
 // Merged is the outcome of a merge.
 type Merged struct {
+	Erasing []string // what the user should hear of erased text
 	Records []gitstore.Record
 	Skipped []gitstore.Skipped // the remote's files that are not valid records
 

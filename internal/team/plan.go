@@ -21,6 +21,7 @@ type Plan struct {
 	index  *index.Index
 	outbox gitstore.Outbox
 	onto   gitstore.Tips
+	leases gitstore.Tips // the remote's own tips, where those above are stand-ins without erased text
 	later  []gitstore.ID // written since the push was approved, and left for the next
 }
 

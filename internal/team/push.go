@@ -41,7 +41,7 @@ func (c *Connection) Push(ctx context.Context, approved Plan) (Plan, error) {
 		if err != nil {
 			return approved, err
 		}
-		if approved.Notice, err = c.send(ctx, tips); err == nil {
+		if approved.Notice, err = c.sendOrReplace(ctx, p, tips); err == nil {
 			return approved.without(p.Held), c.notePushed(ctx)
 		}
 		if attempt > 1 && !errors.Is(err, gitstore.ErrOvertaken) && !errors.Is(err, gitstore.ErrRefused) || ctx.Err() != nil {

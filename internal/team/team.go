@@ -97,6 +97,9 @@ func (c *Connection) pull(ctx context.Context, limit time.Duration, again bool) 
 		return merged, err
 	}
 	merged.hint = c.hintOfBranches(ctx)
+	if err := c.followErasures(ctx, &merged); err != nil { // before anything is sent that quotes what they erase
+		return merged, err
+	}
 	return merged, trace.Follow(ctx, c.memory)
 }
 

@@ -26,8 +26,11 @@ const Command = "worker"
 
 const lifetime = 15 * time.Minute
 
+// A Job is work of a package above this one. It returns warnings, which go to the log.
+type Job func(context.Context, *memory.Memory) ([]string, error)
+
 // Run works until nobody wants more. It returns at once if another worker is running.
-func Run(ctx context.Context, repo *gitstore.Repo) (err error) {
+func Run(ctx context.Context, repo *gitstore.Repo, finishErasing Job) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, lifetime)
 	defer cancel()
 	lock := flock.New(filepath.Join(repo.StateDir(), "worker.lock"))
@@ -36,7 +39,7 @@ func Run(ctx context.Context, repo *gitstore.Repo) (err error) {
 			return errors.Join(err, lockErr)
 		}
 		removeErr := safefile.Remove(wantedPath(repo))
-		err = errors.Join(err, removeErr, catchUp(ctx, repo), lock.Unlock())
+		err = errors.Join(err, removeErr, catchUp(ctx, repo, finishErasing), lock.Unlock())
 		// One job's failure must not cost a session that ended meanwhile its flush.
 		if _, statErr := os.Stat(wantedPath(repo)); statErr != nil || removeErr != nil {
 			break
@@ -45,7 +48,7 @@ func Run(ctx context.Context, repo *gitstore.Repo) (err error) {
 	return err
 }
 
-func catchUp(ctx context.Context, repo *gitstore.Repo) error {
+func catchUp(ctx context.Context, repo *gitstore.Repo, finishErasing Job) error {
 	m, err := memory.Open(ctx, repo, memory.Actor{Origin: gitstore.Agent}) // which rebuilds the cache
 	if err != nil {
 		return err
@@ -58,6 +61,11 @@ func catchUp(ctx context.Context, repo *gitstore.Repo) error {
 	}
 	err = errors.Join(err, history.CatchUpAll(ctx, m))
 	err = errors.Join(err, exchange(ctx, m), refreshMaps(ctx, repo))
+	warnings, eraseErr := finishErasing(ctx, m)
+	for _, warning := range warnings {
+		err = errors.Join(err, errors.New(warning))
+	}
+	err = errors.Join(err, eraseErr)
 	// This comes late, since a model may take minutes.
 	err = errors.Join(err, knowledge.CatchUp(ctx, m, time.Now()))
 	err = errors.Join(err, snapshot.Expire(ctx, m))      // after the flush, which needs what expires

@@ -1,0 +1,122 @@
+package gitstore
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// While a remote has erased text, its tracking refs would keep that text here. So each is moved to a
+// stand-in: a fresh start with all else that the remote has. A push builds on the stand-in as on any
+// tip, and then replaces the remote's ref, under a lease on the tip that it stands in for.
+
+// A FetchedRef is a tracking ref of ours.
+type FetchedRef struct {
+	Name, Tip string
+	isNotes   bool
+}
+
+// FetchedRefs lists the tracking refs, those of remotes that are no longer used too.
+func (r *Repo) FetchedRefs(ctx context.Context, config Config) (refs []FetchedRef, err error) {
+	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(objecttype)", trackingRefs}
+	var branches refNames
+	if remote, err := r.Remote(config); err == nil && remote.prefix != "" {
+		branches = remote.fetchedRefs()
+		args = append(args, branches.records, branches.notes)
+	}
+	out, err := r.git.run(ctx, args...)
+	for line := range strings.Lines(out) {
+		if words := strings.Fields(line); words[2] == "commit" {
+			isNotes := words[0] == branches.notes || strings.Contains(words[0], "/notes/know")
+			refs = append(refs, FetchedRef{words[0], words[1], isNotes})
+		}
+	}
+	return refs, err
+}
+
+// leasesFile has the remote's tip for each stand-in.
+func (r *Repo) leasesFile() string { return filepath.Join(r.StateDir(), "leases.json") }
+
+func (r *Repo) leases() map[string]string {
+	leases, _ := safefile.Load[map[string]string](r.leasesFile()) // without it, the next fetch starts over
+	return leases
+}
+
+// CleanFetched puts a stand-in in the place of each tracking ref whose history has an erased record,
+// and reports whether there was one. It calls owe before it leaves objects behind.
+func (w *Writer) CleanFetched(ctx context.Context, refs []FetchedRef, erasedIDs []ID, owe func() error) (cleaned bool, err error) {
+	s := w.repo.Shared()
+	leases := map[string]string{}
+	for standIn, tip := range w.repo.leases() {
+		if slices.ContainsFunc(refs, func(f FetchedRef) bool { return f.Tip == standIn }) {
+			leases[standIn] = tip
+		}
+	}
+	for _, f := range refs {
+		start, needed, err := s.planFreshStart(ctx, f.Name, f.isNotes, erasedIDs)
+		if err != nil {
+			return cleaned, err
+		}
+		if !needed {
+			continue
+		}
+		start.when = time.Unix(0, 0) // so that a remote that has not moved gets the same stand-in
+		standIn, err := s.commitFresh(ctx, start)
+		if err != nil {
+			return cleaned, err
+		}
+		leases[standIn] = start.tip
+		if tip, wasStandIn := leases[start.tip]; wasStandIn {
+			leases[standIn] = tip
+		}
+		if err := safefile.Save(w.repo.leasesFile(), leases); err != nil {
+			return cleaned, err
+		}
+		if err := owe(); err != nil {
+			return cleaned, err
+		}
+		if err := s.moveTo(ctx, start, standIn); err != nil {
+			return cleaned, err
+		}
+		cleaned = true
+	}
+	return cleaned, nil
+}
+
+// Leases returns the remote's own tip for each of these that is a stand-in, and "" for each that is not.
+func (remote Remote) Leases(fetched Tips) Tips {
+	leases := remote.repo.leases()
+	return Tips{Records: leases[fetched.Records], Notes: leases[fetched.Notes]}
+}
+
+// Under returns a remote whose next Push replaces each ref that has a lease, if it still stands there.
+func (remote Remote) Under(leases Tips) Remote {
+	remote.leases = leases
+	return remote
+}
+
+func (remote Remote) leaseFlags() (flags []string) {
+	for ref, tip := range map[string]string{remote.published().records: remote.leases.Records, remote.published().notes: remote.leases.Notes} {
+		if tip != "" {
+			flags = append(flags, "--force-with-lease="+ref+":"+tip)
+		}
+	}
+	return flags
+}
+
+// Recommit returns a commit that has the files of another, and a parent unless that is "".
+func (remote Remote) Recommit(ctx context.Context, commit, parent string, by Author) (string, error) {
+	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Start afresh after an erasure", commit + "^{tree}"}
+	if parent != "" {
+		args = []string{"commit-tree", "--no-gpg-sign", "-m", "Remove what was erased", "-p", parent, commit + "^{tree}"}
+	}
+	if by.Name == "" {
+		by.Name = "git know"
+	}
+	return remote.repo.git.with("GIT_AUTHOR_NAME="+by.Name, "GIT_AUTHOR_EMAIL="+by.Email,
+		"GIT_COMMITTER_NAME="+by.Name, "GIT_COMMITTER_EMAIL="+by.Email).run(ctx, args...)
+}

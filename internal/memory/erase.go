@@ -1,0 +1,273 @@
+package memory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
+	"github.com/git-know/git-know/internal/index"
+)
+
+// ErrPersonOnly refuses an agent what cannot be undone, and the sight of what was erased.
+var ErrPersonOnly = errors.New("this is for a person, and not for an agent; ask the user to run this in a terminal of their own")
+
+// ToErase is some records, or else a text wherever it is.
+type ToErase struct {
+	IDs  []string // prefixes will do
+	Text string
+}
+
+// erasureDetail tells another clone what to look for in its own records. With no field set, that is any quote of the record.
+type erasureDetail struct {
+	// At is where the erased text starts and ends in the record's content. Only a clone that has the record learns the text.
+	At []int `json:"at,omitempty"`
+	// Alone means nothing: the record only quoted something, or came before one that did.
+	Alone bool `json:"alone,omitempty"`
+	// Became is the record's clean copy.
+	Became gitstore.ID `json:"became,omitempty"`
+}
+
+// contentOf is what erasureDetail.At counts in, so it cannot change.
+func contentOf(r gitstore.Record) string {
+	return strings.Join([]string{r.Text, r.Reason, strings.Join(r.Files, "\n"), string(r.Detail)}, "\n")
+}
+
+// PlanErasing returns what Erase would do, and changes nothing.
+func (m *Memory) PlanErasing(ctx context.Context, what ToErase) (Erasing, error) {
+	p := m.newPlanner()
+	if what.Text != "" {
+		if len(what.Text) < erased.Shortest {
+			return Erasing{}, fmt.Errorf("a text of under %d characters is found everywhere; give more of it, or name the records", erased.Shortest)
+		}
+		p.prints = []erased.Print{erased.OfString(what.Text)}
+	}
+	for _, prefix := range what.IDs {
+		named, err := m.resolveToErase(ctx, prefix)
+		if err != nil {
+			return Erasing{}, err
+		}
+		records, err := p.load(ctx, named)
+		if err != nil {
+			return Erasing{}, err
+		}
+		for _, t := range records {
+			if err := p.remove(ctx, t, true); err != nil {
+				return Erasing{}, err
+			}
+		}
+	}
+	return p.finish(ctx, nil)
+}
+
+// resolveToErase returns nothing for a record that has been erased, so that the command can be repeated.
+func (m *Memory) resolveToErase(ctx context.Context, prefix string) ([]gitstore.ID, error) {
+	e, err := m.Resolve(ctx, prefix)
+	switch {
+	case errors.Is(err, ErrErased):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case e.Text == "":
+		return nil, fmt.Errorf("%s has no text to erase; it only withdraws %s", e.Short, e.Replaces[0].Short())
+	case holdsPrints(e.Record):
+		return nil, fmt.Errorf("%s is what keeps erased text from coming back, and holds none of it", e.Short)
+	}
+	return []gitstore.ID{e.ID}, nil
+}
+
+// ErrErased means that the one record that had an id has been erased.
+var ErrErased = errors.New("was erased")
+
+// explainUnknown returns the error for an id that no record has.
+func (m *Memory) explainUnknown(ctx context.Context, id, typed string) error {
+	unknown := fmt.Errorf("%w %q; `git know log` lists the ids", ErrUnknownID, typed)
+	if len(id) < len("D7f3ka") {
+		return unknown
+	}
+	all, _ := m.Index.Erased(ctx) // without them it is only unknown
+	i := slices.IndexFunc(all, func(e index.Erased) bool { return strings.HasPrefix(string(e.ID), id) })
+	if i < 0 {
+		return unknown
+	}
+	erasure := m.Entry(ctx, gitstore.Record{ID: all[i].By}, false)
+	return fmt.Errorf("%s %w by %s on %s", all[i].ID.Short(), ErrErased, Who(erasure.Record), erasure.Time.Local().Format(time.DateOnly))
+}
+
+// Erase writes the erasures, and takes the records out of both stores. Their last traces go at the next Sweep.
+func (m *Memory) Erase(ctx context.Context, what ToErase) (plan Erasing, err error) {
+	if m.Actor.Origin != gitstore.Person {
+		return plan, ErrPersonOnly
+	}
+	me, err := m.Author()
+	if err != nil {
+		return plan, err
+	}
+	err = m.writeErasing(ctx, func(d *Draft) error {
+		if plan, err = m.PlanErasing(ctx, what); err != nil {
+			return err
+		}
+		return d.addErasing(ctx, plan, eraser{author: me, origin: gitstore.Person, text: what.Text})
+	})
+	if err != nil {
+		return plan, err
+	}
+	if err := errors.Join(m.removeErased(ctx), m.dropCopiesOf(ctx, what)); err != nil {
+		return plan, err
+	}
+	// The new prints have been applied, which spares FollowErasures a second reading of the stores.
+	receipts, err := m.Index.FindIDs(ctx, printReceipts())
+	return plan, errors.Join(err, m.changeErasingState(ctx, func(state *erasingState) { state.Checked.Receipts = receipts }))
+}
+
+// An eraser is whose erasures are written.
+type eraser struct {
+	author  gitstore.Author
+	origin  gitstore.Origin
+	text    string // if that is what they named
+	fetched bool   // they follow from another clone's
+}
+
+// writeErasing is Write, after which hooks know the new prints.
+func (m *Memory) writeErasing(ctx context.Context, fill func(*Draft) error) error {
+	if err := m.Write(ctx, fill); err != nil {
+		return err
+	}
+	_, err := m.refreshPrints(ctx)
+	return err
+}
+
+// addErasing adds the prints, the clean copies, and an erasure for each record that has none.
+func (d *Draft) addErasing(ctx context.Context, plan Erasing, by eraser) error {
+	m := d.memory
+	known, err := m.Index.Erased(ctx)
+	if err != nil {
+		return err
+	}
+	hasErasure := map[gitstore.ID]bool{}
+	for _, e := range known {
+		hasErasure[e.ID] = true
+	}
+	state := m.erasingState()
+	for _, t := range plan.all() {
+		if !by.fetched {
+			state.Own = append(state.Own, t.ID)
+		}
+		if hasErasure[t.ID] {
+			continue
+		}
+		erasure, err := by.erasureOf(t, d.clock)
+		if err != nil {
+			return err
+		}
+		state.Unpushed = state.Unpushed || !t.Private
+		d.addSealed(erasure, t.Private)
+		if t.clean.ID != "" {
+			d.addSealed(t.clean, t.Private)
+		}
+	}
+	for _, blank := range plan.blanks {
+		d.addSealed(blank, true)
+	}
+	if err := d.addPrints(plan.prints, by); err != nil {
+		return err
+	}
+	return errors.Join(m.keepErasingState(state), m.FilesChore().Owe())
+}
+
+func (d *Draft) addSealed(r gitstore.Record, private bool) {
+	if private {
+		d.private = append(d.private, r)
+	} else {
+		d.shared = append(d.shared, r)
+	}
+}
+
+// erasureOf names no branch, so that it holds everywhere and goes with the next push.
+func (by eraser) erasureOf(t Touched, now time.Time) (gitstore.Record, error) {
+	r := gitstore.Record{Kind: t.Kind, Key: gitstore.ErasureKey, Replaces: []gitstore.ID{t.ID}, Time: now, Author: by.author, Origin: by.origin}
+	if t.clean.ID == "" { // what it had replaced stays replaced
+		r.Replaces = append(r.Replaces, t.Replaces...)
+	}
+	detail := erasureDetail{Alone: !t.source, Became: t.clean.ID}
+	if by.text != "" {
+		if start, end, found := erased.NewFilter([]erased.Print{erased.OfString(by.text)}).Index(contentOf(t.Record)); found {
+			detail.At, detail.Alone = []int{start, end}, false
+		}
+	}
+	var err error
+	if r.Detail, err = json.Marshal(detail); err != nil {
+		return r, err
+	}
+	return gitstore.Reseal(r)
+}
+
+// removeErased starts afresh each store that still has an erased record.
+func (m *Memory) removeErased(ctx context.Context) error {
+	return m.withWriter(ctx, func(writer *gitstore.Writer) error {
+		all, err := m.Index.Erased(ctx)
+		if err != nil {
+			return err
+		}
+		present := slices.DeleteFunc(all, func(e index.Erased) bool { return !e.Present })
+		if len(present) == 0 {
+			return nil
+		}
+		ids := idsOfErased(present)
+		private, err := m.Index.Find(ctx, index.Query{IDs: ids, Private: true, Ended: true})
+		if err != nil {
+			return err
+		}
+		inShared, err := m.Index.Find(ctx, index.Query{IDs: ids, Ended: true})
+		if err != nil {
+			return err
+		}
+		if err := m.sweepChore().Owe(); err != nil {
+			return err
+		}
+		if slices.ContainsFunc(inShared, func(e index.Entry) bool { return !e.Private }) {
+			if err := m.dropChore().Owe(); err != nil {
+				return err
+			}
+			if err := writer.RestartShared(ctx, idsOfShared(inShared)); err != nil {
+				return fmt.Errorf("starting the shared store afresh: %w", err)
+			}
+		}
+		if len(private) > 0 {
+			if _, err := writer.Restart(ctx, m.Repo.Private(), recordsOf(private)); err != nil {
+				return fmt.Errorf("starting the private store afresh: %w", err)
+			}
+		}
+		state := m.erasingState()
+		state.Own = nil
+		return errors.Join(m.keepErasingState(state), m.Index.CatchUp(ctx))
+	})
+}
+
+func idsOfErased(all []index.Erased) (ids []gitstore.ID) {
+	for _, e := range all {
+		ids = append(ids, e.ID)
+	}
+	return ids
+}
+
+func idsOfShared(entries []index.Entry) (ids []gitstore.ID) {
+	for _, e := range entries {
+		if !e.Private {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids
+}
+
+func recordsOf(entries []index.Entry) (records []gitstore.Record) {
+	for _, e := range entries {
+		records = append(records, e.Record)
+	}
+	return records
+}

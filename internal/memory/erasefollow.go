@@ -1,0 +1,225 @@
+package memory
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// erasingState is what the records do not say. Losing it costs a needless copy or warning.
+type erasingState struct {
+	Own      []gitstore.ID `json:"own,omitempty"`      // the user is erasing these, so they get no copy
+	Unpushed bool          `json:"unpushed,omitempty"` // the remote has yet to hear of an erasure written here
+	Checked  standing      `json:"checked"`
+}
+
+// A standing changes whenever there may be something new to erase.
+type standing struct {
+	Erasures int           `json:"erasures"`
+	Receipts []gitstore.ID `json:"receipts,omitempty"`
+	Fetched  gitstore.Tips `json:"fetched"`
+}
+
+func (m *Memory) erasingPath() string { return filepath.Join(m.Repo.StateDir(), "erasing.json") }
+
+func (m *Memory) erasingState() erasingState {
+	state, _ := safefile.Load[erasingState](m.erasingPath())
+	return state
+}
+
+func (m *Memory) keepErasingState(state erasingState) error {
+	return safefile.Save(m.erasingPath(), state)
+}
+
+func (m *Memory) changeErasingState(ctx context.Context, change func(*erasingState)) error {
+	return m.withWriter(ctx, func(*gitstore.Writer) error {
+		state := m.erasingState()
+		change(&state)
+		return m.keepErasingState(state)
+	})
+}
+
+// scanChore is owed when a record has arrived that has erased text.
+func (m *Memory) scanChore() gitstore.Chore { return m.Repo.Chore("scan") }
+
+// FilesChore is owed when the files that are no records, such as spools and rule files, may have erased text.
+func (m *Memory) FilesChore() gitstore.Chore { return m.Repo.Chore("files") }
+
+// ErasuresPushed notes that the remote's history has no erased text.
+func (m *Memory) ErasuresPushed(ctx context.Context) error {
+	if !m.erasingState().Unpushed {
+		return nil
+	}
+	return m.changeErasingState(ctx, func(state *erasingState) { state.Unpushed = false })
+}
+
+// ErasingOwed reports whether FollowErasures or Sweep has work to do. It starts no process.
+func (m *Memory) ErasingOwed(ctx context.Context) (bool, error) {
+	if m.sweepChore().Owed() || m.dropChore().Owed() || m.FilesChore().Owed() {
+		return true, nil
+	}
+	_, _, behind, err := m.erasuresNow(ctx)
+	return behind, err
+}
+
+// erasuresNow returns the erased records that a store still has, and whether anything has changed since FollowErasures.
+func (m *Memory) erasuresNow(ctx context.Context) (present []index.Erased, now standing, behind bool, err error) {
+	all, err := m.Index.Erased(ctx)
+	if err != nil {
+		return nil, now, false, err
+	}
+	now.Erasures = len(all)
+	if now.Receipts, err = m.Index.FindIDs(ctx, printReceipts()); err != nil || len(all)+len(now.Receipts) == 0 {
+		return nil, now, false, err
+	}
+	config, err := m.Config()
+	if err != nil {
+		return nil, now, false, err
+	}
+	if remote, noRemote := m.Repo.Remote(config); noRemote == nil {
+		if now.Fetched, err = remote.Fetched(ctx); err != nil {
+			return nil, now, false, err
+		}
+	}
+	present = slices.DeleteFunc(all, func(e index.Erased) bool { return !e.Present })
+	then := m.erasingState().Checked
+	moved := now.Erasures != then.Erasures || now.Fetched != then.Fetched || !slices.Equal(now.Receipts, then.Receipts)
+	lacksPrints := len(now.Receipts) > 0 && !safefile.Stat(m.Repo.PrintsFile()).Exists()
+	return present, now, moved || lacksPrints || len(present) > 0 || m.scanChore().Owed(), nil
+}
+
+// FollowErasures does what the erasures that have arrived ask for, and finishes one that was killed.
+// It also takes erased text out of what was fetched. It returns what the user should hear of that.
+func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err error) {
+	present, now, behind, err := m.erasuresNow(ctx)
+	if err != nil || !behind {
+		return nil, err
+	}
+	own, err := m.refreshPrints(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if len(present) > 0 || !slices.Equal(now.Receipts, m.erasingState().Checked.Receipts) {
+		if err := m.scanChore().Owe(); err != nil {
+			return nil, err
+		}
+	}
+	err = m.scanChore().Do(func() error {
+		if warnings, err = m.eraseArrived(ctx, own); err != nil {
+			return err
+		}
+		return m.removeErased(ctx)
+	})
+	if err != nil {
+		return warnings, fmt.Errorf("following an erasure: %w", err)
+	}
+	if _, now, _, err = m.erasuresNow(ctx); err != nil {
+		return warnings, err
+	}
+	cleaned, err := m.cleanFetched(ctx)
+	if err != nil {
+		return warnings, err
+	}
+	if cleaned { // the next fetch may bring the same tips again
+		now.Fetched = gitstore.Tips{}
+	}
+	if cleaned && !m.erasingState().Unpushed {
+		warnings = append(warnings, "the remote has erased text again: a clone that lacked the erasure, or has an older git know, pushed it back. "+
+			"It was not taken in, and `git know push` removes it there")
+	}
+	return warnings, m.changeErasingState(ctx, func(state *erasingState) { state.Checked = now })
+}
+
+// eraseArrived writes the erasures of this clone's records that quote erased ones, or have what the user has erased.
+func (m *Memory) eraseArrived(ctx context.Context, own []erased.Print) (warnings []string, err error) {
+	var plan Erasing
+	var by eraser
+	err = m.writeErasing(ctx, func(d *Draft) error {
+		present, _, _, err := m.erasuresNow(ctx)
+		if err != nil {
+			return err
+		}
+		if plan, by, err = m.planArrived(ctx, present, own); err != nil {
+			return err
+		}
+		if by.fetched {
+			if err := m.keepCopies(ctx, d, plan); err != nil {
+				return fmt.Errorf("keeping a copy: %w", err)
+			}
+		} else if n := len(plan.Removed) + len(plan.Rewritten); n > 0 && len(present) == 0 {
+			warnings = append(warnings, "erased "+plain.Count(n, "newly arrived record")+" with text that you had erased; `git know push` passes that on")
+		}
+		return d.addErasing(ctx, plan, by)
+	})
+	return warnings, err
+}
+
+func (m *Memory) planArrived(ctx context.Context, present []index.Erased, own []erased.Print) (Erasing, eraser, error) {
+	p, state := m.newPlanner(), m.erasingState()
+	by := eraser{origin: gitstore.Person}
+	by.author, _ = m.Author() // an erasure must be followed even with no identity
+	for _, e := range present {
+		records, err := p.load(ctx, []gitstore.ID{e.ID})
+		if err != nil || len(records) == 0 {
+			return Erasing{}, by, errors.Join(err, fmt.Errorf("reading %s", e.ID.Short()))
+		}
+		erasure := m.Entry(ctx, gitstore.Record{ID: e.By}, false)
+		if !slices.Contains(state.Own, e.ID) {
+			by = eraser{author: erasure.Author, origin: erasure.Origin, fetched: true}
+		}
+		if err := p.followErasure(ctx, erasure.Record, records[0]); err != nil {
+			return Erasing{}, by, err
+		}
+	}
+	plan, err := p.finish(ctx, own)
+	return plan, by, err
+}
+
+// followErasure removes a record that an erasure names, and learns from it what else to look for.
+func (p *planner) followErasure(ctx context.Context, erasure gitstore.Record, t Touched) error {
+	var detail erasureDetail
+	_ = json.Unmarshal(erasure.Detail, &detail) // it then names the whole record
+	if content := contentOf(t.Record); len(detail.At) == 2 {
+		if start, end := detail.At[0], detail.At[1]; 0 <= start && start < end && end <= len(content) {
+			p.prints = append(p.prints, erased.OfString(content[start:end]))
+		}
+	}
+	if !detail.Alone && detail.At == nil {
+		return p.remove(ctx, t, true)
+	}
+	if _, known := p.removed[t.ID]; !known {
+		p.removed[t.ID] = t
+	}
+	return nil
+}
+
+// keepCopies comes before the erasures are committed, under the draft's lock.
+func (m *Memory) keepCopies(ctx context.Context, d *Draft, plan Erasing) error {
+	copies, err := m.Repo.Copies(ctx)
+	if err != nil {
+		return err
+	}
+	skip := map[gitstore.ID]bool{}
+	for _, id := range m.erasingState().Own {
+		skip[id] = true
+	}
+	for _, c := range copies {
+		skip[c.ID] = true
+	}
+	for _, t := range slices.Concat(plan.Removed, plan.Rewritten) {
+		if !skip[t.ID] {
+			copies = append(copies, gitstore.Copy{Record: t.Record, Kept: d.clock.Truncate(time.Second)})
+		}
+	}
+	return d.writer.KeepCopies(ctx, copies)
+}

@@ -1,0 +1,210 @@
+package memory
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
+	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/plain"
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+// CopyLife is how long a clone keeps what another has erased. Anyone who can push can write an erasure.
+const CopyLife = 14 * 24 * time.Hour
+
+// A Copy is a record that another clone has erased, with the erasure.
+type Copy struct {
+	gitstore.Copy
+	Erasure index.Entry
+}
+
+// Until is when the copy is deleted.
+func (c Copy) Until() time.Time { return c.Kept.Add(CopyLife) }
+
+// Copies returns what can be brought back.
+func (m *Memory) Copies(ctx context.Context) (copies []Copy, err error) {
+	kept, err := m.Repo.Copies(ctx)
+	if err != nil || len(kept) == 0 {
+		return nil, err
+	}
+	erasures, err := m.Index.Find(ctx, index.Query{Keys: []string{gitstore.ErasureKey}, Ended: true})
+	byRecord := map[gitstore.ID]index.Entry{}
+	for _, e := range erasures { // the oldest comes last
+		byRecord[e.Erases()] = e
+	}
+	for _, c := range kept {
+		copies = append(copies, Copy{c, byRecord[c.ID]})
+	}
+	return copies, err
+}
+
+// ExpireCopies deletes the copies that have had their time. Their objects go at the next Sweep.
+func (m *Memory) ExpireCopies(ctx context.Context, now time.Time) error {
+	return m.dropCopies(ctx, func(c gitstore.Copy) bool { return now.Sub(c.Kept) > CopyLife })
+}
+
+// dropCopiesOf spares the user the wait, if they erase the same themselves.
+func (m *Memory) dropCopiesOf(ctx context.Context, what ToErase) error {
+	copies, err := m.Repo.Copies(ctx)
+	if err != nil {
+		return err
+	}
+	filter := erased.NewFilter([]erased.Print{erased.OfString(what.Text)})
+	together := map[time.Time]bool{} // those that were kept with a named one quote it
+	for _, c := range copies {
+		together[c.Kept] = together[c.Kept] || slices.ContainsFunc(what.IDs, func(prefix string) bool { return hasPrefix(c.ID, prefix) })
+	}
+	return m.dropCopies(ctx, func(c gitstore.Copy) bool {
+		_, hasText := c.Without(filter)
+		return hasText || together[c.Kept]
+	})
+}
+
+func hasPrefix(id gitstore.ID, typed string) bool {
+	prefix := strings.ToLower(strings.Trim(typed, "[] "))
+	return prefix != "" && strings.HasPrefix(strings.ToLower(string(id)), prefix)
+}
+
+func (m *Memory) dropCopies(ctx context.Context, drop func(gitstore.Copy) bool) error {
+	if copies, err := m.Repo.Copies(ctx); err != nil || !slices.ContainsFunc(copies, drop) {
+		return err
+	}
+	return m.withWriter(ctx, func(writer *gitstore.Writer) error {
+		copies, err := m.Repo.Copies(ctx)
+		if err != nil {
+			return err
+		}
+		if err := m.sweepChore().Owe(); err != nil {
+			return err
+		}
+		return writer.KeepCopies(ctx, slices.DeleteFunc(copies, drop))
+	})
+}
+
+// BringBack stores copies as new, private records, and stops filtering their text.
+func (m *Memory) BringBack(ctx context.Context, prefixes []string) (entries []index.Entry, err error) {
+	if m.Actor.Origin != gitstore.Person {
+		return nil, ErrPersonOnly
+	}
+	chosen, err := m.resolveCopies(ctx, prefixes)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.writeErasing(ctx, func(d *Draft) error { return d.forgetPrintsOf(ctx, chosen) }); err != nil {
+		return nil, err
+	}
+	var records []gitstore.Record
+	err = m.Write(ctx, func(d *Draft) error {
+		for _, c := range chosen {
+			r, err := m.Repo.Private().Seal(revived(c))
+			if err != nil {
+				return err
+			}
+			d.addSealed(r, true)
+			records = append(records, r)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range records {
+		entries = append(entries, m.Entry(ctx, r, true))
+	}
+	return entries, m.dropCopies(ctx, func(kept gitstore.Copy) bool {
+		return slices.ContainsFunc(chosen, func(c Copy) bool { return c.ID == kept.ID })
+	})
+}
+
+// revived keeps the author and the place in history, and has another id.
+func revived(c Copy) gitstore.Record {
+	r := c.Record
+	r.Time = r.Time.Add(time.Microsecond)
+	r.Replaces = nil
+	var detail erasureDetail
+	if json.Unmarshal(c.Erasure.Detail, &detail) == nil && detail.Became != "" {
+		r.Replaces = []gitstore.ID{detail.Became}
+	}
+	return r
+}
+
+func (m *Memory) resolveCopies(ctx context.Context, prefixes []string) (chosen []Copy, err error) {
+	copies, err := m.Copies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, prefix := range prefixes {
+		found := slices.DeleteFunc(slices.Clone(copies), func(c Copy) bool { return !hasPrefix(c.ID, prefix) })
+		switch {
+		case len(found) == 0:
+			return nil, fmt.Errorf("no copy has the id %q; `git know erase --undo` lists them", prefix)
+		case len(found) > 1:
+			return nil, fmt.Errorf("the id %q is ambiguous; give more of it", prefix)
+		case !slices.ContainsFunc(chosen, func(c Copy) bool { return c.ID == found[0].ID }):
+			chosen = append(chosen, found[0])
+		}
+	}
+	return chosen, nil
+}
+
+// forgetPrintsOf withdraws the prints that were written when these copies were kept.
+func (d *Draft) forgetPrintsOf(ctx context.Context, copies []Copy) error {
+	receipts, err := d.memory.Index.Find(ctx, printReceipts())
+	if err != nil {
+		return err
+	}
+	return d.Forget(slices.DeleteFunc(receipts, func(e index.Entry) bool {
+		together := slices.ContainsFunc(copies, func(c Copy) bool { return c.Kept.Unix() == e.Time.Unix() })
+		return !together || !printsIn(e.Record).Fetched
+	})...)
+}
+
+// ErasureNews says who has erased what from this clone. The user hears of each record once, and so does one agent.
+func (m *Memory) ErasureNews(ctx context.Context) (news []string, err error) {
+	all, err := m.Index.Erased(ctx)
+	if err != nil || len(all) == 0 {
+		return nil, err
+	}
+	copies, err := m.Repo.Copies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	had := map[gitstore.ID]bool{}
+	for _, c := range copies {
+		had[c.ID] = true
+	}
+	toldPath := filepath.Join(m.Repo.StateDir(), "erasures-told-"+string(m.Actor.Origin)+".json")
+	told, _ := safefile.Load[[]gitstore.ID](toldPath)
+	own := m.erasingState().Own
+	var current []gitstore.ID
+	var erasers []string
+	names := map[string][]string{}
+	for _, e := range all {
+		if !e.Shared || !e.Present && !had[e.ID] || slices.Contains(own, e.ID) || slices.Contains(current, e.ID) {
+			continue
+		}
+		if current = append(current, e.ID); slices.Contains(told, e.ID) {
+			continue
+		}
+		erasure := m.Entry(ctx, gitstore.Record{ID: e.By}, false)
+		who := Who(erasure.Record)
+		if names[who] == nil {
+			erasers = append(erasers, who)
+		}
+		names[who] = append(names[who], string(erasure.Kind)+" "+e.ID.Short())
+	}
+	for _, who := range erasers {
+		news = append(news, who+" erased "+plain.List(names[who], 3)+". A private copy stays here for 14 days; `git know erase --undo` can bring it back")
+	}
+	if len(news) == 0 {
+		return nil, nil
+	}
+	return news, safefile.Save(toldPath, current)
+}

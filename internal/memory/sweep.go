@@ -1,0 +1,123 @@
+package memory
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/git-know/git-know/gitstore"
+)
+
+// A record that leaves a store's ref is still in its objects, and in the cache. Whoever
+// removes one first notes a chore, so that the next sweep finishes the work after a kill.
+
+// sweepChore is owed when the private store's objects, or the cache, have what was removed.
+func (m *Memory) sweepChore() gitstore.Chore { return m.Repo.Chore("sweep") }
+
+// dropChore is owed when the history or the objects of the user's repository have what was erased.
+func (m *Memory) dropChore() gitstore.Chore { return m.Repo.Chore("drop") }
+
+// Sweep deletes the last traces of expired and erased records. It returns the places where some must remain.
+func (m *Memory) Sweep(ctx context.Context) (remains []string, err error) {
+	err = m.sweepChore().Do(func() error {
+		err := m.withWriter(ctx, func(writer *gitstore.Writer) error { return writer.Prune(ctx, m.Repo.Private()) })
+		if err != nil {
+			return fmt.Errorf("pruning the private store: %w", err)
+		}
+		patience, cancel := context.WithTimeout(ctx, lockPatience)
+		defer cancel()
+		if err := m.Index.Compact(patience); err != nil {
+			return fmt.Errorf("compacting the cache: %w", err)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	err = m.dropChore().Do(func() error {
+		remains, err = m.dropObjects(ctx)
+		return err
+	})
+	return remains, err
+}
+
+func (m *Memory) dropObjects(ctx context.Context) (remains []string, err error) {
+	var ids []gitstore.ID
+	// A merge may have brought a history with erased text, as a second parent.
+	err = m.withWriter(ctx, func(writer *gitstore.Writer) error {
+		if ids, err = m.erasedFromShared(ctx); err != nil {
+			return err
+		}
+		return writer.RestartShared(ctx, ids)
+	})
+	if err != nil {
+		return nil, fmt.Errorf("starting the shared store afresh: %w", err)
+	}
+	if _, err := m.cleanFetched(ctx); err != nil {
+		return nil, err
+	}
+	fetched, err := m.fetchedRefs(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if remains, err = m.Repo.DropObjects(ctx, fetched, ids); err != nil {
+		return nil, err
+	}
+	return remains, m.Index.CatchUp(ctx)
+}
+
+// cleanFetched takes erased text out of the tracking refs, and reports whether they had any.
+func (m *Memory) cleanFetched(ctx context.Context) (cleaned bool, err error) {
+	err = m.withWriter(ctx, func(writer *gitstore.Writer) error {
+		ids, err := m.erasedFromShared(ctx)
+		if err != nil {
+			return err
+		}
+		fetched, err := m.fetchedRefs(ctx)
+		if err != nil {
+			return err
+		}
+		owe := m.dropChore().Owe
+		if m.dropChore().Owed() {
+			owe = func() error { return nil }
+		}
+		cleaned, err = writer.CleanFetched(ctx, fetched, ids, owe)
+		return err
+	})
+	if err != nil {
+		return cleaned, fmt.Errorf("taking erased text out of the fetched refs: %w", err)
+	}
+	return cleaned, nil
+}
+
+func (m *Memory) fetchedRefs(ctx context.Context) ([]gitstore.FetchedRef, error) {
+	config, err := m.Repo.Config(ctx) // not the memory's, which setting up the remote may have outdated
+	if err != nil {
+		return nil, err
+	}
+	return m.Repo.FetchedRefs(ctx, config)
+}
+
+func (m *Memory) erasedFromShared(ctx context.Context) (ids []gitstore.ID, err error) {
+	all, err := m.Index.Erased(ctx)
+	for _, e := range all {
+		if e.Shared {
+			ids = append(ids, e.ID)
+		}
+	}
+	return ids, err
+}
+
+// withWriter calls work with the write lock held and the index up to date.
+func (m *Memory) withWriter(ctx context.Context, work func(*gitstore.Writer) error) error {
+	patience, cancel := context.WithTimeout(ctx, lockPatience)
+	defer cancel()
+	writer, err := m.Repo.Lock(patience)
+	if err != nil {
+		return err
+	}
+	defer writer.Unlock()
+	if err := m.Index.CatchUp(ctx); err != nil {
+		return err
+	}
+	return work(writer)
+}
