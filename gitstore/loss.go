@@ -74,12 +74,15 @@ func (r *Repo) NoticeLoss(ctx context.Context, cached func() ([]string, error)) 
 // Lost returns the records that NoticeLoss has kept aside. A fetch may have brought some back since.
 func (r *Repo) Lost() []Record { return parseAll(slices.Sorted(maps.Values(r.lostFiles()))) }
 
-// ExpectRestart must come before the shared ref is started afresh without some records, or they would count as lost.
-func (w *Writer) ExpectRestart(without []ID) error {
-	if err := safefile.Remove(w.repo.tipFile()); err != nil {
+// moveOnPurpose starts the shared ref afresh, so that what it drops does not count as lost, even after a kill.
+func (s *Store) moveOnPurpose(ctx context.Context, start freshStart, commit string) error {
+	if err := safefile.Remove(s.repo.tipFile()); err != nil {
 		return err
 	}
-	return w.repo.keepLost(w.repo.lostFiles(), without)
+	if err := s.moveTo(ctx, start, commit); err != nil {
+		return err
+	}
+	return s.repo.noteTip(commit) // a rewind from here would bring the erased records back
 }
 
 func (r *Repo) lostFiles() map[ID]string {

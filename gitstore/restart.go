@@ -80,7 +80,7 @@ func (w *Writer) Restart(ctx context.Context, s *Store, without []Record) (strin
 }
 
 // RestartShared starts the shared store and its notes afresh, each only if its history has
-// one of the erased records. Their objects stay until DropObjects.
+// one of the erased records. Those leave the lost records too. Their objects stay until DropObjects.
 func (w *Writer) RestartShared(ctx context.Context, erasedIDs []ID) error {
 	s := w.repo.Shared()
 	for _, ref := range []string{notesRef, recordsRef} {
@@ -96,7 +96,11 @@ func (w *Writer) RestartShared(ctx context.Context, erasedIDs []ID) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(w.ExpectRestart(erasedIDs), s.moveTo(ctx, start, commit)); err != nil {
+		move := s.moveTo
+		if ref == recordsRef {
+			move = s.moveOnPurpose
+		}
+		if err := move(ctx, start, commit); err != nil {
 			return err
 		}
 	}

@@ -99,6 +99,9 @@ func FinishErasing(ctx context.Context, m *memory.Memory) (warnings []string, er
 }
 
 func finishErasing(ctx context.Context, m *memory.Memory) (warnings, remains []string, err error) {
+	if err := m.RecoverErasures(ctx); err != nil {
+		return nil, nil, fmt.Errorf("putting lost erasures back: %w", err)
+	}
 	if err := m.ExpireCopies(ctx, time.Now()); err != nil {
 		return nil, nil, fmt.Errorf("deleting old copies of erased records: %w", err)
 	}

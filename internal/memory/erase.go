@@ -40,7 +40,10 @@ func contentOf(r gitstore.Record) string {
 
 // PlanErasing returns what Erase would do, and changes nothing.
 func (m *Memory) PlanErasing(ctx context.Context, what ToErase) (Erasing, error) {
-	p := m.newPlanner()
+	p, err := m.newPlanner(ctx)
+	if err != nil {
+		return Erasing{}, err
+	}
 	if what.Text != "" {
 		if len(what.Text) < erased.Shortest {
 			return Erasing{}, fmt.Errorf("a text of under %d characters is found everywhere; give more of it, or name the records", erased.Shortest)
@@ -48,7 +51,7 @@ func (m *Memory) PlanErasing(ctx context.Context, what ToErase) (Erasing, error)
 		p.prints = []erased.Print{erased.OfString(what.Text)}
 	}
 	for _, prefix := range what.IDs {
-		named, err := m.resolveToErase(ctx, prefix)
+		named, err := p.resolve(ctx, prefix)
 		if err != nil {
 			return Erasing{}, err
 		}
@@ -65,9 +68,13 @@ func (m *Memory) PlanErasing(ctx context.Context, what ToErase) (Erasing, error)
 	return p.finish(ctx, nil)
 }
 
-// resolveToErase returns nothing for a record that has been erased, so that the command can be repeated.
-func (m *Memory) resolveToErase(ctx context.Context, prefix string) ([]gitstore.ID, error) {
-	e, err := m.Resolve(ctx, prefix)
+// resolve returns nothing for a record that has been erased, so that the command can be repeated.
+func (p *planner) resolve(ctx context.Context, prefix string) ([]gitstore.ID, error) {
+	e, err := p.m.Resolve(ctx, prefix)
+	lost := slices.DeleteFunc(slices.Clone(p.lost), func(r gitstore.Record) bool { return !hasPrefix(r.ID, prefix) })
+	if errors.Is(err, ErrUnknownID) && len(lost) == 1 {
+		e, err = p.m.Entry(ctx, lost[0], false), nil
+	}
 	switch {
 	case errors.Is(err, ErrErased):
 		return nil, nil
@@ -210,37 +217,19 @@ func (by eraser) erasureOf(t Touched, now time.Time) (gitstore.Record, error) {
 // removeErased starts afresh each store that still has an erased record.
 func (m *Memory) removeErased(ctx context.Context) error {
 	return m.withWriter(ctx, func(writer *gitstore.Writer) error {
-		all, err := m.Index.Erased(ctx)
+		all, err := m.erased(ctx)
 		if err != nil {
 			return err
 		}
-		present := slices.DeleteFunc(all, func(e index.Erased) bool { return !e.Present })
-		if len(present) == 0 {
-			return nil
+		var present []gitstore.ID
+		for _, e := range all {
+			if e.Present {
+				present = append(present, e.ID)
+			}
 		}
-		ids := idsOfErased(present)
-		private, err := m.Index.Find(ctx, index.Query{IDs: ids, Private: true, Ended: true})
-		if err != nil {
-			return err
-		}
-		inShared, err := m.Index.Find(ctx, index.Query{IDs: ids, Ended: true})
-		if err != nil {
-			return err
-		}
-		if err := m.sweepChore().Owe(); err != nil {
-			return err
-		}
-		if slices.ContainsFunc(inShared, func(e index.Entry) bool { return !e.Private }) {
-			if err := m.dropChore().Owe(); err != nil {
+		if len(present) > 0 {
+			if err := m.restartWithout(ctx, writer, present); err != nil {
 				return err
-			}
-			if err := writer.RestartShared(ctx, idsOfShared(inShared)); err != nil {
-				return fmt.Errorf("starting the shared store afresh: %w", err)
-			}
-		}
-		if len(private) > 0 {
-			if _, err := writer.Restart(ctx, m.Repo.Private(), recordsOf(private)); err != nil {
-				return fmt.Errorf("starting the private store afresh: %w", err)
 			}
 		}
 		state := m.erasingState()
@@ -249,20 +238,32 @@ func (m *Memory) removeErased(ctx context.Context) error {
 	})
 }
 
-func idsOfErased(all []index.Erased) (ids []gitstore.ID) {
-	for _, e := range all {
-		ids = append(ids, e.ID)
+func (m *Memory) restartWithout(ctx context.Context, writer *gitstore.Writer, ids []gitstore.ID) error {
+	inPrivate, err := m.Index.Find(ctx, index.Query{IDs: ids, Private: true, Ended: true})
+	if err != nil {
+		return err
 	}
-	return ids
-}
-
-func idsOfShared(entries []index.Entry) (ids []gitstore.ID) {
-	for _, e := range entries {
-		if !e.Private {
-			ids = append(ids, e.ID)
+	onlyPrivate := map[gitstore.ID]bool{}
+	for _, e := range inPrivate {
+		onlyPrivate[e.ID] = e.Private
+	}
+	if err := m.sweepChore().Owe(); err != nil {
+		return err
+	}
+	if shared := slices.DeleteFunc(ids, func(id gitstore.ID) bool { return onlyPrivate[id] }); len(shared) > 0 {
+		if err := m.dropChore().Owe(); err != nil {
+			return err
+		}
+		if err := writer.RestartShared(ctx, shared); err != nil {
+			return fmt.Errorf("starting the shared store afresh: %w", err)
 		}
 	}
-	return ids
+	if len(inPrivate) > 0 {
+		if _, err := writer.Restart(ctx, m.Repo.Private(), recordsOf(inPrivate)); err != nil {
+			return fmt.Errorf("starting the private store afresh: %w", err)
+		}
+	}
+	return nil
 }
 
 func recordsOf(entries []index.Entry) (records []gitstore.Record) {

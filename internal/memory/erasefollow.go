@@ -74,7 +74,7 @@ func (m *Memory) ErasingOwed(ctx context.Context) (bool, error) {
 
 // erasuresNow returns the erased records that a store still has, and whether anything has changed since FollowErasures.
 func (m *Memory) erasuresNow(ctx context.Context) (present []index.Erased, now standing, behind bool, err error) {
-	all, err := m.Index.Erased(ctx)
+	all, err := m.erased(ctx)
 	if err != nil {
 		return nil, now, false, err
 	}
@@ -165,7 +165,11 @@ func (m *Memory) eraseArrived(ctx context.Context, own []erased.Print) (warnings
 }
 
 func (m *Memory) planArrived(ctx context.Context, present []index.Erased, own []erased.Print) (Erasing, eraser, error) {
-	p, state := m.newPlanner(), m.erasingState()
+	p, err := m.newPlanner(ctx)
+	if err != nil {
+		return Erasing{}, eraser{}, err
+	}
+	state := m.erasingState()
 	by := eraser{origin: gitstore.Person}
 	by.author, _ = m.Author() // an erasure must be followed even with no identity
 	for _, e := range present {

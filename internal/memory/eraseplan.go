@@ -45,6 +45,7 @@ type planner struct {
 	m       *Memory
 	now     time.Time
 	filter  erased.Filter
+	lost    []gitstore.Record // no store has these, but `doctor --fix` would put them back
 	removed map[gitstore.ID]Touched
 	quoting map[gitstore.ID]Touched // those that the filter changes, and that are not removed
 	// namedBy has, for each id, the records that name it and can be changed.
@@ -53,9 +54,10 @@ type planner struct {
 	Erasing
 }
 
-func (m *Memory) newPlanner() *planner {
-	return &planner{m: m, now: time.Now(), removed: map[gitstore.ID]Touched{}, quoting: map[gitstore.ID]Touched{},
-		namedBy: map[gitstore.ID][]gitstore.ID{}, replacedInShared: map[gitstore.ID]bool{}}
+func (m *Memory) newPlanner(ctx context.Context) (*planner, error) {
+	lost, err := m.Lost(ctx)
+	return &planner{m: m, now: time.Now(), lost: lost, removed: map[gitstore.ID]Touched{}, quoting: map[gitstore.ID]Touched{},
+		namedBy: map[gitstore.ID][]gitstore.ID{}, replacedInShared: map[gitstore.ID]bool{}}, err
 }
 
 // load returns records as they are stored, since the index corrects some times and paths.
@@ -70,6 +72,11 @@ func (p *planner) load(ctx context.Context, ids []gitstore.ID) (records []Touche
 			return nil, err
 		}
 		records = append(records, Touched{Record: r, Private: e.Private})
+	}
+	for _, r := range p.lost {
+		if slices.Contains(ids, r.ID) {
+			records = append(records, Touched{Record: r})
+		}
 	}
 	return records, err
 }
@@ -180,8 +187,14 @@ func (p *planner) finish(ctx context.Context, earlier []erased.Print) (Erasing, 
 	if _, err := p.m.Repo.Private().Read(ctx, "", tips.Private, p.visitor(true)); err != nil {
 		return Erasing{}, fmt.Errorf("reading the private store: %w", err)
 	}
-	if _, err := p.m.Repo.Shared().Read(ctx, "", tips.Shared, p.visitor(false)); err != nil {
+	visitShared := p.visitor(false)
+	if _, err := p.m.Repo.Shared().Read(ctx, "", tips.Shared, visitShared); err != nil {
 		return Erasing{}, fmt.Errorf("reading the shared store: %w", err)
+	}
+	for _, r := range p.lost {
+		if err := visitShared(r); err != nil {
+			return Erasing{}, err
+		}
 	}
 	for _, t := range inOrder(p.quoting) {
 		if isStatement(t.Record) {

@@ -168,7 +168,7 @@ func (d *Draft) forgetPrintsOf(ctx context.Context, copies []Copy) error {
 
 // ErasureNews says who has erased what from this clone. The user hears of each record once, and so does one agent.
 func (m *Memory) ErasureNews(ctx context.Context) (news []string, err error) {
-	all, err := m.Index.Erased(ctx)
+	all, err := m.erased(ctx)
 	if err != nil || len(all) == 0 {
 		return nil, err
 	}

@@ -18,6 +18,9 @@ import (
 // records, and then follows the code. It makes no connection, except for the
 // objects that a partial clone lacks, and with nothing new it starts no process.
 func CatchUp(ctx context.Context, m *memory.Memory, limit int) (merged Merged, err error) {
+	if err := m.RecoverErasures(ctx); err != nil {
+		return merged, fmt.Errorf("putting lost erasures back: %w", err)
+	}
 	remote, err := remoteOf(m)
 	if errors.Is(err, gitstore.ErrNoRemote) {
 		err = nil
