@@ -2,12 +2,17 @@ package hooks
 
 import "context"
 
-// erasureNews says who has erased what, and leaves the erasing to the worker. Until then the records are withheld as forgotten.
-func (h *hook) erasureNews(ctx context.Context) (notices []string) {
+// leaveErasingToWorker asks for the worker if there is any to do. Until it is done, erased records are withheld as forgotten.
+func (h *hook) leaveErasingToWorker(ctx context.Context) {
 	owed, err := h.memory.ErasingOwed(ctx)
 	if h.check("looking for erasures", err) && owed {
 		h.wantsWorker.Store(true)
 	}
+}
+
+// erasureNews says who has erased what.
+func (h *hook) erasureNews(ctx context.Context) (notices []string) {
+	h.leaveErasingToWorker(ctx)
 	if h.who.Sub != "" { // it cannot tell the user
 		return nil
 	}

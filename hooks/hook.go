@@ -170,8 +170,11 @@ func (h *hook) openIndex(ctx context.Context) (*index.Index, error) {
 func (h *hook) catchUp(ctx context.Context) bool {
 	const maxMerge = 2000 // more could outlast the deadline, and is left to the worker
 	merged, err := team.CatchUp(ctx, h.memory, maxMerge)
-	if errors.Is(err, gitstore.ErrTooMany) || ctx.Err() != nil || merged.Erases() {
+	if errors.Is(err, gitstore.ErrTooMany) || ctx.Err() != nil {
 		h.wantsWorker.Store(true)
+	}
+	if len(merged.Records) > 0 {
+		h.leaveErasingToWorker(ctx)
 	}
 	if notice := merged.Notice(); notice != "" {
 		err = errors.Join(err, errors.New(notice))

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/erased"
+	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/team"
@@ -64,6 +64,7 @@ type touchedJSON struct {
 type erasedJSON struct {
 	Removed   []touchedJSON `json:"removed"`
 	Rewritten []touchedJSON `json:"rewritten"`
+	Forgotten []touchedJSON `json:"forgotten"` // alternatives to a removed decision
 	Repeating []recordJSON  `json:"repeating"` // these stay
 	Remote    string        `json:"remote,omitempty"`
 	Remains   []string      `json:"remains"`
@@ -94,7 +95,14 @@ func (a *cli) erase(ctx context.Context, m *app.App, what memory.ToErase, yes bo
 	if err != nil {
 		return err
 	}
-	result := erasedJSON{touchedToJSON(done.Removed), touchedToJSON(done.Rewritten), allToJSON(done.Repeating), done.PushedTo, list(done.Remains)}
+	result := erasedJSON{
+		Removed:   touchedToJSON(done.Removed),
+		Rewritten: touchedToJSON(done.Rewritten),
+		Forgotten: touchedToJSON(asTouched(done.Ending)),
+		Repeating: allToJSON(done.Repeating),
+		Remote:    done.PushedTo,
+		Remains:   list(done.Remains),
+	}
 	return emit(a, result, func() { a.printErased(done, what) })
 }
 
@@ -107,14 +115,16 @@ func describeErasing(plan app.Erased, what memory.ToErase) string {
 		if len(records) > 0 {
 			fmt.Fprintf(&out, "%s\n", heading)
 		}
+		unlisted := 0
 		for i, t := range records {
 			if i >= listed && t.Private && t.MayQuote() { // what a person made, or the team has, is always listed
+				unlisted++
 				continue
 			}
 			fmt.Fprintf(&out, "  %s\n", describeTouched(t, hide))
 		}
-		if rest := slices.DeleteFunc(slices.Clone(records[min(listed, len(records)):]), func(t memory.Touched) bool { return !t.Private || !t.MayQuote() }); len(rest) > 0 {
-			fmt.Fprintf(&out, "  and %d more of your sessions' private records\n", len(rest))
+		if unlisted > 0 {
+			fmt.Fprintf(&out, "  and %d more of your sessions' private records\n", unlisted)
 		}
 	}
 	section("To be removed:", plan.Removed)
@@ -122,14 +132,17 @@ func describeErasing(plan app.Erased, what memory.ToErase) string {
 	if len(plan.Removed)+len(plan.Rewritten) == 0 {
 		out.WriteString("No record has that text.\n")
 	}
-	out.WriteString("It also leaves the notes, commit subjects, rule files, spools, logs and caches, and is kept out of what is stored later.\n")
-	if len(plan.Repeating) > 0 {
-		out.WriteString("These repeat some of its words, and stay unless you name them too:\n")
-	}
-	for _, e := range plan.Repeating {
-		fmt.Fprintf(&out, "  %s\n", describeTouched(memory.Touched{Record: e.Record, Private: e.Private}, hide))
-	}
+	section("To be forgotten with the decision that they lost to:", asTouched(plan.Ending))
+	section("These repeat some of its words, and stay unless you name them too:", asTouched(plan.Repeating))
+	out.WriteString("The text is also taken out of git know's notes, commit subjects, rule files, logs and caches, and of all that it stores later.\n")
 	return out.String()
+}
+
+func asTouched(entries []index.Entry) (records []memory.Touched) {
+	for _, e := range entries {
+		records = append(records, memory.Touched{Record: e.Record, Private: e.Private})
+	}
+	return records
 }
 
 func describeTouched(t memory.Touched, hide erased.Filter) string {

@@ -28,7 +28,10 @@ func NewFilter(prints []Print) Filter {
 	for _, p := range prints {
 		switch {
 		case p.Bytes >= Shortest && len(p.Sums) == 1:
-			f.strings = append(f.strings, p)
+			// Each record that had a string gives its print again.
+			if !slices.ContainsFunc(f.strings, func(known Print) bool { return known.Sums[0] == p.Sums[0] }) {
+				f.strings = append(f.strings, p)
+			}
 		case p.Words > 0:
 			for _, sum := range p.Sums {
 				f.runs[sum] = append(f.runs[sum], p.Scope)

@@ -119,7 +119,7 @@ func (m *Memory) Erase(ctx context.Context, what ToErase) (plan Erasing, err err
 		if plan, err = m.PlanErasing(ctx, what); err != nil {
 			return err
 		}
-		return d.addErasing(ctx, plan, eraser{author: me, origin: gitstore.Person, text: what.Text})
+		return d.addErasing(ctx, plan, eraser{author: me, origin: gitstore.Person})
 	})
 	if err != nil {
 		return plan, err
@@ -136,8 +136,7 @@ func (m *Memory) Erase(ctx context.Context, what ToErase) (plan Erasing, err err
 type eraser struct {
 	author  gitstore.Author
 	origin  gitstore.Origin
-	text    string // if that is what they named
-	fetched bool   // they follow from another clone's
+	fetched bool // they follow from another clone's
 }
 
 // writeErasing is Write, after which hooks know the new prints.
@@ -145,8 +144,7 @@ func (m *Memory) writeErasing(ctx context.Context, fill func(*Draft) error) erro
 	if err := m.Write(ctx, fill); err != nil {
 		return err
 	}
-	_, err := m.refreshPrints(ctx)
-	return err
+	return m.refreshPrints(ctx)
 }
 
 // addErasing adds the prints, the clean copies, and an erasure for each record that has none.
@@ -168,7 +166,7 @@ func (d *Draft) addErasing(ctx context.Context, plan Erasing, by eraser) error {
 		if hasErasure[t.ID] {
 			continue
 		}
-		erasure, err := by.erasureOf(t, d.clock)
+		erasure, err := by.erasureOf(t, plan.filter, d.clock)
 		if err != nil {
 			return err
 		}
@@ -196,16 +194,14 @@ func (d *Draft) addSealed(r gitstore.Record, private bool) {
 }
 
 // erasureOf names no branch, so that it holds everywhere and goes with the next push.
-func (by eraser) erasureOf(t Touched, now time.Time) (gitstore.Record, error) {
+func (by eraser) erasureOf(t Touched, filter erased.Filter, now time.Time) (gitstore.Record, error) {
 	r := gitstore.Record{Kind: t.Kind, Key: gitstore.ErasureKey, Replaces: []gitstore.ID{t.ID}, Time: now, Author: by.author, Origin: by.origin}
 	if t.clean.ID == "" { // what it had replaced stays replaced
 		r.Replaces = append(r.Replaces, t.Replaces...)
 	}
 	detail := erasureDetail{Alone: !t.source, Became: t.clean.ID}
-	if by.text != "" {
-		if start, end, found := erased.NewFilter([]erased.Print{erased.OfString(by.text)}).Index(contentOf(t.Record)); found {
-			detail.At, detail.Alone = []int{start, end}, false
-		}
+	if start, end, found := filter.Exact().Index(contentOf(t.Record)); found && !t.source {
+		detail.At, detail.Alone = []int{start, end}, false
 	}
 	var err error
 	if r.Detail, err = json.Marshal(detail); err != nil {

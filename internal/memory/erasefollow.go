@@ -2,17 +2,12 @@ package memory
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -105,8 +100,7 @@ func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err err
 	if err != nil || !behind {
 		return nil, err
 	}
-	own, err := m.refreshPrints(ctx)
-	if err != nil {
+	if err := m.refreshPrints(ctx); err != nil {
 		return nil, err
 	}
 	if len(present) > 0 || !slices.Equal(now.Receipts, m.erasingState().Checked.Receipts) {
@@ -115,7 +109,7 @@ func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err err
 		}
 	}
 	err = m.scanChore().Do(func() error {
-		if warnings, err = m.eraseArrived(ctx, own); err != nil {
+		if warnings, err = m.eraseArrived(ctx); err != nil {
 			return err
 		}
 		return m.removeErased(ctx)
@@ -134,96 +128,8 @@ func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err err
 		now.Fetched = gitstore.Tips{}
 	}
 	if cleaned && !m.erasingState().Unpushed {
-		warnings = append(warnings, "the remote has erased text again: a clone that lacked the erasure, or has an older git know, pushed it back. "+
+		warnings = append(warnings, "the remote has erased text again: a clone with an older git know pushed it back, or the host keeps its history. "+
 			"It was not taken in, and `git know push` removes it there")
 	}
 	return warnings, m.changeErasingState(ctx, func(state *erasingState) { state.Checked = now })
-}
-
-// eraseArrived writes the erasures of this clone's records that quote erased ones, or have what the user has erased.
-func (m *Memory) eraseArrived(ctx context.Context, own []erased.Print) (warnings []string, err error) {
-	var plan Erasing
-	var by eraser
-	err = m.writeErasing(ctx, func(d *Draft) error {
-		present, _, _, err := m.erasuresNow(ctx)
-		if err != nil {
-			return err
-		}
-		if plan, by, err = m.planArrived(ctx, present, own); err != nil {
-			return err
-		}
-		if by.fetched {
-			if err := m.keepCopies(ctx, d, plan); err != nil {
-				return fmt.Errorf("keeping a copy: %w", err)
-			}
-		} else if n := len(plan.Removed) + len(plan.Rewritten); n > 0 && len(present) == 0 {
-			warnings = append(warnings, "erased "+plain.Count(n, "newly arrived record")+" with text that you had erased; `git know push` passes that on")
-		}
-		return d.addErasing(ctx, plan, by)
-	})
-	return warnings, err
-}
-
-func (m *Memory) planArrived(ctx context.Context, present []index.Erased, own []erased.Print) (Erasing, eraser, error) {
-	p, err := m.newPlanner(ctx)
-	if err != nil {
-		return Erasing{}, eraser{}, err
-	}
-	state := m.erasingState()
-	by := eraser{origin: gitstore.Person}
-	by.author, _ = m.Author() // an erasure must be followed even with no identity
-	for _, e := range present {
-		records, err := p.load(ctx, []gitstore.ID{e.ID})
-		if err != nil || len(records) == 0 {
-			return Erasing{}, by, errors.Join(err, fmt.Errorf("reading %s", e.ID.Short()))
-		}
-		erasure := m.Entry(ctx, gitstore.Record{ID: e.By}, false)
-		if !slices.Contains(state.Own, e.ID) {
-			by = eraser{author: erasure.Author, origin: erasure.Origin, fetched: true}
-		}
-		if err := p.followErasure(ctx, erasure.Record, records[0]); err != nil {
-			return Erasing{}, by, err
-		}
-	}
-	plan, err := p.finish(ctx, own)
-	return plan, by, err
-}
-
-// followErasure removes a record that an erasure names, and learns from it what else to look for.
-func (p *planner) followErasure(ctx context.Context, erasure gitstore.Record, t Touched) error {
-	var detail erasureDetail
-	_ = json.Unmarshal(erasure.Detail, &detail) // it then names the whole record
-	if content := contentOf(t.Record); len(detail.At) == 2 {
-		if start, end := detail.At[0], detail.At[1]; 0 <= start && start < end && end <= len(content) {
-			p.prints = append(p.prints, erased.OfString(content[start:end]))
-		}
-	}
-	if !detail.Alone && detail.At == nil {
-		return p.remove(ctx, t, true)
-	}
-	if _, known := p.removed[t.ID]; !known {
-		p.removed[t.ID] = t
-	}
-	return nil
-}
-
-// keepCopies comes before the erasures are committed, under the draft's lock.
-func (m *Memory) keepCopies(ctx context.Context, d *Draft, plan Erasing) error {
-	copies, err := m.Repo.Copies(ctx)
-	if err != nil {
-		return err
-	}
-	skip := map[gitstore.ID]bool{}
-	for _, id := range m.erasingState().Own {
-		skip[id] = true
-	}
-	for _, c := range copies {
-		skip[c.ID] = true
-	}
-	for _, t := range slices.Concat(plan.Removed, plan.Rewritten) {
-		if !skip[t.ID] {
-			copies = append(copies, gitstore.Copy{Record: t.Record, Kept: d.clock.Truncate(time.Second)})
-		}
-	}
-	return d.writer.KeepCopies(ctx, copies)
 }

@@ -21,10 +21,13 @@ type Erasing struct {
 	Rewritten []Touched // each gives way to a copy without the text
 	// Repeating records stay, although they have some of the same words: somebody made each on purpose.
 	Repeating []index.Entry
+	// Ending alternatives stay stored, but are forgotten with the decision that they lost to.
+	Ending []index.Entry
 	// Named is how many records have the text in their author or branch, where it stays.
 	Named int
 
 	prints []erased.Print
+	filter erased.Filter     // of those prints, and of any earlier ones that were applied again
 	follow []Touched         // these name a rewritten record, and so are rewritten to name its copy
 	blanks []gitstore.Record // these forget the copies of forgotten records
 }
@@ -44,7 +47,6 @@ func (e Erasing) all() []Touched { return slices.Concat(e.Removed, e.Rewritten, 
 type planner struct {
 	m       *Memory
 	now     time.Time
-	filter  erased.Filter
 	lost    []gitstore.Record // no store has these, but `doctor --fix` would put them back
 	removed map[gitstore.ID]Touched
 	quoting map[gitstore.ID]Touched // those that the filter changes, and that are not removed
@@ -213,8 +215,31 @@ func (p *planner) finish(ctx context.Context, earlier []erased.Print) (Erasing, 
 			delete(p.quoting, id)
 		}
 	}
-	err := p.makeCopies(ctx)
+	if err := p.makeCopies(ctx); err != nil {
+		return Erasing{}, err
+	}
+	err := p.findEnding(ctx)
 	return p.Erasing, err
+}
+
+func (p *planner) findEnding(ctx context.Context) error {
+	ids := []gitstore.ID{} // nil would select any
+	for _, t := range p.Removed {
+		if t.Kind != gitstore.Decision {
+			continue
+		}
+		alternatives, err := p.m.Index.Alternatives(ctx, t.ID)
+		if err != nil {
+			return err
+		}
+		ids = append(ids, alternatives...)
+	}
+	live, err := p.m.Index.Find(ctx, index.Query{IDs: ids, Anywhere: true})
+	p.Ending = slices.DeleteFunc(live, func(e index.Entry) bool {
+		_, isRemoved := p.removed[e.ID]
+		return isRemoved
+	})
+	return err
 }
 
 func (p *planner) visitor(private bool) func(gitstore.Record) error {

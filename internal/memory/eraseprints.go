@@ -21,11 +21,6 @@ type printsDetail struct {
 
 func holdsPrints(r gitstore.Record) bool { return r.Kind == gitstore.Receipt && r.Key == printsKey }
 
-func printsIn(r gitstore.Record) (detail printsDetail) {
-	_ = json.Unmarshal(r.Detail, &detail) // it then has none
-	return detail
-}
-
 func printReceipts() index.Query {
 	return index.Query{Keys: []string{printsKey}, Kinds: []gitstore.Kind{gitstore.Receipt}, Private: true}
 }
@@ -47,24 +42,65 @@ func (d *Draft) addPrints(prints []erased.Print, by eraser) error {
 	return nil
 }
 
-// refreshPrints brings the hooks' copy of the prints up to date, and returns those of the user's own erasures.
-func (m *Memory) refreshPrints(ctx context.Context) (own []erased.Print, err error) {
+// A printSet is a receipt with its prints.
+type printSet struct {
+	receipt index.Entry
+	printsDetail
+}
+
+func (set printSet) eraser() eraser {
+	return eraser{author: set.receipt.Author, origin: set.receipt.Origin, fetched: set.Fetched}
+}
+
+type printSets []printSet
+
+func (m *Memory) printSets(ctx context.Context) (sets printSets, err error) {
 	receipts, err := m.Index.Find(ctx, printReceipts())
-	if err != nil {
-		return nil, err
-	}
-	if len(receipts) == 0 {
-		return nil, safefile.Remove(m.Repo.PrintsFile())
-	}
-	var all []erased.Print
 	for _, e := range receipts {
-		detail := printsIn(e.Record)
-		all = append(all, detail.Prints...)
-		if !detail.Fetched {
-			own = append(own, detail.Prints...)
+		set := printSet{receipt: e}
+		_ = json.Unmarshal(e.Detail, &set.printsDetail) // it then has none
+		sets = append(sets, set)
+	}
+	return sets, err
+}
+
+func (sets printSets) prints() (all []erased.Print) {
+	for _, set := range sets {
+		all = append(all, set.Prints...)
+	}
+	return all
+}
+
+// own returns the sets of the user's own erasures.
+func (sets printSets) own() printSets {
+	return slices.DeleteFunc(slices.Clone(sets), func(set printSet) bool { return set.Fetched })
+}
+
+// eraserOf returns the teammate who erased text that one of the records has, or else me.
+func (sets printSets) eraserOf(records []Touched, me eraser) eraser {
+	for _, set := range sets {
+		filter := erased.NewFilter(set.Prints)
+		hasText := func(t Touched) bool {
+			_, changed := t.Without(filter)
+			return changed
+		}
+		if set.Fetched && slices.ContainsFunc(records, hasText) {
+			return set.eraser()
 		}
 	}
-	return own, safefile.Save(m.Repo.PrintsFile(), all)
+	return me
+}
+
+// refreshPrints brings the hooks' copy of the prints up to date.
+func (m *Memory) refreshPrints(ctx context.Context) error {
+	sets, err := m.printSets(ctx)
+	if err != nil {
+		return err
+	}
+	if len(sets) == 0 {
+		return safefile.Remove(m.Repo.PrintsFile())
+	}
+	return safefile.Save(m.Repo.PrintsFile(), sets.prints())
 }
 
 // dropErased takes out of a draft what has been erased, or is erased by another of its records.

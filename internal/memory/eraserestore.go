@@ -3,6 +3,7 @@ package memory
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -154,16 +155,31 @@ func (m *Memory) resolveCopies(ctx context.Context, prefixes []string) (chosen [
 	return chosen, nil
 }
 
-// forgetPrintsOf withdraws the prints that were written when these copies were kept.
+// forgetPrintsOf withdraws the prints by which other clones' erasures know these copies, and keeps the rest.
 func (d *Draft) forgetPrintsOf(ctx context.Context, copies []Copy) error {
-	receipts, err := d.memory.Index.Find(ctx, printReceipts())
+	sets, err := d.memory.printSets(ctx)
 	if err != nil {
 		return err
 	}
-	return d.Forget(slices.DeleteFunc(receipts, func(e index.Entry) bool {
-		together := slices.ContainsFunc(copies, func(c Copy) bool { return c.Kept.Unix() == e.Time.Unix() })
-		return !together || !printsIn(e.Record).Fetched
-	})...)
+	for _, set := range sets {
+		rest := slices.DeleteFunc(slices.Clone(set.Prints), func(p erased.Print) bool {
+			return slices.ContainsFunc(copies, func(c Copy) bool { return isKnownBy(c.Record, p) })
+		})
+		if !set.Fetched || len(rest) == len(set.Prints) {
+			continue
+		}
+		if err := errors.Join(d.Forget(set.receipt), d.addPrints(rest, set.eraser())); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func isKnownBy(r gitstore.Record, p erased.Print) bool {
+	filter := erased.NewFilter([]erased.Print{p})
+	_, changes := r.Without(filter)
+	_, _, isQuoted := filter.In(index.SessionOf(r), r.Time).Index(r.Text + "\n" + r.Reason)
+	return changes || isQuoted
 }
 
 // ErasureNews says who has erased what from this clone. The user hears of each record once, and so does one agent.

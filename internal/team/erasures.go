@@ -12,11 +12,6 @@ import (
 	"github.com/git-know/git-know/gitstore"
 )
 
-// Erases reports whether a merge has brought an erasure.
-func (m Merged) Erases() bool {
-	return slices.ContainsFunc(m.Records, func(r gitstore.Record) bool { return r.Erases() != "" })
-}
-
 // followErasures carries out what a merge has brought. Erased records that came with it were not taken in.
 func (c *Connection) followErasures(ctx context.Context, merged *Merged) (err error) {
 	if merged.Erasing, err = c.memory.FollowErasures(ctx); err != nil {
