@@ -10,6 +10,7 @@ import (
 	"github.com/git-know/git-know/internal/agent/claude"
 	"github.com/git-know/git-know/internal/agent/codex"
 	"github.com/git-know/git-know/internal/agent/copilot"
+	"github.com/git-know/git-know/internal/agent/gemini"
 	"github.com/git-know/git-know/internal/agent/opencode"
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -21,6 +22,7 @@ var table = sync.OnceValue(func() []agent.Client {
 	return []agent.Client{
 		claude.Client(),
 		codex.Client(),
+		gemini.Client(),
 		copilot.Client(),
 		opencode.Client(),
 	}
