@@ -5,6 +5,7 @@ package e2e
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,6 +16,7 @@ import (
 const (
 	projectDecision = "Dates are UTC"
 	fileDecision    = "Rows are streamed, never loaded whole"
+	inferredLesson  = "Spreadsheets drop leading zeros"
 	reportFile      = "report/rows.go"
 )
 
@@ -22,6 +24,7 @@ const (
 func newAgentRig(t *testing.T, c client, agents ...string) *rig {
 	r := newBareRig(t, c)
 	r.Write(reportFile, "package report\n")
+	r.Check(os.Mkdir(r.Path("export"), 0o755)) // Copilot's tool makes no directory
 	r.Git("add", reportFile)
 	r.Git("commit", "-q", "-m", "Add the report")
 	r.Know(append([]string{"install"}, agents...)...)
@@ -60,10 +63,14 @@ func TestEachAgentHasTheWholeMemory(t *testing.T) {
 	for _, each := range []struct {
 		name, agent string
 		client      client
+		summariser  bool // there is a way to ask it, and to read its answer
 	}{
-		{"claude", "claude", &claude{}},
-		{"codex", "codex", &codex{}},
-		{"codex-with-openai", "codex", &codex{provider: "OpenAI"}},
+		{"claude", "claude", &claude{}, true},
+		{"codex", "codex", &codex{}, true},
+		{"codex-with-openai", "codex", &codex{provider: "OpenAI"}, false},
+		{"copilot", "copilot", &copilot{}, true},
+		{"gemini", "gemini", &gemini{}, true},
+		{"opencode", "opencode", &opencode{}, true},
 	} {
 		t.Run(each.name, func(t *testing.T) {
 			r := newAgentRig(t, each.client, each.agent)
@@ -72,6 +79,9 @@ func TestEachAgentHasTheWholeMemory(t *testing.T) {
 			r.isGivenWhatBearsOnItsWork()
 			r.isBriefedAfterAnAutomaticCompaction()
 			r.isBriefedAfterAManualCompaction()
+			if each.summariser {
+				r.hasAskedTheSummariser()
+			}
 			r.quit()
 			r.isBriefedOnResume()
 			r.quit()
@@ -144,6 +154,7 @@ func (r *rig) isBriefedAfterAnAutomaticCompaction() {
 func (r *rig) isBriefedAfterAManualCompaction() {
 	r.say("And on.", r.write("export/tsv.go"))
 	r.say("What is the weather like?")
+	r.model.answerWith("lesson: " + inferredLesson + " | | export/tsv.go")
 	before := r.model.summaries()
 	r.client.compact()
 	if r.model.summaries() == before {
@@ -155,6 +166,11 @@ func (r *rig) isBriefedAfterAManualCompaction() {
 	}
 }
 
+func (r *rig) hasAskedTheSummariser() {
+	r.holds(r.model.lastCompaction().text, "git know: ", "keep: the first ten words")
+	r.holds(r.Know("log", "--kind", "lesson"), inferredLesson, "inferred")
+}
+
 func (r *rig) isBriefedOnResume() {
 	const meanwhile = "Totals are rounded last"
 	r.Know("decide", meanwhile)
@@ -162,6 +178,64 @@ func (r *rig) isBriefedOnResume() {
 	request := r.say("Where were we?")
 	r.holds(request, "Once more.")
 	r.holds(r.briefing(request), meanwhile)
+}
+
+// These two clients stop a tool if a hook before it fails.
+func TestAToolRunsWhenTheProgramIsMissing(t *testing.T) {
+	for agent, c := range map[string]client{"copilot": &copilot{}, "opencode": &opencode{}} {
+		t.Run(agent, func(t *testing.T) {
+			r := newBareRig(t, c)
+			// The hooks may name the program by its real path, so it must be one that can be removed.
+			program := filepath.Join(r.Bin, "git-know")
+			r.Check(os.Remove(program))
+			r.Output(r.Command("cp", os.Getenv("E2E_PROGRAM"), program))
+			r.Know("install", agent)
+			r.Know("decide", projectDecision)
+			r.launch(".")
+			r.holds(r.say("Hello."), projectDecision)
+
+			r.Settle()
+			r.Check(os.Remove(program))
+			request := r.say(opening, r.write("export/csv.go"), bash("echo sea''lion"))
+			r.holds(request, "sealion")
+			r.lacks(request, "git-know", "ENOENT")
+			r.wantStatus("?? export/csv.go\n")
+		})
+	}
+}
+
+// Copilot also runs the hooks in Claude Code's settings.
+func TestCopilotBesideClaudeCodeIsCapturedOnceAsItself(t *testing.T) {
+	for name, agents := range map[string][]string{"both": {"claude", "copilot"}, "claude-alone": {"claude"}} {
+		t.Run(name, func(t *testing.T) {
+			r := newAgentRig(t, &copilot{}, agents...)
+			r.launch(".")
+			r.isBriefedAtStart()
+			r.isGivenWhatBearsOnItsWork()
+			r.client.compact()
+			r.wantRecovery(r.say("Go on."), "export/csv.go")
+			r.quit()
+			r.Settle()
+
+			r.wantSessions("copilot")
+			r.wantDecidedBy("copilot", decision)
+			r.holdsOnce(r.Know("search", "zlib"), conclusion)
+			r.holdsOnce(r.Know("search", "vendored"), instruction)
+		})
+	}
+}
+
+func TestCopilotRecordsWithoutAsking(t *testing.T) {
+	r := newAgentRig(t, &copilot{asks: true}, "copilot")
+	r.launch(".")
+	r.say("Decide.", bash(`git know decide "`+decision+`"`))
+	r.wantDecidedBy("copilot", decision)
+	for _, command := range []string{"git know push", "git know log; touch smuggled"} {
+		r.asked = nil
+		r.say("Try this.", bash(command))
+		r.holds(strings.Join(r.asked, ""), command)
+	}
+	r.wantStatus("")
 }
 
 func TestATaskBegunInClaudeCodeGoesOnInCodex(t *testing.T) {

@@ -9,11 +9,17 @@ import (
 	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
-// copilot is GitHub Copilot CLI with a provider of the user's own, which needs no login. Every tool is allowed.
-type copilot struct{ acp }
+// copilot is GitHub Copilot CLI with a provider of the user's own, which needs no login.
+type copilot struct {
+	asks bool // for permissions, as it does by default; otherwise everything is allowed
+	acp
+}
 
 func (c *copilot) configure(r *rig) habits {
-	c.acp = acp{r: r, command: []string{"copilot", "--acp", "--allow-all-tools", "--allow-all-paths"}}
+	c.acp = acp{r: r, command: []string{"copilot", "--acp"}}
+	if !c.asks {
+		c.command = append(c.command, "--allow-all-tools", "--allow-all-paths")
+	}
 	r.linkPinned("copilot", "@github/copilot-*/copilot")
 	r.Write(filepath.Join(r.Home, ".copilot/config.json"), string(encode(object{"trustedFolders": []string{r.Repo}})))
 	r.env = append(r.env, "COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false", "COPILOT_MODEL=claude-sonnet-4.6",

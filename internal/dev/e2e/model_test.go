@@ -80,14 +80,14 @@ type habits struct {
 type model struct {
 	log io.Writer // of every request
 
-	mu       sync.Mutex
-	client   habits
-	scripts  map[bool][]reply // by whether a subagent is asking
-	requests []request        // of the present turn
-	summed   int              // how many summaries it has written
-	serial   int
-	answer   string // the block at the end of each summary, if any
-	question string // the last request for a summary
+	mu         sync.Mutex
+	client     habits
+	scripts    map[bool][]reply // by whether a subagent is asking
+	requests   []request        // of the present turn
+	summed     int              // how many summaries it has written
+	serial     int
+	answer     string  // the block at the end of each summary, if any
+	compaction request // the last for a summary
 	// firstOfSubagents is the reply to each subagent that has made no call yet, where one script cannot serve several.
 	firstOfSubagents reply
 }
@@ -129,10 +129,10 @@ func (m *model) answerWith(lines string) {
 	m.answer = "\n<know>\n" + lines + "\n</know>"
 }
 
-func (m *model) lastQuestion() string {
+func (m *model) lastCompaction() request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.question
+	return m.compaction
 }
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -166,7 +166,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (m *model) choose(sent request) reply {
 	if m.client.summarising(sent) {
-		m.question = sent.question
+		m.compaction = sent
 		m.summed++
 		return reply{text: fmt.Sprintf(cmp.Or(m.client.summaryForm, "%s"), summary+m.answer)}
 	}

@@ -20,7 +20,7 @@ func TestTheSummariserIsAskedAndOnlySelects(t *testing.T) {
 	compacted := func(n int, request string) string {
 		t.Helper()
 		r.wantCompactions(n)
-		r.holds(r.model.lastQuestion(), "git know: end the summary", "keep: the first ten words")
+		r.holds(r.model.lastCompaction().question, "git know: end the summary", "keep: the first ten words")
 		briefing := r.briefing(request)
 		r.holds(briefing, `"`+japanese+`"`)
 		r.lacks(briefing, invented)
@@ -29,7 +29,7 @@ func TestTheSummariserIsAskedAndOnlySelects(t *testing.T) {
 
 	r.model.answerWith("task: The export\nkeep: コミットメッセージは\nkeep: Leave the staging database\nkeep: " + invented)
 	r.say("/compact " + own)
-	r.holds(r.model.lastQuestion(), own)
+	r.holds(r.model.lastCompaction().question, own)
 	r.holds(compacted(1, r.say("Go on.")), "CURRENT TASK: The export", dropped)
 
 	r.model.answerWith("drop: Leave the staging database\ndecision: Rows are streamed | memory ran out |")
