@@ -12,7 +12,7 @@ import (
 
 // instructionFiles are patterns as in [agent.Client.Loads]: the clients' own, and those of tools that have no hooks of ours.
 var instructionFiles = sync.OnceValue(func() []string {
-	patterns := []string{"AGENTS.md", "GEMINI.md", ".cursorrules", "*.mdc", ".cursor/rules/*.md"}
+	patterns := []string{"AGENTS.md", ".cursorrules", "*.mdc", ".cursor/rules/*.md"}
 	for _, client := range clients.All() {
 		patterns = append(patterns, client.Loads...)
 	}

@@ -35,7 +35,8 @@ func decode(in agent.Input) (agent.Event, error) {
 
 	switch event {
 	case "sessionStart":
-		e.Kind = agent.Start
+		// The client loses this reply on resume. The reply to the prompt, which follows at once, stays.
+		e.Kind, e.Mute = agent.Start, true
 		if p.Source == "resume" {
 			e.Source = agent.Resumed
 		}

@@ -16,6 +16,7 @@ func Client() agent.Client {
 		Room:      room,
 		Encode:    encode,
 		Shell:     func(getenv agent.Getenv) (string, bool) { return "", getenv("GEMINI_CLI") != "" },
+		Loads:     []string{"GEMINI.md", "*/GEMINI.md"},
 		Resume:    func(session string) string { return "gemini --resume " + session },
 		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{

@@ -146,21 +146,8 @@ func addCommandResult(call *agent.Call, result string) {
 
 func answersIn(input json.RawMessage, result string) (all []agent.Answer) {
 	given := jsonl.Fields[struct{ Answers map[string]string }]([]byte(result)).Answers // by the question's place
-	for i, q := range jsonl.Fields[struct {
-		Questions []struct {
-			Question string
-			Options  []struct{ Label, Description string }
-		}
-	}](input).Questions {
-		answer := agent.Answer{Question: q.Question, Text: strings.TrimSpace(given[strconv.Itoa(i)])}
-		for _, option := range q.Options {
-			if option.Label == answer.Text {
-				answer.Option = option.Description
-			}
-		}
-		if answer.Text != "" {
-			all = append(all, answer)
-		}
+	for i, question := range jsonl.Fields[struct{ Questions []agent.Question }](input).Questions {
+		all = question.AddAnswer(all, given[strconv.Itoa(i)])
 	}
 	return all
 }

@@ -88,7 +88,7 @@ func New(f Failer, root, program string) *World {
 }
 
 // steering matches the variables that change what git, an agent or git know does.
-var steering = regexp.MustCompile(`^(GIT_|CLAUDE|CODEX_|OPENCODE|XDG_|KNOW_)`)
+var steering = regexp.MustCompile(`^(GIT_|CLAUDE|CODEX_|COPILOT_|CURSOR_|GEMINI_|OPENCODE|XDG_|KNOW_)`)
 
 // Adopt gives this process the World's environment and no other, for tests that call packages directly.
 func (w *World) Adopt(setenv func(name, value string)) {
