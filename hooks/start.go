@@ -142,7 +142,7 @@ func (h *hook) standingTexts() (texts []string) {
 	if !h.readsUsageRule() {
 		texts = append(texts, app.UsageRule)
 	}
-	if h.client.AskAhead && h.asksSummariser() {
+	if h.client.AskAhead && !h.Sealed && h.asksSummariser() {
 		texts = append(texts, session.QuestionAhead)
 	}
 	return texts

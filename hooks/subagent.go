@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/guide"
 	"github.com/git-know/git-know/internal/session"
 )
@@ -16,6 +17,7 @@ func subagentStart(ctx context.Context, h *hook) {
 	assignment := guide.Claim(&main.delivery.Ledger, h.SubType)
 	main.save()
 	catalog := h.loadWays(ctx)
+	h.giveRuleFiles(ctx)
 
 	h.lock(ctx)
 	h.record()
@@ -24,6 +26,19 @@ func subagentStart(ctx context.Context, h *hook) {
 	h.consult(catalog)
 	h.check("giving ways", h.guide.GiveAtStart())
 	h.save()
+}
+
+// giveRuleFiles tells a subagent, which gets no briefing at its start, what other clients read from the rule files.
+func (h *hook) giveRuleFiles(ctx context.Context) {
+	if h.readsUsageRule() || !h.open(ctx) {
+		return
+	}
+	patience, cancel := halfOf(ctx)
+	defer cancel()
+	rules, err := app.ProjectRules(patience, h.memory)
+	h.check("reading the project's rules", err)
+	h.delivery.Add(rules)
+	h.delivery.Add(app.UsageRule)
 }
 
 func subagentStop(ctx context.Context, h *hook) {

@@ -38,14 +38,17 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			w := scratch.New(t, env.WorkDir, program(t))
-			for _, entry := range append(w.Env, "RECORDED="+recorded, "ESC=\x1b", "NL=\n") {
+			for _, entry := range append(w.Env, "RECORDED="+recorded, "TESTDATA="+filepath.Dir(recorded), "ESC=\x1b", "NL=\n") {
 				name, value, _ := strings.Cut(entry, "=")
 				env.Setenv(name, value)
 			}
 			env.Cd = w.Repo
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"hook": hookCmd, "capture": captureCmd, "exits": exitsCmd, "write": writeCmd, "plant": plantCmd, "holds": holdsCmd},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"hook": hookCmd, "capture": captureCmd, "exits": exitsCmd, "write": writeCmd,
+			"plant": plantCmd, "holds": holdsCmd, "sqlite": sqliteCmd,
+		},
 	})
 }
 

@@ -61,6 +61,8 @@ type Event struct {
 	Call Call
 	// Unannounced says that no Start follows this agent's compactions, so another hook must brief it.
 	Unannounced bool
+	// Sealed says that the next summary cannot be read, so that it is no use to ask the summariser ahead.
+	Sealed bool
 	// Mute says that the reply reaches the model only if it refuses a call.
 	Mute bool
 	// AfterMute says of an AfterTool that its BeforeTool was mute.

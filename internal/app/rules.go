@@ -60,7 +60,7 @@ func WriteRules(ctx context.Context, m *memory.Memory, readers ...agent.Client) 
 	if len(readers) == 0 {
 		return nil
 	}
-	text, err := projectRules(ctx, m)
+	text, err := ProjectRules(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -111,8 +111,8 @@ func removeRules(ctx context.Context, tree *gitstore.Repo, client agent.Client) 
 	return nil
 }
 
-// projectRules holds nothing of any one session, since all agents in a work tree read it.
-func projectRules(ctx context.Context, m *memory.Memory) (string, error) {
+// ProjectRules holds nothing of any one session, since all agents in a work tree read it.
+func ProjectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	project, err := m.As(memory.Actor{Origin: gitstore.Person}).Project(ctx)
 	if err != nil {
 		return "", err

@@ -17,6 +17,7 @@ func Client() agent.Client {
 		Name:      name,
 		Title:     "Codex CLI",
 		Decode:    decode,
+		AskAhead:  true,
 		Room:      room,
 		Encode:    nested.Encode,
 		Shell:     inShell,

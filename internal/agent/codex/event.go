@@ -37,6 +37,7 @@ func decode(in agent.Input) (agent.Event, error) {
 	e := agent.Event{
 		Name: p.Name, Session: p.Session, Sub: p.AgentID, SubType: p.AgentType,
 		Dir: p.Cwd, Project: p.Workspace, Transcript: p.Transcript, Payload: in.Payload,
+		Unannounced: p.AgentID != "",
 	}
 	if p.IsRemote { // its paths are not this machine's
 		return e, err
@@ -48,6 +49,7 @@ func decode(in agent.Input) (agent.Event, error) {
 		if e.Source == agent.Compacted {
 			e.Text = lastSummary(p.Transcript)
 		}
+		e.Sealed = !headerOf(p.Transcript).summarisesItself() || (e.Source == agent.Compacted && e.Text == "")
 	case "UserPromptSubmit":
 		e.Kind = agent.Prompt
 		if p.AgentID == "" { // a subagent's prompts are its parent's words
@@ -61,6 +63,7 @@ func decode(in agent.Input) (agent.Event, error) {
 		e.Kind = agent.BeforeTool
 		e.Call = p.call()
 	case "PostToolUse":
+		e.Sealed = true // a subagent's briefing may come here, and its summary is not read
 		e.Kind = agent.AfterTool
 		e.Call = p.finishedCall()
 	case "Stop":
@@ -73,6 +76,7 @@ func decode(in agent.Input) (agent.Event, error) {
 		e.Text = p.LastMessage
 	case "PreCompact":
 		e.Kind = agent.MayCompact
+		e.Certain = true
 	case "SessionEnd":
 		e.Kind = agent.End
 	}

@@ -75,7 +75,7 @@ func threadOf(before iter.Seq[[]byte], name string) string {
 	return ""
 }
 
-// lastSummary is "" if OpenAI's server made the compaction, since it encrypts its summaries.
+// lastSummary is "" if the server made the compaction.
 func lastSummary(path string) string {
 	for raw := range jsonl.Backwards(path) {
 		if kindOf(raw) == compactionLine {

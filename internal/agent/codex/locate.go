@@ -29,6 +29,7 @@ type header struct {
 	ID, Cwd     string
 	Source      json.RawMessage
 	HistoryMode string `json:"history_mode"`
+	Provider    string `json:"model_provider"`
 	Git         struct{ Branch string }
 }
 
@@ -37,6 +38,11 @@ func headerOf(path string) header {
 }
 
 func (h header) hasItems() bool { return h.HistoryMode != "" && h.HistoryMode != "legacy" }
+
+// summarisesItself is false where the server makes the summaries, and encrypts them.
+func (h header) summarisesItself() bool {
+	return !slices.Contains([]string{"", "openai", "azure"}, strings.ToLower(h.Provider))
+}
 
 // isSession is false for a subagent, and for the client's own reviewers and summarisers, whose sources are objects.
 func (h header) isSession() bool {

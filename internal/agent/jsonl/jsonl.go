@@ -180,6 +180,9 @@ func Since(path string, offset int64) (lines iter.Seq2[int64, []byte], size int6
 
 // First returns a file's first line, or nil if that cannot be read.
 func First(path string) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() { // opening a pipe would wait
+		return nil
+	}
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
