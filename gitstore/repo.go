@@ -157,7 +157,7 @@ func exists(path string) bool {
 }
 
 // Worktrees returns the repository's work trees that are on disk, the main one
-// first if it has one.
+// first if it has one. In its place may be a directory that is [Repo.Bare].
 func (r *Repo) Worktrees(ctx context.Context) ([]*Repo, error) {
 	out, err := r.git.run(ctx, "worktree", "list", "--porcelain", "-z")
 	if err != nil {
@@ -167,6 +167,9 @@ func (r *Repo) Worktrees(ctx context.Context) ([]*Repo, error) {
 	listed := false
 	for _, field := range fields(out) {
 		path, ok := strings.CutPrefix(field, "worktree ")
+		if above := filepath.Dir(path); ok && pointedAt(filepath.Join(above, ".git"), "gitdir: ") == resolve(path) {
+			path = above // git names a bare clone by its git directory
+		}
 		if !ok || !exists(filepath.Join(path, ".git")) {
 			continue
 		}

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/internal/agent"
-	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/faillog"
 	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/plain"
@@ -59,12 +58,12 @@ func runInFolder(client agent.Client, e agent.Event, stdout io.Writer, began tim
 
 	reply := combine(note, visits)
 	var err error
-	if reply.Text != "" {
+	if reply != (agent.Reply{}) {
 		_, err = stdout.Write(client.Encode(e, reply))
 	}
 	for _, v := range visits {
 		v.hook.check("replying", err)
-		v.hook.finish(began, agent.Reply{Text: v.said}) // no repository logs what another holds
+		v.hook.finish(began, v.reply) // no repository logs what another holds
 	}
 }
 
@@ -78,7 +77,7 @@ func survey(ctx context.Context, client agent.Client, e agent.Event) *folder {
 	case f.namesFiles():
 		f.due = f.holdersOf(ctx, f.Call.Paths)
 	default:
-		f.members = layout.Members(ctx, f.dir)
+		f.members = slices.DeleteFunc(layout.Members(ctx, f.dir), func(member layout.Member) bool { return !isServed(client, member.Repo) })
 		f.due = f.holdersOf(ctx, []string{"."})
 		for _, member := range f.members {
 			if f.hasJoined(member) && !layout.Has(f.due, member) {
@@ -103,7 +102,7 @@ func (f *folder) holdersOf(ctx context.Context, paths []string) (holders []layou
 			continue
 		}
 		asked = append(asked, dir)
-		if repo := workTreeAt(ctx, dir); repo != nil {
+		if repo := workTreeAt(ctx, dir); repo != nil && isServed(f.client, repo) {
 			if member, ok := layout.MemberOf(ctx, f.dir, repo); ok && !layout.Has(holders, member) {
 				holders = append(holders, member)
 			}
@@ -157,9 +156,10 @@ func (f *folder) note() string {
 // visits shares the room that the note leaves among the members that are due.
 func (f *folder) visits(note string) (visits []*visit) {
 	sharers := len(f.due)
-	if f.Kind == agent.Start {
+	if f.Kind == agent.Start && !f.Unannounced {
 		sharers = min(sharers, briefingsAtOnce)
 	}
+	var firstToSay sync.Map // by the text, which may be the usage rule or one of the user's own ways
 	for i, member := range f.due {
 		v := &visit{hook: newHook(f.client, f.Event, member.Repo), postponed: i >= sharers}
 		if f.Kind != agent.MayCompact { // whose reply is one question, the same from all
@@ -167,6 +167,10 @@ func (f *folder) visits(note string) (visits []*visit) {
 		}
 		v.room = f.client.Room(f.Event)
 		v.room.FitsAlone = nil
+		v.room.HasAlready = func(text string) bool {
+			first, _ := firstToSay.LoadOrStore(text, v)
+			return first != v
+		}
 		if v.room.Size > 0 && v.label != "" {
 			v.room.Size = (v.room.Size-v.room.Cost(note))/sharers - v.room.Cost(v.label+"\n\n")
 		}
@@ -199,79 +203,18 @@ func (f *folder) findingsOn(member layout.Member, findings []session.Finding) (k
 	return kept
 }
 
-// A visit is a folder's event in one of its members.
-type visit struct {
-	hook      *hook
-	label     string
-	room      agent.Room
-	postponed bool // its briefing must wait for the next call that touches it
-
-	said    string // its part of the reply
-	replied bool   // its handler has ended, with something to say
-}
-
-func (v *visit) run() {
-	h := v.hook
-	if _, joined := session.NewAgent(h.who.Session, "").State(h.repo); !joined {
-		h.ofMainAgent().runHandler(join, perCall)
-	}
-	if state, _ := h.who.State(h.repo); h.Kind == agent.AfterTool && h.Sub == "" && state.Briefed.Time.IsZero() {
-		v.brief()
-	}
-	handle, deadline := handlerFor(h.Kind)
-	h.delivery = deliver.New(v.room)
-	if v.postponed {
-		v.replied = h.runHandler(postponeBriefing, deadline).Text != ""
-		return
-	}
-	v.replied = h.run(handle, deadline).Text != ""
-}
-
-// brief gives the briefing that the agent would have had if it had been started here.
-func (v *visit) brief() {
-	opening := v.hook.ofMainAgent()
-	opening.Kind, opening.Source = agent.Start, agent.Fresh
-	opening.delivery = deliver.New(v.room)
-	v.said = opening.run(start, perTurn).Text
-	if v.said != "" {
-		v.room.Size -= v.room.Cost(v.said + "\n")
-	}
-}
-
-// join begins the session's journal, with the request that led here.
-func join(ctx context.Context, h *hook) {
-	h.lock(ctx)
-	h.record()
-	h.check("taking the held prompt", h.journal.TakeHeldPrompt())
-	h.save()
-}
-
-func postponeBriefing(ctx context.Context, h *hook) {
-	h.lock(ctx)
-	if h.Source != agent.Resumed {
-		h.journal.State.Briefed = session.Mark{}
-	}
-	h.save()
-}
-
-// combine says once what several members have in common, such as the user's own ways.
+// combine puts the note and each member's part in one reply.
 func combine(note string, visits []*visit) (reply agent.Reply) {
 	var texts []string
 	if note != "" {
 		texts = append(texts, note+"\n")
 	}
-	var earlier []*deliver.Delivery
 	for _, v := range visits {
-		var own agent.Reply
-		if v.replied {
-			v.hook.delivery.Omit(earlier...)
-			own = v.hook.delivery.Reply()
-			earlier = append(earlier, v.hook.delivery)
+		if v.reply.Text != "" {
+			texts = append(texts, v.label+v.reply.Text)
 		}
-		if v.said += own.Text; v.said != "" {
-			texts = append(texts, v.label+v.said)
-		}
-		reply.Refuse = reply.Refuse || own.Refuse
+		reply.Refuse = reply.Refuse || v.reply.Refuse
+		reply.Allow = reply.Allow || v.reply.Allow
 	}
 	reply.Text = strings.Join(texts, "\n")
 	return reply

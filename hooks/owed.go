@@ -32,6 +32,7 @@ func (h *hook) mayOweBriefing() bool {
 func (h *hook) runAfterOwed(handle handler, deadline time.Duration) agent.Reply {
 	first := newHook(h.client, h.Event, h.repo)
 	first.outcome = h.outcome
+	first.narrow = h.narrow
 	first.delivery = deliver.New(h.delivery.Room())
 	briefing := first.runHandler(briefIfOwed, perTurn)
 	if h.Kind == agent.Start || h.Kind == agent.BeforeRequest {

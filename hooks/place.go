@@ -41,5 +41,10 @@ func workTreeAt(ctx context.Context, dir string) *gitstore.Repo {
 	return nil
 }
 
+// isServed reports whether a client's hooks are meant for a repository.
+func isServed(client agent.Client, repo *gitstore.Repo) bool {
+	return client.Setup.Serves == nil || client.Setup.Serves(repo)
+}
+
 // folderOf returns the directory that a session was started in.
 func folderOf(e agent.Event) string { return cmp.Or(e.Project, e.Dir, ".") }

@@ -60,7 +60,7 @@ func RunFor(clientName, eventName string, stdin io.Reader, stdout io.Writer) {
 		return
 	}
 
-	if serves := client.Setup.Serves; serves != nil && !serves(repo) {
+	if !isServed(client, repo) {
 		return
 	}
 

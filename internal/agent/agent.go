@@ -75,4 +75,6 @@ type Room struct {
 	Cost func(text string) int
 	// FitsAlone, if it is not nil, admits a text that costs more than Size but can be sent if it is the only one.
 	FitsAlone func(text string) bool
+	// HasAlready, if it is not nil, reports whether another delivery that shares the reply says the same.
+	HasAlready func(text string) bool
 }

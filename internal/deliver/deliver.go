@@ -4,7 +4,6 @@
 package deliver
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/git-know/git-know/internal/agent"
@@ -74,7 +73,9 @@ func (d *Delivery) fitsAlone(text string) bool {
 // Put adds a part that the caller has found to fit, and reserves some room for Fit.
 func (d *Delivery) Put(label, body string, reserve int) *Part {
 	p := &Part{Label: label, Body: body, reserved: reserve}
-	d.parts = append(d.parts, p)
+	if d.room.HasAlready == nil || !d.room.HasAlready(label+body) {
+		d.parts = append(d.parts, p)
+	}
 	d.left -= d.Cost(label+body) + reserve
 	return p
 }
@@ -96,15 +97,6 @@ func (d *Delivery) Fit(p *Part, text string) string {
 		d.left -= d.Cost(text)
 	}
 	return text
-}
-
-// Omit takes out the parts that other deliveries of the same reply have too.
-func (d *Delivery) Omit(others ...*Delivery) {
-	for _, other := range others {
-		for _, theirs := range other.parts {
-			d.parts = slices.DeleteFunc(d.parts, func(p *Part) bool { return p.Body == theirs.Body })
-		}
-	}
 }
 
 // Reply returns all that has been added. Its text is "" if that is nothing.

@@ -14,6 +14,8 @@ func TestCallerOf(t *testing.T) {
 		{"claude-ai", nil, "claude-ai", ""},
 		{"codex-mcp-client", nil, "codex", ""},
 		{"gemini-cli-mcp-client", nil, "gemini", ""},
+		{"github-copilot-developer", nil, "copilot", ""},
+		{"opencode", inClaudesShell, "opencode", ""},
 		{"cursor-vscode", inClaudesShell, "cursor", ""},
 		{"Visual Studio Code", map[string]string{"CLAUDECODE": "1"}, "visual-studio-code", ""},
 		{"sdk", map[string]string{"CURSOR_AGENT": "1"}, "cursor", ""},

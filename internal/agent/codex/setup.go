@@ -28,6 +28,8 @@ func setup() agent.Setup {
 			Events:    hookedEvents,
 			Arguments: []string{"--agent", name},
 			Timeout:   15,
+
+			BareIsMain: true,
 		},
 		OwnFiles:  ownFiles,
 		Notes:     notes,

@@ -61,7 +61,7 @@ func (l Layout) targets(ctx context.Context, repo *gitstore.Repo, scope agent.Sc
 	}
 	first := l.settingsTree(repo, trees)
 	inEveryTree := l.settingsInEveryTree(trees)
-	others := slices.DeleteFunc(trees, func(tree *gitstore.Repo) bool { return first.IsRoot(tree.Root()) || tree.Bare() })
+	others := slices.DeleteFunc(trees, func(tree *gitstore.Repo) bool { return first.IsRoot(tree.Root()) })
 	var targets []target
 	for _, tree := range append([]*gitstore.Repo{first}, others...) {
 		withSettings := l.settingsName(scope) != "" && (tree == first || inEveryTree)

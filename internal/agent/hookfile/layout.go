@@ -40,6 +40,8 @@ type Settings struct {
 	Shared      string // the team's, which may have hooks of ours that we did not write
 	// InEveryTree says that a work tree reads only its own file, and not the main checkout's.
 	InEveryTree bool
+	// BareIsMain says that the client takes the directory whose .git is a bare clone for the main checkout.
+	BareIsMain bool
 	// OnlyWhereStarted says that the client reads no local file but that in the directory which it is started in.
 	OnlyWhereStarted bool
 

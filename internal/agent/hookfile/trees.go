@@ -16,15 +16,15 @@ func isBareClone(trees []*gitstore.Repo) bool { return trees[0].Linked() || tree
 
 // settingsInEveryTree reports whether each work tree needs settings of its own, and cannot use the main checkout's.
 func (l Layout) settingsInEveryTree(trees []*gitstore.Repo) bool {
-	return l.settingsName(agent.Local) != "" && (l.Settings.InEveryTree || l.Settings.OnlyWhereStarted || isBareClone(trees))
+	if l.settingsName(agent.Local) == "" || (l.Settings.BareIsMain && trees[0].Bare()) {
+		return false
+	}
+	return l.Settings.InEveryTree || l.Settings.OnlyWhereStarted || isBareClone(trees)
 }
 
 // settingsTree returns the work tree whose settings the client reads in this one.
 func (l Layout) settingsTree(here *gitstore.Repo, trees []*gitstore.Repo) *gitstore.Repo {
-	switch {
-	case here.Bare() && len(trees) > 1: // which is listed first, and is no place to work in
-		return trees[1]
-	case l.settingsName(agent.Local) == "" || l.settingsInEveryTree(trees):
+	if l.settingsName(agent.Local) == "" || l.settingsInEveryTree(trees) {
 		return here
 	}
 	return trees[0]
@@ -44,9 +44,10 @@ func (l Layout) coverage(ctx context.Context, scope agent.Scope, targets []targe
 		notes = append(notes, "they load only in a session that is started at the top of the work tree; "+userScope+" covers subdirectories too")
 	}
 	trees, err := targets[0].tree.Worktrees(ctx)
-	if len(targets) > 1 || (err == nil && isBareClone(trees)) {
+	covered := len(slices.DeleteFunc(slices.Clone(targets), func(t target) bool { return t.tree.Bare() }))
+	if covered > 1 || (err == nil && isBareClone(trees)) {
 		notes = append(notes, fmt.Sprintf("this covers the %s there now; a later one is covered once a session has ended in one of "+
-			"these, or from the start by %s", plain.Count(len(targets), "work tree"), userScope))
+			"these, or from the start by %s", plain.Count(covered, "work tree"), userScope))
 	}
 	return notes
 }
