@@ -151,7 +151,11 @@ func (h *hook) standingTexts() (texts []string) {
 // readsUsageRule reports whether the client has that from a rule file: its own, or another client's.
 func (h *hook) readsUsageRule() bool {
 	setup := h.client.Setup
-	return setup.UsageRules != "" || (setup.BorrowedRules != "" && safefile.Stat(h.repo.Abs(setup.BorrowedRules)).Exists())
+	if setup.UsageRules != "" {
+		return true
+	}
+	// A client that was started above the repository does not find the file.
+	return setup.BorrowedRules != "" && !h.isVisit() && safefile.Stat(h.repo.Abs(setup.BorrowedRules)).Exists()
 }
 
 // budgetBeside returns the most tokens for a briefing that leave room for other texts, unless those would take half.

@@ -18,6 +18,8 @@ type visit struct {
 	reply agent.Reply // its part of the whole
 }
 
+func (h *hook) isVisit() bool { return h.narrow != nil }
+
 func (v *visit) run() {
 	h := v.hook
 	if _, joined := session.NewAgent(h.who.Session, "").State(h.repo); !joined {

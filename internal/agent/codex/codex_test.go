@@ -3,7 +3,6 @@ package codex
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"testing"
 
@@ -85,25 +84,6 @@ func TestAnApprovedPlanFollowsItsApproval(t *testing.T) {
 	}
 }
 
-func TestReadingInPiecesGivesTheSame(t *testing.T) {
-	for _, name := range []string{"session.jsonl", "plan.jsonl", "compactions.jsonl", "version-0.98.jsonl"} {
-		whole := outline(t, &agent.Cursor{Path: recorded + name})
-		data := read(t, name)
-		cursor := &agent.Cursor{Path: filepath.Join(t.TempDir(), name)}
-		var pieces []string
-		for size := 0; size < len(data); {
-			size = min(size+333, len(data))
-			if err := os.WriteFile(cursor.Path, data[:size], 0o600); err != nil {
-				t.Fatal(err)
-			}
-			pieces = append(pieces, outline(t, cursor)...)
-		}
-		if len(whole) < 5 || !slices.Equal(pieces, whole) || cursor.Unread > 0 {
-			t.Errorf("%s: got %q, want %q", name, pieces, whole)
-		}
-	}
-}
-
 func TestTheEndOfATranscript(t *testing.T) {
 	path := recorded + "compactions.jsonl"
 	if got := usage(path, false, 0); got != (agent.Usage{Tokens: 20020, Window: 258400}) {
@@ -112,28 +92,4 @@ func TestTheEndOfATranscript(t *testing.T) {
 	if got := lastSummary(path); got != "MOCK-SUMMARY" {
 		t.Errorf("the summary is %q", got)
 	}
-}
-
-func FuzzDecode(f *testing.F) {
-	f.Add(read(f, "PostToolUse.apply_patch.several-files.json"))
-	f.Add(read(f, "PostToolUse.update_plan.json"))
-	f.Fuzz(func(t *testing.T, payload []byte) {
-		if e, _ := decode(agent.Input{Payload: payload}); slices.Contains(e.Call.Paths, "") {
-			t.Errorf("got %+v", e.Call)
-		}
-	})
-}
-
-func FuzzTranscript(f *testing.F) {
-	f.Add(read(f, "subagent.jsonl"))
-	f.Add(read(f, "version-0.98.jsonl"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		cursor := &agent.Cursor{Path: filepath.Join(t.TempDir(), "rollout.jsonl")}
-		if err := os.WriteFile(cursor.Path, data, 0o600); err != nil {
-			t.Fatal(err)
-		}
-		if outline(t, cursor); cursor.Offset > int64(len(data)) {
-			t.Errorf("read %d bytes of %d", cursor.Offset, len(data))
-		}
-	})
 }

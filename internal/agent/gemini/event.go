@@ -110,7 +110,7 @@ func (p payload) addResult(e *agent.Event) {
 }
 
 // machineOpenings start the prompts that the client writes itself.
-var machineOpenings = []string{"<session_context>", "System: ", "[System", "The user has cancelled"}
+var machineOpenings = []string{"<session_context>", "<state_snapshot>", "System: ", "[System", "The user has cancelled"}
 
 // usersWords returns the part of a prompt that a person wrote, which may be nothing.
 // A hook's prompt and the transcript's line for it give the same words.

@@ -25,6 +25,7 @@ func Client() agent.Client {
 		Room:      room,
 		Encode:    encode,
 		Shell:     inShell,
+		Loads:     []string{"AGENTS.md", "CLAUDE.md"}, // the second if there is no first
 		Resume:    func(session string) string { return "opencode --session " + session },
 		ResumeDir: resumeDir,
 		Transcripts: agent.Transcripts{
