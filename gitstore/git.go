@@ -22,11 +22,16 @@ import (
 type runner struct {
 	dir string
 	env []string // nil inherits the environment
+	// refreshes lets git write to the index what it has learned of the files. It is for an [indexCopy].
+	refreshes bool
 }
 
 func (g runner) command(ctx context.Context, args ...string) *exec.Cmd {
-	// Without --no-optional-locks a status makes the user's own `git add` fail.
-	cmd := child.Command(ctx, "git", append([]string{"--no-optional-locks", "--literal-pathspecs"}, args...)...)
+	options := []string{"--literal-pathspecs"}
+	if !g.refreshes {
+		options = append(options, "--no-optional-locks") // or a status makes the user's own `git add` fail
+	}
+	cmd := child.Command(ctx, "git", append(options, args...)...)
 	cmd.Dir, cmd.Env = g.dir, g.env
 	cmd.WaitDelay = time.Second
 	return cmd
@@ -37,7 +42,8 @@ func (g runner) with(variables ...string) runner {
 	if g.env == nil {
 		g.env = os.Environ()
 	}
-	return runner{g.dir, slices.Concat(g.env, variables)}
+	g.env = slices.Concat(g.env, variables)
+	return g
 }
 
 // unattended returns a runner that fails where git or its helpers would ask for a password.

@@ -41,7 +41,7 @@ func (s *Store) create(ctx context.Context) error {
 	if err := os.RemoveAll(temp); err != nil {
 		return err
 	}
-	git := runner{s.repo.root, environWithout()}
+	git := runner{dir: s.repo.root, env: environWithout()}
 	if _, err := git.run(ctx, "init", "--quiet", "--bare", "--template=", temp); err != nil {
 		return err
 	}

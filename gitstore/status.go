@@ -16,15 +16,14 @@ type Status struct {
 	Dirty         []string // changed, deleted and untracked files
 }
 
-// Status asks git, and takes none of its locks.
+// Status asks git, and takes none of the user's locks.
 func (r *Repo) Status(ctx context.Context) (Status, error) {
 	at, err := r.Position(ctx)
 	if err != nil {
 		return Status{}, err
 	}
 	status := Status{Position: at}
-	out, err := r.git.run(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-renames",
-		"--untracked-files=all", "--ignore-submodules=dirty")
+	out, err := r.runStatus(ctx)
 	if err != nil {
 		return status, err
 	}
@@ -45,6 +44,20 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 		}
 	}
 	return status, nil
+}
+
+func (r *Repo) runStatus(ctx context.Context) (string, error) {
+	args := []string{"status", "--porcelain=v2", "-z", "--branch", "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty"}
+	index, copied := r.copyIndex()
+	if !copied {
+		return r.git.run(ctx, args...)
+	}
+	defer index.keep()
+	git := r.git.with("GIT_INDEX_FILE="+index.path, "GIT_OPTIONAL_LOCKS=1")
+	git.refreshes = true
+	// Writing the copy must not write a shared part beside the user's index, nor run the user's post-index-change hook.
+	settings := []string{"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}
+	return git.run(ctx, append(settings, args...)...)
 }
 
 // isPlaceholder recognises the device that a sandbox puts in the place of a dotfile that it guards, such as .bashrc.

@@ -31,7 +31,7 @@ func (r *Repo) Shared() *Store { return &Store{refReader: r.refs(), repo: r} }
 // repository of its own because `git push --mirror` sends every ref.
 func (r *Repo) Private() *Store {
 	dir := filepath.Join(r.StateDir(), "private.git")
-	return &Store{refReader: refReader{dir, runner{r.root, environWithout("GIT_DIR=" + dir)}}, repo: r, private: true}
+	return &Store{refReader: refReader{dir, runner{dir: r.root, env: environWithout("GIT_DIR=" + dir)}}, repo: r, private: true}
 }
 
 // Tip returns the store's newest commit, or "" if it has none.

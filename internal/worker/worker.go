@@ -88,8 +88,9 @@ func refreshMaps(ctx context.Context, repo *gitstore.Repo) (err error) {
 		}
 		done[state.Tree] = true
 		if tree, findErr := gitstore.Find(ctx, state.Tree); findErr == nil && safefile.SamePath(tree.StateDir(), repo.StateDir()) {
+			_, statusErr := tree.Status(ctx) // which hashes the filtered files that a hook had no time for
 			_, buildErr := depmap.Build(ctx, tree, depmap.Options{})
-			err = errors.Join(err, buildErr)
+			err = errors.Join(err, statusErr, buildErr)
 		}
 	}
 	return err

@@ -1,0 +1,61 @@
+package gitstore
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/git-know/git-know/internal/safefile"
+)
+
+func TestStatusHashesAFilteredFileOnce(t *testing.T) {
+	w, repo := newRepo(t)
+	runs := filepath.ToSlash(filepath.Join(w.Root, "runs"))
+	backdate := func(name string, age time.Duration) {
+		w.Check(os.Chtimes(w.Path(name), time.Time{}, time.Now().Add(-age)))
+	}
+	w.Git("config", "filter.big.clean", "echo ran >> '"+runs+"'; cat")
+	w.Git("config", "core.splitIndex", "true")
+	w.Write(".gitattributes", "*.bin filter=big\n")
+	w.Write("model.bin", "weights")
+	backdate("model.bin", time.Hour)
+	w.Git("add", "-A")
+	w.Git("commit", "-q", "-m", "Add the model")
+	w.Write(".git/hooks/post-index-change", "#!/bin/sh\necho hook >> '"+runs+"'\n")
+	w.Check(os.Chmod(w.Path(".git/hooks/post-index-change"), 0o755))
+	backdate("model.bin", time.Minute)
+	backdate(".git/index", 10*time.Second)
+	w.Write(runs, "")
+	index := safefile.Stat(w.Path(".git/index"))
+	gitFiles, _ := filepath.Glob(w.Path(".git/*index*"))
+
+	wantDirty := func(want ...string) {
+		t.Helper()
+		if status, err := repo.Status(t.Context()); err != nil || !slices.Equal(status.Dirty, want) {
+			t.Fatalf("dirty: %q, %v; want %q", status.Dirty, err, want)
+		}
+	}
+	for range 3 {
+		wantDirty()
+	}
+	if ran, _ := os.ReadFile(runs); string(ran) != "ran\n" {
+		t.Errorf("three of them ran %q; want the filter once", strings.Fields(string(ran)))
+	}
+	if now, _ := filepath.Glob(w.Path(".git/*index*")); !slices.Equal(now, gitFiles) || safefile.Stat(w.Path(".git/index")) != index {
+		t.Errorf("the user's index was written: %q, then %q", gitFiles, now)
+	}
+
+	// The copy hides no change, to a file or to the user's index.
+	w.Write("model.bin", "WEIGHTS")
+	wantDirty("model.bin")
+	w.Git("commit", "-q", "-a", "-m", "Train")
+	wantDirty()
+	w.Git("rm", "-q", "--cached", ".gitattributes")
+	wantDirty(".gitattributes", ".gitattributes")
+	if copies, _ := filepath.Glob(w.Path(".git/know/cache/status/*")); len(copies) > 1 {
+		t.Errorf("old copies stay: %q", copies)
+	}
+}
