@@ -37,39 +37,67 @@ const maxMoves = 2000
 
 // Moves returns the latest entries of a branch's reflog since it was last made, or with "" those of
 // this work tree's HEAD, oldest first.
-func (r *Repo) Moves(ctx context.Context, branch string) ([]Move, error) {
-	at, err := r.Position(ctx)
-	ref := "refs/heads/" + branch
+func (r *Repo) Moves(ctx context.Context, branch string) (moves []Move, err error) {
+	dir, ref := r.commonDir, "refs/heads/"+branch
 	if branch == "" {
-		ref = "HEAD"
-	} else {
-		at.Branch = branch
-		at.Head, err = r.refs().tip(ctx, ref)
+		at, err := r.Position(ctx)
+		if at.Head == "" {
+			return nil, err
+		}
+		dir, ref, branch = r.gitDir, "HEAD", at.Branch
 	}
-	if at.Head == "" {
-		return nil, err
-	}
-	out, err := r.git.run(ctx, "log", "--walk-reflogs", "-z", "-n", strconv.Itoa(maxMoves), "--date=unix", "--format=%H%x00%gd%x00%gs",
-		"--no-notes", "--no-show-signature", ref, "--")
-	var moves []Move
+	entries, err := r.reflog(ctx, dir, ref)
 	// Only a switch names a branch, so the names are worked out backwards from the present one.
-	for rest := fields(out); len(rest) >= 3; rest = rest[3:] {
-		seconds, _ := strconv.ParseInt(strings.TrimSuffix(rest[1][strings.LastIndexByte(rest[1], '{')+1:], "}"), 10, 64)
-		move := Move{Position: Position{at.Branch, rest[0]}, Time: time.Unix(min(seconds, time.Now().Unix()), 0)}
-		if move.Action, move.From = actionOf(rest[2]); move.Action == Switched || move.Action == Renamed {
-			if at.Branch = move.From; IsObjectName(at.Branch) {
-				at.Branch = ""
+	for i, entry := range entries {
+		seconds, _ := strconv.ParseInt(entry.seconds, 10, 64)
+		move := Move{Position: Position{branch, entry.commit}, Time: time.Unix(min(seconds, time.Now().Unix()), 0)}
+		if move.Action, move.From = actionOf(entry.message); move.Action == Switched || move.Action == Renamed {
+			if branch = move.From; IsObjectName(branch) {
+				branch = ""
 			}
 		}
-		if move.Action == Created && len(rest) >= 6 && rest[3] == move.Head {
+		if move.Action == Created && i+1 < len(entries) && entries[i+1].commit == move.Head {
 			move.Action = Jumped // it was made again where it stood
 		}
-		if moves = append(moves, move); move.Action == Created && branch != "" {
+		if moves = append(moves, move); move.Action == Created && ref != "HEAD" {
 			break
 		}
 	}
 	slices.Reverse(moves)
 	return moves, err
+}
+
+type reflogEntry struct{ commit, seconds, message string }
+
+// reflog returns a ref's latest entries, newest first. It reads git's file, since a process for each of hundreds of branches takes seconds.
+func (r *Repo) reflog(ctx context.Context, dir, ref string) ([]reflogEntry, error) {
+	if exists(filepath.Join(r.commonDir, "reftable")) {
+		return r.askReflog(ctx, ref)
+	}
+	file, _ := os.ReadFile(filepath.Join(dir, "logs", ref)) // like git, we take one that cannot be read for empty
+	var entries []reflogEntry
+	for _, line := range slices.Backward(strings.Split(string(file), "\n")) {
+		// OLD NEW NAME <ADDRESS> SECONDS ZONE, and after a tab the message.
+		facts, message, _ := strings.Cut(line, "\t")
+		words := strings.Fields(facts)
+		if len(words) < 5 || !IsObjectName(words[1]) || strings.Trim(words[1], "0") == "" {
+			continue
+		}
+		if entries = append(entries, reflogEntry{words[1], words[len(words)-2], message}); len(entries) == maxMoves {
+			break
+		}
+	}
+	return entries, nil
+}
+
+func (r *Repo) askReflog(ctx context.Context, ref string) (entries []reflogEntry, err error) {
+	out, err := r.git.run(ctx, "log", "--walk-reflogs", "-z", "-n", strconv.Itoa(maxMoves), "--date=unix", "--format=%H%x00%gd%x00%gs",
+		"--no-notes", "--no-show-signature", "--ignore-missing", ref, "--")
+	for rest := fields(out); len(rest) >= 3; rest = rest[3:] {
+		seconds := strings.TrimSuffix(rest[1][strings.LastIndexByte(rest[1], '{')+1:], "}")
+		entries = append(entries, reflogEntry{rest[0], seconds, rest[2]})
+	}
+	return entries, err
 }
 
 func actionOf(message string) (action Action, from string) {

@@ -2,9 +2,11 @@ package main
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,14 +23,54 @@ func gitCommandsOfAPrompt(s scratch.Session) []string {
 	s.Prompt("How are amounts stored?")
 	s.Settle()
 
-	trace := filepath.Join(s.Root, "trace")
-	s.Write(trace, "")
-	hook := s.HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: "And are those amounts cents?"})
-	hook.Env = append(hook.Env, "GIT_TRACE="+trace)
-	s.Output(hook)
+	return gitCommandsOf(s.World, s.HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: "And are those amounts cents?"}))
+}
+
+func gitCommandsOf(w *scratch.World, cmd *exec.Cmd) []string {
+	trace := filepath.Join(w.Root, "trace")
+	w.Write(trace, "")
+	cmd.Env = append(cmd.Env, "GIT_TRACE="+trace)
+	w.Output(cmd)
 	lines, err := os.ReadFile(trace)
-	s.Check(err)
+	w.Check(err)
 	return regexp.MustCompile(`built-in: git .*`).FindAllString(string(lines), -1)
+}
+
+func TestRestingBranchesCostACommitNoProcess(t *testing.T) {
+	w := newTeam(t).World
+	addBranch := func(name string) {
+		w.Git("checkout", "-q", "-b", name, "main")
+		w.Know("decide", "Keep "+name+" apart")
+		w.Git("commit", "-q", "--allow-empty", "-m", "Work on "+name)
+		w.Git("checkout", "-q", "main")
+		w.Git("commit", "-q", "--allow-empty", "-m", "Go on beside "+name)
+		w.Git("update-ref", "refs/heads/"+name, w.Git("commit-tree", "-p", name, "-m", "More", name+"^{tree}")[:40])
+	}
+	afterACommit := func() []string {
+		w.Know("log")
+		w.Settle()
+		w.Git("commit", "-q", "--allow-empty", "-m", "Go on")
+		return gitCommandsOf(w, w.Command("git-know", "log"))
+	}
+	addBranch("first")
+	one := afterACommit()
+	for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
+		addBranch(name)
+	}
+	if many := afterACommit(); len(many) > len(one) || len(one) == 0 {
+		t.Errorf("with one branch it started %q, and with seven %q", one, many)
+	}
+
+	// One that moves in another work tree is at rest no longer.
+	side := *w
+	side.Repo = filepath.Join(w.Root, "side")
+	w.Git("worktree", "add", "-q", side.Repo, "c")
+	side.Write("c.go", "package c\n\nconst apart = true\n")
+	side.Git("add", "c.go")
+	side.Git("commit", "-q", "-m", "Finish c")
+	if links := w.Know("log", "--kind", "link"); !strings.Contains(links, side.Git("rev-parse", "HEAD")[:7]) {
+		t.Errorf("its new tip has no link:\n%s", links)
+	}
 }
 
 func TestNamesInTheConfigCostAHookNoProcess(t *testing.T) {

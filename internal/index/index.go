@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-13.db"
+const fileName = "index-14.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -49,7 +49,7 @@ CREATE TABLE IF NOT EXISTS ties (record TEXT, link INTEGER, likely INTEGER, PRIM
 CREATE INDEX IF NOT EXISTS by_link ON ties (link);
 CREATE TABLE IF NOT EXISTS link_files (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
 
-CREATE TABLE IF NOT EXISTS trees (tree TEXT PRIMARY KEY, progress BLOB) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS trees (tree TEXT PRIMARY KEY, progress BLOB, seen BLOB);
 CREATE TABLE IF NOT EXISTS standings (tree TEXT, id TEXT, standing TEXT, PRIMARY KEY (tree, id)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS reverts (tree TEXT PRIMARY KEY, known BLOB);
 CREATE TABLE IF NOT EXISTS renames (new TEXT, old TEXT, PRIMARY KEY (new, old)) WITHOUT ROWID;

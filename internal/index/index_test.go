@@ -68,7 +68,7 @@ func TestFindByCondition(t *testing.T) {
 	f.add("gone", gitstore.Record{Kind: gitstore.Lesson, Text: "A slip"})
 	f.add("blank", gitstore.Record{Kind: gitstore.Lesson, Replaces: []gitstore.ID{f.ids["gone"]}})
 	f.add("away", gitstore.Record{Kind: gitstore.Decision, Text: "Try Mongo"})
-	if err := f.Settle(t.Context(), map[gitstore.ID]Standing{f.ids["away"]: Elsewhere}, nil, nil); err != nil {
+	if err := f.Settle(t.Context(), map[gitstore.ID]Standing{f.ids["away"]: Elsewhere}, nil, Settled{}); err != nil {
 		t.Fatal(err)
 	}
 	f.check("live and in force", Query{}, "lesson new")

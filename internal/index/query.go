@@ -39,6 +39,7 @@ type Query struct {
 	Session       string
 	SessionPrefix string // the start of a session's id; its subagents count too
 	Branch        string
+	NotOn         []string // not made on one of these branches
 	OfBranch      string   // Branch, and also what was made on it under an earlier name
 	Author        string   // an e-mail address
 	AuthorPart    string   // of a name or an address, in any case
@@ -173,6 +174,9 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 	}
 	if q.Branch != "" {
 		s.where("r.branch = " + s.arg(q.Branch))
+	}
+	if len(q.NotOn) > 0 {
+		s.where("r.branch NOT IN (SELECT value FROM json_each(" + s.arg(cachedb.List(q.NotOn)) + "))")
 	}
 	if q.OfBranch != "" {
 		name := s.arg(q.OfBranch)

@@ -118,24 +118,62 @@ func (ix *Index) KeepReverts(ctx context.Context, known []byte) error {
 // A Rename is a file's change of path.
 type Rename struct{ From, To string }
 
+// Settled is what a work tree's last look at the code left for the next.
+type Settled struct {
+	Progress []byte // which every hook reads
+	Seen     []byte // which grows with the number of branches
+}
+
+// Seen returns that part of what was last given to Settle.
+func (ix *Index) Seen(ctx context.Context) (seen []byte, err error) {
+	_, err = cachedb.Select(ctx, ix.db, func(*struct{}) []any { return []any{&seen} }, "SELECT seen FROM trees WHERE tree = ?", ix.tree)
+	return seen, err
+}
+
 // Settle stores this work tree's standings, the renames that were seen, and the caller's own progress.
 // An alternative gets the standing of its decision.
-func (ix *Index) Settle(ctx context.Context, standings map[gitstore.ID]Standing, renames []Rename, progress []byte) error {
+func (ix *Index) Settle(ctx context.Context, standings map[gitstore.ID]Standing, renames []Rename, settled Settled) error {
 	defer ix.found.Clear()
 	return ix.db.Update(ctx, func(tx *cachedb.Tx) error {
 		l := loader{Tx: tx}
-		l.also("DELETE FROM standings WHERE tree = ?", ix.tree)
-		for id, standing := range standings {
-			l.also("INSERT OR REPLACE INTO standings VALUES (?, ?, ?)", ix.tree, string(id), string(standing))
-			l.also("INSERT OR IGNORE INTO standings SELECT ?, id, ? FROM alternatives WHERE decision IN (?, ?)",
-				ix.tree, string(standing), string(id), id.Short())
-		}
+		l.replaceStandings(ix.tree, standings)
 		for _, rename := range renames {
 			l.also("INSERT OR IGNORE INTO renames VALUES (?, ?)", rename.To, rename.From)
 		}
-		l.also("INSERT OR REPLACE INTO trees VALUES (?, ?)", ix.tree, progress)
+		l.also("INSERT OR REPLACE INTO trees VALUES (?, ?, ?)", ix.tree, settled.Progress, settled.Seen)
 		return l.err
 	})
+}
+
+func (l *loader) replaceStandings(tree string, standings map[gitstore.ID]Standing) {
+	byID, _ := json.Marshal(standings) // strings always encode
+	l.also("DELETE FROM standings WHERE tree = ?", tree)
+	l.also("INSERT INTO standings SELECT ?, key, value FROM json_each(?)", tree, string(byID))
+	l.also(`INSERT OR IGNORE INTO standings SELECT ?1, a.id, s.standing FROM alternatives a
+		CROSS JOIN standings s ON s.tree = ?1 AND s.id >= a.decision AND s.id < a.decision || '~'`, tree)
+}
+
+// LastRow returns the row of the record that was indexed last.
+func (ix *Index) LastRow(ctx context.Context) (Row, error) {
+	p, err := readProgress(ctx, ix.db)
+	return p.last, err
+}
+
+// BranchesAfter returns the branches on which the findings, tasks and steps after a row were made.
+func (ix *Index) BranchesAfter(ctx context.Context, row Row) ([]string, error) {
+	return cachedb.Column[string](ctx, ix.db,
+		"SELECT DISTINCT branch FROM records WHERE n > ? AND +kind IN ('decision', 'rejection', 'lesson', 'task', 'step')", row)
+}
+
+// Standings returns this work tree's, of the records that are not simply in force.
+func (ix *Index) Standings(ctx context.Context) (map[gitstore.ID]Standing, error) {
+	rows, err := cachedb.Select(ctx, ix.db, func(row *[2]string) []any { return []any{&row[0], &row[1]} },
+		"SELECT id, standing FROM standings WHERE tree = ?", ix.tree)
+	standings := make(map[gitstore.ID]Standing, len(rows))
+	for _, row := range rows {
+		standings[gitstore.ID(row[0])] = Standing(row[1])
+	}
+	return standings, err
 }
 
 // Renames returns the renames that lead to a path and away from it, through any number of steps.

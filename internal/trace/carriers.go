@@ -23,13 +23,14 @@ const (
 	afterthought = time.Hour
 )
 
-// own returns the user's live records that q selects, without the imported ones.
+// own returns the user's live records that q selects, without the imported ones and those of resting branches.
 func (p *pass) own(ctx context.Context, q index.Query) ([]index.Entry, error) {
 	me, err := p.Author()
 	if err != nil {
 		return nil, nil // with no identity nothing is the user's
 	}
 	q.Author, q.Anywhere, q.Native, q.Limit = me.Email, true, true, maxWaiting
+	q.NotOn = slices.Collect(maps.Keys(p.resting))
 	entries, err := p.Index.Find(ctx, q)
 	return slices.DeleteFunc(entries, func(e index.Entry) bool { return !e.Live() || e.Standing == index.Over }), err
 }
@@ -42,7 +43,7 @@ func (p *pass) takenOver(ctx context.Context, kinds []gitstore.Kind) (entries []
 	moves, err := p.moves("")
 	var worked []string
 	for _, move := range moves {
-		if isWork(move) && move.Branch != p.trunk && time.Since(move.Time) < patience {
+		if isWork(move) && move.Branch != p.trunk && time.Since(move.Time) < patience && !p.resting[move.Branch] {
 			worked = append(worked, move.Branch)
 		}
 	}

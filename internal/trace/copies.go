@@ -24,7 +24,7 @@ func (p *pass) linkCopies(ctx context.Context) error {
 	}
 	var commits []*revision
 	var links []index.Link
-	if !p.scanned && len(p.last.Tips) > 0 && (rows.Link > 0 || p.last.Anchored > 0) {
+	if !p.scanned && !p.isFirst() && (rows.Link > 0 || p.last.Anchored > 0) {
 		if commits, links, err = p.newCommits(ctx); err != nil {
 			return err
 		}
@@ -48,8 +48,8 @@ func (p *pass) linkCopies(ctx context.Context) error {
 	return p.writeWithPatches(ctx, copies)
 }
 
-func (p *pass) scan(ctx context.Context, behind []string, since time.Time) ([]*revision, error) {
-	commits, err := p.Repo.History(ctx, p.tips(), behind, since, maxScan)
+func (p *pass) scan(ctx context.Context, tips, behind []string, since time.Time) ([]*revision, error) {
+	commits, err := p.Repo.History(ctx, tips, behind, since, maxScan)
 	if err != nil {
 		return nil, err
 	}
@@ -61,14 +61,14 @@ func (p *pass) scanFrom(ctx context.Context, commit string, when time.Time) ([]*
 	if here, err := p.Repo.Reached(ctx, nil, []string{commit}); err != nil {
 		return nil, err
 	} else if len(here) > 0 {
-		return p.scan(ctx, []string{commit}, time.Time{})
+		return p.scan(ctx, p.sees.tips(nil), []string{commit}, time.Time{})
 	}
-	return p.scan(ctx, nil, when.Add(-skew))
+	return p.scan(ctx, p.sees.tips(nil), nil, when.Add(-skew))
 }
 
 // newCommits returns the commits since the last pass, and the links that they may be copies of.
 func (p *pass) newCommits(ctx context.Context) ([]*revision, []index.Link, error) {
-	commits, err := p.scan(ctx, p.last.Tips, time.Time{})
+	commits, err := p.scan(ctx, p.sees.tips(p.resting), p.saw.tips(p.resting), time.Time{})
 	if len(commits) == 0 || err != nil {
 		return nil, nil, err
 	}

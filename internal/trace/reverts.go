@@ -42,7 +42,7 @@ func (p *pass) reverts(ctx context.Context) ([]revert, error) {
 		return nil, err
 	}
 	var known knownReverts
-	if len(p.last.Tips) > 0 { // otherwise there may be older history to read
+	if !p.isFirst() { // otherwise there may be older history to read
 		_ = json.Unmarshal(stored, &known) // with none, all of it is read
 	}
 	if known.Head == p.At.Head {

@@ -29,7 +29,10 @@ func arrived(ties []index.Tie, reached map[string]bool) bool {
 
 // standings returns those of the records that are not simply in force.
 func (p *pass) standings(ctx context.Context) (map[gitstore.ID]index.Standing, error) {
-	standings, err := p.branchStandings(ctx)
+	standings, hold, err := p.keptStandings(ctx)
+	if !hold && err == nil {
+		standings, err = p.branchStandings(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -22,7 +22,6 @@ type progress struct {
 	Refs     string     `json:"refs"`
 	Shallow  bool       `json:"shallow"`
 	Rows     index.Rows `json:"rows"`
-	Tips     []string   `json:"tips"`     // the history behind these has been read
 	Anchored int64      `json:"anchored"` // the row up to which anchors have been followed through renames
 }
 
@@ -50,6 +49,17 @@ func follow(ctx context.Context, m *memory.Memory, force bool) error {
 	}
 	if last.Shallow == now.Shallow { // otherwise there is older history to read
 		p.last = last
+		if err := p.recall(ctx); err != nil {
+			return err
+		}
+	}
+	if p.sees, err = p.look(ctx); err != nil {
+		return err
+	}
+	if !force && !p.isFirst() {
+		if err := p.findStill(ctx, rows); err != nil {
+			return err
+		}
 	}
 	// A branch's link names the records whose commits it has, so it waits for their copies to be found.
 	for _, step := range []func(context.Context) error{p.linkCarriers, p.linkCopies, p.linkBranches, p.linkCopies, p.followAnchors} {
@@ -58,15 +68,15 @@ func follow(ctx context.Context, m *memory.Memory, force bool) error {
 		}
 	}
 	// Whatever another process adds from here on is left for the next pass.
-	now.Rows, now.Tips, now.Anchored = index.Rows{Link: p.last.Rows.Link, Other: rows.Other}, p.tips(), p.last.Anchored
+	now.Rows, now.Anchored = index.Rows{Link: p.last.Rows.Link, Other: rows.Other}, p.last.Anchored
 	standings, err := p.standings(ctx)
 	if err != nil {
 		return err
 	}
-	if stored, err = json.Marshal(now); err != nil {
-		return err
-	}
-	return m.Index.Settle(ctx, standings, p.renames, stored)
+	var settled index.Settled
+	settled.Progress, _ = json.Marshal(now) // strings and numbers always encode
+	settled.Seen, _ = json.Marshal(p.sees)
+	return m.Index.Settle(ctx, standings, p.renames, settled)
 }
 
 // A pass is one look at the repository.
@@ -75,6 +85,11 @@ type pass struct {
 	trunk    string // the default branch, or ""
 	branches map[string]gitstore.Branch
 	last     progress
+
+	saw, sees     sight           // at the last pass, and now
+	resting       map[string]bool // the branches whose records can have gained no commit in between
+	onlyCommitted bool            // nothing has happened in between but commits on this branch
+	linked        []gitstore.ID   // by this pass
 
 	moves     func(branch string) ([]gitstore.Move, error) // "" for HEAD's
 	revisions map[string]*revision                         // those read so far
@@ -109,15 +124,6 @@ func (p *pass) trunkTips() []string {
 	return distinct(p.branches[p.trunk].Local, p.branches[p.trunk].Remote)
 }
 
-// tips are the commits whose history matters: HEAD, the default branch, and the other local branches.
-func (p *pass) tips() []string {
-	tips := append(p.trunkTips(), p.At.Head)
-	for _, branch := range p.branches {
-		tips = append(tips, branch.Local)
-	}
-	return distinct(tips...)
-}
-
 // distinct sorts texts, and drops repeats and empty ones.
 func distinct[T ~string](texts ...T) []T {
 	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(texts))), func(text T) bool { return text == "" })
@@ -141,6 +147,7 @@ func (p *pass) write(ctx context.Context, links []index.Link) error {
 	for _, link := range links {
 		ids = append(ids, link.All()...)
 	}
+	p.linked = append(p.linked, ids...)
 	return p.Write(ctx, func(d *memory.Draft) error {
 		entries, err := p.Index.Find(ctx, index.Query{IDs: distinct(ids...), Ended: true})
 		if err != nil {
