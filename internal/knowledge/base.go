@@ -19,7 +19,6 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/llm"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/safefile"
@@ -46,10 +45,14 @@ type Base struct {
 	mode     Mode
 	unbilled []receipt // calls that no record holds yet
 	spent    float64   // dollars
+
+	rooms map[string]int // for each task that has overflowed the model's context, the characters to send at most
 }
 
 // Open returns the knowledge base in a memory. It reads nothing yet.
-func Open(m *memory.Memory, mode Mode) *Base { return &Base{m: m, recall: recall.New(m), mode: mode} }
+func Open(m *memory.Memory, mode Mode) *Base {
+	return &Base{m: m, recall: recall.New(m), mode: mode, rooms: map[string]int{}}
+}
 
 func (b *Base) progress(format string, args ...any) {
 	if b.Progress != nil {
@@ -109,29 +112,19 @@ func unlessAnonymous(err error) error {
 	return err
 }
 
-// eachInTurn runs steps that each call the model. It goes on after a reply that
-// cannot be used, so that one bad step cannot block the rest for good.
-func eachInTurn[T any](steps []T, run func(T) error) (err error) {
-	const maxBadReplies = 3
-	bad := 0
-	for _, step := range steps {
-		if stepErr := run(step); stepErr != nil {
-			if err, bad = errors.Join(err, stepErr), bad+1; !errors.Is(stepErr, llm.ErrBadReply) || bad == maxBadReplies {
-				break
-			}
-		}
-	}
-	return err
-}
-
 // CatchUp does what the worker owes the knowledge base: a flush and, if
 // know.distill is set, a compile of the logs whose day is over.
 func CatchUp(ctx context.Context, m *memory.Memory, now time.Time) error {
 	b := Open(m, Background)
-	if _, err := b.Flush(ctx); err != nil {
-		return unlessOutOfTime(err)
+	_, err := b.Flush(ctx)
+	if mayGoOn(err) {
+		err = errors.Join(err, b.compileFinishedDays(ctx, now))
 	}
-	config, err := m.Config()
+	return unlessOutOfTime(err)
+}
+
+func (b *Base) compileFinishedDays(ctx context.Context, now time.Time) error {
+	config, err := b.m.Config()
 	if err != nil || !settings.Distill.On(config) {
 		return err
 	}
@@ -146,7 +139,7 @@ func CatchUp(ctx context.Context, m *memory.Memory, now time.Time) error {
 	if _, err = b.Compile(ctx, options); errors.Is(err, ErrNoModel) {
 		return nil
 	}
-	return unlessOutOfTime(err)
+	return err
 }
 
 func unlessOutOfTime(err error) error {

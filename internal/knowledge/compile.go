@@ -159,7 +159,7 @@ func batchesOf(sources []index.Entry) []Batch {
 	slices.SortStableFunc(sources, func(a, b index.Entry) int { return strings.Compare(day(a), day(b)) })
 	batches := []Batch{}
 	for _, source := range sources {
-		size, n := plain.Len(source.Text)+plain.Len(source.Reason), len(batches)
+		size, n := sizeOf(source), len(batches)
 		if n == 0 || batches[n-1].Log != logOf(source) || batches[n-1].size+size > maxBatch || len(batches[n-1].sources) == maxBatchSources {
 			batches = append(batches, Batch{Log: logOf(source)})
 		}
@@ -174,7 +174,7 @@ func batchesOf(sources []index.Entry) []Batch {
 }
 
 // Compile merges concurrent revisions, and then turns new entries and findings
-// into articles. Each batch is one call and one commit, so a compile that is
+// into articles. Each call is one commit, so a compile that is
 // interrupted goes on from there, and one that fails leaves its sources to the next.
 func (b *Base) Compile(ctx context.Context, options CompileOptions) (Compiled, error) {
 	result := Compiled{Logs: []Batch{}, Created: []string{}, Updated: []string{}, Merged: []string{}, Repaired: []string{}}
@@ -195,8 +195,8 @@ func (b *Base) Compile(ctx context.Context, options CompileOptions) (Compiled, e
 		if len(sources)+len(contested) == 0 && options.before != "" { // today's failure still stands
 			return nil
 		}
-		err = eachInTurn(contested, func(a Article) error { return b.merge(ctx, a, &result) })
-		if err == nil || errors.Is(err, llm.ErrBadReply) {
+		err = eachInTurn(ctx, b, contested, func(a Article) string { return a.Path }, func(a Article) error { return b.merge(ctx, a, &result) })
+		if mayGoOn(err) {
 			err = errors.Join(err, b.compileAll(ctx, sources, again, &result))
 		}
 		return b.noteOutcome(opCompile, errors.Join(err, b.bill(ctx)))
@@ -224,17 +224,55 @@ func (b *Base) compileAll(ctx context.Context, sources []index.Entry, again stri
 	if err != nil {
 		return err
 	}
-	return eachInTurn(batchesOf(sources), func(batch Batch) error {
+	return eachInTurn(ctx, b, batchesOf(sources), func(batch Batch) string { return batch.Log }, func(batch Batch) error {
 		b.progress("Compiling %s with %s", batch.Log, model.Name)
-		if err := b.compile(ctx, model, batch, result); err != nil {
+		if err := b.compileBatch(ctx, model, batch, result); err != nil {
 			return fmt.Errorf("%s is not compiled yet: %w", batch.Log, err)
 		}
 		return nil
 	})
 }
 
-func (b *Base) compile(ctx context.Context, model *llm.Model, batch Batch, result *Compiled) error {
-	material, shown, err := b.compilePrompt(ctx, batch.sources)
+// compileBatch makes one call, or several if the model has no room for the whole batch.
+func (b *Base) compileBatch(ctx context.Context, model *llm.Model, batch Batch, result *Compiled) error {
+	left := batch.sources
+	err := b.withinContext(ctx, model, "compile", func(room int) error {
+		share := room / 3 * 2 // the rest is for the articles
+		left = inParts(left, share)
+		for len(left) > 0 {
+			n := howManyFit(left, share, sizeOf)
+			if err := b.compile(ctx, model, left[:n], left[n:], room, result); err != nil {
+				return err
+			}
+			left = left[n:]
+		}
+		return nil
+	})
+	if err == nil {
+		result.Logs = append(result.Logs, batch)
+	}
+	return err
+}
+
+func sizeOf(source index.Entry) int { return plain.Len(source.Text) + plain.Len(source.Reason) }
+
+// inParts makes several sources, with one id, of each entry that has over size characters.
+func inParts(sources []index.Entry, size int) (parts []index.Entry) {
+	for _, source := range sources {
+		if source.Kind != gitstore.LogEntry || sizeOf(source) <= size {
+			parts = append(parts, source)
+			continue
+		}
+		for _, source.Text = range partsOf(source.Text, size) {
+			parts = append(parts, source)
+		}
+	}
+	return parts
+}
+
+// compile makes one call about some sources of one log. One that has a part left for later is not marked as done.
+func (b *Base) compile(ctx context.Context, model *llm.Model, sources, later []index.Entry, room int, result *Compiled) error {
+	material, shown, err := b.compilePrompt(ctx, sources, room)
 	if err != nil {
 		return err
 	}
@@ -242,34 +280,37 @@ func (b *Base) compile(ctx context.Context, model *llm.Model, batch Batch, resul
 	if err != nil {
 		return err
 	}
-	done := receipt{op: opCompile, text: "compile " + batch.Log, Logs: []string{batch.Log}}
+	log := logOf(sources[0])
+	done := receipt{op: opCompile, text: "compile " + log, Logs: []string{log}}
 	var repaired []string
 	err = b.write(ctx, b.m, func(ctx context.Context, d *memory.Draft) error {
 		w, err := b.newWorkbench(ctx, shown)
 		if err != nil {
 			return err
 		}
-		if err := w.apply(ctx, answer.Articles, batch.sources); err != nil {
+		if err := w.apply(ctx, answer.Articles, sources); err != nil {
 			return err
 		}
 		if done.Created, done.Updated, err = w.save(d); err != nil {
 			return err
 		}
-		for _, source := range batch.sources {
-			done.Covers = append(done.Covers, source.ID)
+		for _, source := range sources {
+			if len(later) == 0 || later[0].ID != source.ID {
+				done.Covers = append(done.Covers, source.ID)
+			}
 		}
 		repaired = w.repaired
 		return done.addTo(d)
 	})
 	if err == nil {
-		result.Logs, result.Repaired = append(result.Logs, batch), append(result.Repaired, repaired...)
+		result.Repaired = append(result.Repaired, repaired...)
 		result.Created, result.Updated = append(result.Created, done.Created...), append(result.Updated, done.Updated...)
 	}
 	return err
 }
 
 // compilePrompt returns the material for a batch, and the revisions that it shows in full.
-func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry) (string, map[gitstore.ID]bool, error) {
+func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry, room int) (string, map[gitstore.ID]bool, error) {
 	matches, err := b.nearest(ctx, sources)
 	newest, newestErr := b.recall.Find(ctx, index.Query{Kinds: kind(gitstore.Article), Limit: maxShown + maxRows})
 	if err := errors.Join(err, newestErr); err != nil {
@@ -289,16 +330,19 @@ func (b *Base) compilePrompt(ctx context.Context, sources []index.Entry) (string
 			return "", nil, err
 		}
 	}
-	shown, room := map[gitstore.ID]bool{}, maxShownSize
+	shown := map[gitstore.ID]bool{}
+	forArticles := min(maxShownSize, (room-material.size())/3*2) // the rest is for the rows
 	var rows []string
 	for i, a := range nearest {
-		if size := plain.Len(a.prose()); i < worthReading && len(shown) < maxShown && size <= min(room, maxShownSize/2) {
-			material.article("article", a)
-			shown[a.Entry.ID], room = true, room-size
+		if size := plain.Len(a.prose()); i < worthReading && len(shown) < maxShown && size <= min(forArticles, maxShownSize/2) {
+			material.article(a, size)
+			shown[a.Entry.ID] = true
+			forArticles -= size
 		} else if len(rows) < maxRows {
 			rows = append(rows, a.row())
 		}
 	}
+	rows = rows[:howManyFit(rows, room-material.size(), plain.Len)]
 	material.part("index", cmp.Or(strings.Join(rows, "\n"), "There are no other articles."))
 	return material.String(), shown, nil
 }
@@ -352,6 +396,7 @@ func (b *Base) addSource(ctx context.Context, material *prompt, source index.Ent
 	return err
 }
 
-func (p *prompt) article(tag string, a Article) {
-	p.part(tag, plain.Clip(a.prose(), maxShownSize/2), "path", a.Path, "summary", a.Summary, "updated", a.Updated())
+// article adds an article, or as much of it as size allows.
+func (p *prompt) article(a Article, size int) {
+	p.part("article", plain.Clip(a.prose(), min(size, maxShownSize/2)), "path", a.Path, "summary", a.Summary, "updated", a.Updated())
 }

@@ -34,6 +34,7 @@ type conflict struct {
 // A comparison is what one call checks: some subjects, each against its neighbours.
 type comparison struct {
 	items    prompt
+	itemSize int // the most characters of each
 	byName   map[string]gitstore.ID
 	groups   []string
 	subjects []gitstore.ID
@@ -56,7 +57,7 @@ func (c *comparison) add(subject index.Entry, neighbours []index.Entry) {
 			if e.Kind == gitstore.Decision && !e.Global {
 				branch = e.Branch
 			}
-			c.items.part("item", text, "name", name, "kind", string(e.Kind), "day", dayOf(e.Time), "branch", branch)
+			c.items.part("item", plain.Clip(text, c.itemSize), "name", name, "kind", string(e.Kind), "day", dayOf(e.Time), "branch", branch)
 			c.byName[name] = e.ID
 		}
 	}
@@ -120,29 +121,48 @@ func (b *Base) compareNew(ctx context.Context, model *llm.Model, r *Report, arti
 	}
 	subjects = slices.DeleteFunc(subjects, func(e index.Entry) bool { return checked[e.ID] || !mayCompare(e) })
 	slices.SortStableFunc(subjects, func(a, b index.Entry) int { return b.Time.Compare(a.Time) })
-	for range maxComparisons {
-		c := comparison{byName: map[string]gitstore.ID{}}
-		for len(subjects) > 0 && c.items.Len() < maxComparison && len(c.groups) < 40 {
-			neighbours, err := b.neighbours(ctx, subjects[0], byPath, s)
+	calls := 0
+	err = b.withinContext(ctx, model, "lint", func(room int) error {
+		for ; calls < maxComparisons; calls++ {
+			c, err := b.nextComparison(ctx, subjects, byPath, s, room)
+			if err == nil && len(c.groups) > 0 {
+				err = b.compare(ctx, model, c)
+			}
 			if err != nil {
 				return err
 			}
-			if len(neighbours) > 0 {
-				c.add(subjects[0], neighbours)
-			}
-			c.subjects, subjects = append(c.subjects, subjects[0].ID), subjects[1:]
+			subjects = subjects[len(c.subjects):]
 		}
-		if len(c.groups) == 0 {
-			return nil
-		}
-		if err := b.compare(ctx, model, &c); err != nil {
-			return err
-		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	if len(subjects) > 0 {
 		r.Unchecked = fmt.Sprintf("contradictions in %d older articles and decisions, which the next lint goes on with", len(subjects))
 	}
 	return nil
+}
+
+// nextComparison takes as many of the first subjects as one call has room for.
+func (b *Base) nextComparison(ctx context.Context, subjects []index.Entry, byPath map[string]Article, s *shelf, room int) (*comparison, error) {
+	const largestGroup = 1 + maxNeighbours + 2
+	// The last group may begin just short of the limit, so that is half of the room.
+	c := &comparison{byName: map[string]gitstore.ID{}, itemSize: room / 2 / largestGroup}
+	for _, subject := range subjects {
+		if c.items.Len() >= min(maxComparison, room/2) || len(c.groups) == 40 {
+			break
+		}
+		neighbours, err := b.neighbours(ctx, subject, byPath, s)
+		if err != nil {
+			return nil, err
+		}
+		if len(neighbours) > 0 {
+			c.add(subject, neighbours)
+		}
+		c.subjects = append(c.subjects, subject.ID)
+	}
+	return c, nil
 }
 
 // mayCompare leaves out the decisions that were made with --private, which no model is shown.

@@ -1,7 +1,6 @@
 package knowledge
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,7 +52,13 @@ func (b *Base) Flush(ctx context.Context) (Flushed, error) {
 		if err != nil {
 			return err
 		}
-		return errors.Join(eachInTurn(due, func(name string) error { return b.flushSession(ctx, model, name, &result) }), b.bill(ctx))
+		err = eachInTurn(ctx, b, due, func(name string) string { return name }, func(name string) error {
+			if err := b.flushSession(ctx, model, name, &result); err != nil {
+				return fmt.Errorf("session %s is not flushed yet: %w", name, err)
+			}
+			return nil
+		})
+		return errors.Join(err, b.bill(ctx))
 	})
 	return result, errors.Join(collectErr, b.noteOutcome(opFlush, err))
 }
@@ -80,7 +85,7 @@ func (b *Base) FlushImported(ctx context.Context) (entries int, err error) {
 
 func (b *Base) addImported(ctx context.Context, d *memory.Draft, sessions []string, added *Flushed) error {
 	for _, name := range sessions {
-		pieces, _, err := b.unflushed(ctx, name, false)
+		pieces, _, err := b.unflushed(ctx, name, noModel)
 		if err != nil {
 			return err
 		}
@@ -111,7 +116,14 @@ func (b *Base) due(ctx context.Context) ([]string, error) {
 }
 
 func (b *Base) flushSession(ctx context.Context, model *llm.Model, name string, result *Flushed) error {
-	pieces, snapshotted, err := b.unflushed(ctx, name, model != nil)
+	if model == nil {
+		return b.flushPieces(ctx, nil, name, noModel, result)
+	}
+	return b.withinContext(ctx, model, "flush", func(room int) error { return b.flushPieces(ctx, model, name, room, result) })
+}
+
+func (b *Base) flushPieces(ctx context.Context, model *llm.Model, name string, room int, result *Flushed) error {
+	pieces, snapshotted, err := b.unflushed(ctx, name, room)
 	if err != nil || b.mode == Background && !snapshotted && b.running(name) {
 		return err
 	}
@@ -119,8 +131,8 @@ func (b *Base) flushSession(ctx context.Context, model *llm.Model, name string, 
 		var distilled *distillation
 		if model != nil && p.hasConversation() && !p.imported {
 			b.progress("Distilling session %s, part %d of %d, with %s", plain.Clip(name, 9), i+1, len(pieces), model.Name)
-			if distilled, err = b.distil(ctx, model, p); err != nil {
-				return fmt.Errorf("session %s is not flushed yet: %w", name, err)
+			if distilled, err = b.distil(ctx, model, p, room); err != nil {
+				return err
 			}
 		}
 		// What is picked out belongs to the session's branch, wherever this process runs.
@@ -203,84 +215,4 @@ func (p piece) captured() (w writeUp, detail recall.EntryDetail) {
 		w.context = "Work on the branch " + oneLine(p.at.Branch, 100) + "."
 	}
 	return w, detail
-}
-
-// A distillation is a model's account of a piece.
-type distillation struct {
-	Title, Context     string
-	Exchanges, Lessons texts
-	Actions            texts
-	Decisions          []pick
-	DeadEnds           []pick `json:"dead_ends"`
-
-	model string
-}
-
-// A pick is a decision or a dead end that the model found in the conversation.
-type pick struct{ Text, Reason string }
-
-func (p *pick) UnmarshalJSON(data []byte) error {
-	type fields pick
-	if data[0] == '"' {
-		return json.Unmarshal(data, &p.Text)
-	}
-	return json.Unmarshal(data, (*fields)(p))
-}
-
-func (b *Base) distil(ctx context.Context, model *llm.Model, p piece) (*distillation, error) {
-	var conversation, recorded []string
-	for _, e := range p.events {
-		// Indented, a pasted "User:" cannot pass for a turn.
-		if speaker := "User: "; e.user+e.agent != "" {
-			if e.agent != "" {
-				speaker = "Agent: "
-			}
-			conversation = append(conversation, speaker+strings.ReplaceAll(plain.Text(e.user+e.agent), "\n", "\n  "))
-		} else if e.finding != nil {
-			recorded = append(recorded, "- "+string(e.finding.Kind)+": "+describe(*e.finding))
-		}
-	}
-	failed := distinct(p.failed)
-	for _, item := range failed[max(0, len(failed)-10):] {
-		recorded = append(recorded, "- command: "+item)
-	}
-	for _, item := range first(p.open, 30) {
-		recorded = append(recorded, "- open item: "+item)
-	}
-	if len(p.files) > 0 {
-		recorded = append(recorded, "- files changed: "+plain.List(p.files, 40))
-	}
-	var material prompt
-	material.part("conversation", strings.Join(conversation, "\n\n"), "day", dayOf(p.time()), "branch", p.at.Branch)
-	material.part("recorded", cmp.Or(strings.Join(recorded, "\n"), "Nothing."))
-	answer, err := ask[distillation](ctx, b, model, "flush", material.String())
-	answer.model = model.Name
-	return &answer, err
-}
-
-// applyTo puts the model's account in place of the conversation. What was recorded stays as it is.
-func (d *distillation) applyTo(w *writeUp) {
-	lines := func(items texts, prefix string) (lines []string) {
-		for _, item := range first(items, 20) {
-			if line := oneLine(strings.TrimPrefix(strings.TrimSpace(item), "- "), 800); line != "" {
-				lines = append(lines, prefix+line)
-			}
-		}
-		return lines
-	}
-	w.title, w.context = cmp.Or(oneLine(d.Title, 100), w.title), cmp.Or(oneLine(d.Context, 600), w.context)
-	w.exchanges, w.lessons = lines(d.Exchanges, ""), append(w.lessons, lines(d.Lessons, "")...)
-	w.actions = distinct(append(w.actions, lines(d.Actions, "[ ] ")...))
-}
-
-// findings returns the first of the model's picks.
-func (d *distillation) findings() (findings []memory.Finding) {
-	const maxPicks = 10
-	for _, p := range first(d.Decisions, maxPicks) {
-		findings = append(findings, memory.Finding{Kind: gitstore.Decision, Text: p.Text, Reason: p.Reason})
-	}
-	for _, p := range first(d.DeadEnds, maxPicks) {
-		findings = append(findings, memory.Finding{Kind: gitstore.Rejection, Text: p.Text, Reason: p.Reason})
-	}
-	return findings
 }

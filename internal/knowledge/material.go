@@ -27,6 +27,12 @@ const (
 	maxReply   = 700
 )
 
+// noModel is the room of a flush that asks none.
+const noModel = 0
+
+// conversationShare is the part of a call's room that the conversation gets. The rest is for what is recorded.
+func conversationShare(room int) int { return room / 4 * 3 }
+
 // An event is one thing in a session. One of user, agent, finding and file is set.
 type event struct {
 	time    time.Time
@@ -70,7 +76,8 @@ func (p piece) time() time.Time {
 }
 
 // cut divides a session's events into pieces, each of one day and of bounded size. There is at least one.
-func cut(whole piece, forModel bool) []piece {
+// Room is what a model takes in one call, or noModel.
+func cut(whole piece, room int) []piece {
 	answered := false
 	for i, e := range slices.Backward(whole.events) {
 		if e.agent != "" {
@@ -84,15 +91,17 @@ func cut(whole piece, forModel bool) []piece {
 	pieces, size := []piece{fresh()}, 0
 	for _, e := range whole.events {
 		cost, limit := plain.Len(e.line()), maxEntry
-		if forModel {
-			cost, limit = plain.Len(e.user)+plain.Len(e.agent), maxPiece
+		if room != noModel {
+			cost, limit = plain.Len(e.user)+plain.Len(e.agent), min(maxPiece, conversationShare(room))
 		}
 		if e.finding != nil {
 			cost = plain.Len(describe(*e.finding))
 		}
 		cost += 20
 		last := &pieces[len(pieces)-1]
-		if size > 0 && (size+cost > limit || dayOf(e.time) != dayOf(last.time())) {
+		// A receipt marks its steps by their time, so those of one moment stay together.
+		sameMoment := !e.step.IsZero() && e.step.Equal(last.receipt.Steps)
+		if size > 0 && !sameMoment && (size+cost > limit || dayOf(e.time) != dayOf(last.time())) {
 			pieces = append(pieces, fresh())
 			last = &pieces[len(pieces)-1]
 			size = 0
@@ -143,7 +152,7 @@ func (b *Base) cursor(ctx context.Context, name string) (cursor, error) {
 
 // unflushed returns what a session has done since its last flush, and whether
 // a snapshot was taken in that time.
-func (b *Base) unflushed(ctx context.Context, name string, forModel bool) (pieces []piece, snapshotted bool, err error) {
+func (b *Base) unflushed(ctx context.Context, name string, room int) (pieces []piece, snapshotted bool, err error) {
 	done, err := b.cursor(ctx, name)
 	if err != nil {
 		return nil, false, err
@@ -174,6 +183,7 @@ func (b *Base) unflushed(ctx context.Context, name string, forModel bool) (piece
 	}
 	if whole.imported { // its turns name the files, each on its own day
 		whole.files = nil
+		room = noModel
 	}
 	slices.SortStableFunc(whole.events, func(a, b event) int { return a.time.Compare(b.time) })
 	for i, e := range whole.events {
@@ -181,7 +191,7 @@ func (b *Base) unflushed(ctx context.Context, name string, forModel bool) (piece
 			whole.events[i].time = whole.receipt.time
 		}
 	}
-	pieces = cut(whole, forModel && !whole.imported)
+	pieces = cut(whole, room)
 	// A session is due while it has activity that is newer than its receipts, so only the last may be as new.
 	for i := range pieces {
 		pieces[i].receipt.time = whole.receipt.time.Add(time.Duration(i+1-len(pieces)) * time.Microsecond)

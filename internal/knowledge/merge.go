@@ -3,6 +3,7 @@ package knowledge
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -116,10 +117,13 @@ func (b *Base) askToMerge(ctx context.Context, revisions []Article, ancestor Art
 		return nil, fmt.Errorf("%w: the revisions have over %d characters; `git know lint` names them, to merge by hand", llm.ErrBadReply, maxMerge)
 	}
 	if ancestor.Path != "" {
-		material.article("article", ancestor)
+		material.article(ancestor, maxShownSize)
 	}
 	b.progress("Merging %s of %s with %s", plain.Count(len(revisions), "revision"), a.Path, model.Name)
 	merged, err := ask[edit](ctx, b, model, "merge", material.String())
+	if errors.Is(err, llm.ErrTooLong) { // a merge cannot be made in parts
+		err = fmt.Errorf("%w; %s", err, needsMoreContext)
+	}
 	if err == nil && !merged.hasText() {
 		err = fmt.Errorf("%w: the merged article is empty", llm.ErrBadReply)
 	}

@@ -101,10 +101,13 @@ func ask[Answer any](ctx context.Context, b *Base, model *llm.Model, task, promp
 		}
 	}
 	b.spent += reply.Dollars
-	b.unbilled = append(b.unbilled, receipt{op: opCall, time: time.Now(), text: task + " by " + model.Name,
-		Dollars: reply.Dollars, Sent: plain.Len(prompt), Failed: err != nil})
+	b.unbilled = append(b.unbilled, receipt{op: opCall, time: time.Now(), text: callName(task, model),
+		Dollars: reply.Dollars, Sent: plain.Len(prompt), Failed: err != nil, TooLong: errors.Is(err, llm.ErrTooLong)})
 	return answer, err
 }
+
+// callName is the text of a call's receipt.
+func callName(task string, model *llm.Model) string { return task + " by " + model.Name }
 
 func instructions(task string) (system string, schema json.RawMessage, err error) {
 	read := func(name string) []byte {
@@ -148,6 +151,9 @@ func midnight(now time.Time) time.Time {
 
 // A prompt is the material of one call, in tagged parts.
 type prompt struct{ strings.Builder }
+
+// size is in characters.
+func (p *prompt) size() int { return plain.Len(p.String()) }
 
 var promptTag = plain.Pattern(`(?i)<(/?\s*(?:source|article|index|question|conversation|recorded|revision|item|group|system-reminder)\b)`)
 

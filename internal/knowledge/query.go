@@ -99,43 +99,72 @@ func (b *Base) answer(ctx context.Context, model *llm.Model, answer *Answer) (*m
 	if err := errors.Join(err, findingsErr, entriesErr); err != nil {
 		return nil, err
 	}
+	sources := slices.DeleteFunc(append(findings, entries.Entries()...), func(e index.Entry) bool { return !mayConsult(e) })
+	if len(articles)+len(sources) == 0 {
+		return nil, nil
+	}
+	var reply modelAnswer
+	var given citable
+	b.progress("Asking %s", model.Name)
+	err = b.withinContext(ctx, model, "answer", func(room int) (err error) {
+		if given, err = b.answerPrompt(ctx, answer.Question, articles, sources, room); err != nil {
+			return err
+		}
+		reply, err = ask[modelAnswer](ctx, b, model, "answer", given.material)
+		return err
+	})
+	if err == nil && strings.TrimSpace(reply.Answer) == "" {
+		err = fmt.Errorf("%s: %w: the answer is empty", model.Name, llm.ErrBadReply)
+	}
+	answer.Model = model.Name
+	if err == nil {
+		given.check(reply, answer)
+	}
+	return &reply, err
+}
+
+// mayConsult leaves out the findings that were made with --private, which no model is shown.
+func mayConsult(source index.Entry) bool {
+	if source.Kind == gitstore.LogEntry {
+		return validLog(source.Key)
+	}
+	return !source.Private || source.Inferred
+}
+
+// answerPrompt returns the material for a question: as many of the articles and the sources as there is room for.
+func (b *Base) answerPrompt(ctx context.Context, question string, articles []Article, sources []index.Entry, room int) (citable, error) {
+	const leastWorthSending = 200
 	var material prompt
-	material.part("question", answer.Question)
+	material.part("question", question)
 	given := citable{articles: newShelf(), sources: map[string]string{}}
+	share := room / 3 * 2 // the rest is for the sources
 	for _, a := range articles {
-		if plain.Len(material.String()) < maxConsultedSize {
-			material.article("article", a)
+		if left := share - material.size(); left >= leastWorthSending && material.size() < maxConsultedSize {
+			material.article(a, left)
 			given.articles.add(a.Path)
 		}
 	}
-	for _, source := range append(findings, entries.Entries()...) {
-		if source.Kind == gitstore.LogEntry && validLog(source.Key) {
-			source.Text = recall.Excerpt(source.Text, answer.Question, 4000)
+	for _, source := range sources {
+		left := room - material.size()
+		if left < leastWorthSending {
+			break
+		}
+		if source.Kind == gitstore.LogEntry {
+			source.Text = recall.Excerpt(source.Text, question, min(left, 4000))
 			given.sources[source.Short], given.sources[source.Key] = source.Key, source.Key
 			for _, id := range recall.DetailOf(source).Quotes {
 				given.sources[id.Short()] = cmp.Or(given.sources[id.Short()], source.Key)
 			}
-		} else if source.Kind == gitstore.LogEntry || source.Private && !source.Inferred {
-			continue
 		} else {
 			source.Text, source.Reason = plain.Clip(source.Text, 1000), plain.Clip(source.Reason, 1000)
 			given.sources[source.Short] = source.Short
 		}
 		if err := b.addSource(ctx, &material, source); err != nil {
-			return nil, err
+			return given, err
 		}
 	}
-	if len(articles)+len(given.sources) == 0 {
-		return nil, nil
-	}
-	b.progress("Asking %s", model.Name)
-	reply, err := ask[modelAnswer](ctx, b, model, "answer", material.String())
-	if err == nil && strings.TrimSpace(reply.Answer) == "" {
-		err = fmt.Errorf("%s: %w: the answer is empty", model.Name, llm.ErrBadReply)
-	}
-	answer.Model, given.material = model.Name, material.String()
-	given.check(reply, answer)
-	return &reply, err
+	given.material = material.String()
+	return given, nil
 }
 
 // pick chooses the articles to read. The model does, from the index, unless there are so few that it can read them all.
@@ -151,11 +180,15 @@ func (b *Base) pick(ctx context.Context, model *llm.Model, question string) ([]A
 	for _, a := range catalogue {
 		rows, byPath[a.Path] = append(rows, a.row()), a
 	}
-	var material prompt
-	material.part("question", question)
-	material.part("index", strings.Join(rows, "\n"))
 	b.progress("Choosing articles with %s", model.Name)
-	reply, err := ask[struct{ Paths texts }](ctx, b, model, "pick", material.String())
+	var reply struct{ Paths texts }
+	err = b.withinContext(ctx, model, "pick", func(room int) (err error) {
+		var material prompt
+		material.part("question", question)
+		material.part("index", strings.Join(rows[:howManyFit(rows, room, plain.Len)], "\n"))
+		reply, err = ask[struct{ Paths texts }](ctx, b, model, "pick", material.String())
+		return err
+	})
 	var picked []index.Entry
 	for _, name := range reply.Paths {
 		picked = append(picked, byPath[pageName(name)].Entry)

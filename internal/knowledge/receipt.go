@@ -39,6 +39,8 @@ type receipt struct {
 	Dollars float64 `json:"dollars,omitempty"`
 	Sent    int     `json:"sent,omitempty"` // characters of material
 	Failed  bool    `json:"failed,omitempty"`
+	TooLong bool    `json:"too_long,omitempty"` // for the model's context
+	Stalled string  `json:"stalled,omitempty"`  // the session, log or article whose work failed with it
 
 	// A flush.
 	Steps time.Time `json:"steps,omitzero"` // the steps of the turns up to this time

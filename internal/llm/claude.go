@@ -135,6 +135,8 @@ func (r claudeResult) answer() (string, error) {
 		return "", statusError(r.Status, message, "run `claude` and log in")
 	case r.Subtype == "error_max_structured_output_retries":
 		return "", fmt.Errorf("%w: %s", ErrBadReply, httpjson.Brief(message))
+	case r.IsError && saysTooLong().MatchString(message):
+		return "", fmt.Errorf("%w: %s", ErrTooLong, httpjson.Brief(message))
 	case r.IsError:
 		return "", errors.New(httpjson.Brief(message))
 	case len(r.Structured) == 0 || string(r.Structured) == "null": // it answered in prose, which may hold the JSON

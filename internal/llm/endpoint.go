@@ -2,7 +2,6 @@ package llm
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -31,9 +30,10 @@ func Endpoint(address, name, key string, timeout time.Duration) (*Model, error) 
 type endpoint struct{ url, name, key string }
 
 type chatRequest struct {
-	Model    string          `json:"model,omitempty"`
-	Messages []chatMessage   `json:"messages"`
-	Format   json.RawMessage `json:"response_format,omitempty"`
+	Model     string          `json:"model,omitempty"`
+	Messages  []chatMessage   `json:"messages"`
+	Format    json.RawMessage `json:"response_format,omitempty"`
+	MaxTokens int             `json:"max_tokens,omitempty"`
 }
 
 type chatMessage struct {
@@ -46,6 +46,31 @@ func (e endpoint) send(ctx context.Context, req Request) (string, float64, error
 	system := req.System + "\n\nReply with one JSON object and nothing else. Its schema is:\n" + string(req.Schema)
 	chat := chatRequest{Model: e.name, Messages: []chatMessage{{"system", system}, {"user", req.Prompt}},
 		Format: json.RawMessage(`{"type":"json_schema","json_schema":{"name":"answer","schema":` + string(req.Schema) + `}}`)}
+	response, err := e.post(ctx, chat)
+	if err != nil {
+		return "", 0, err
+	}
+	reply, err := completionIn(response)
+	dollars, tokensRead := reply.Usage.Cost, reply.Usage.PromptTokens
+	if err != nil {
+		return "", dollars, err
+	}
+	if looksCut(len(system)+len(req.Prompt), tokensRead) {
+		cut, more, err := e.confirmCut(ctx, system, req.Prompt, tokensRead)
+		dollars += more
+		if cut {
+			err = fmt.Errorf("%w: the server read only %d tokens of it", ErrTooLong, tokensRead)
+		}
+		if err != nil {
+			return "", dollars, err
+		}
+	}
+	text, err := reply.answer(req.Schema)
+	return text, dollars, err
+}
+
+// post tries once more if the server is busy, or cannot enforce a schema.
+func (e endpoint) post(ctx context.Context, chat chatRequest) (httpjson.Response, error) {
 	response, err := httpjson.Post(ctx, e.url, e.key, chat)
 	switch {
 	case err != nil:
@@ -60,9 +85,9 @@ func (e endpoint) send(ctx context.Context, req Request) (string, float64, error
 		response, err = httpjson.Post(ctx, e.url, e.key, chat)
 	}
 	if err != nil {
-		return "", 0, fmt.Errorf("%w; check that the server in know.model is running", err)
+		return response, fmt.Errorf("%w; check that the server in know.model is running", err)
 	}
-	return answerIn(response)
+	return response, nil
 }
 
 func retryAfter(r httpjson.Response) time.Duration {
@@ -77,24 +102,26 @@ func refusesSchema(r httpjson.Response) bool {
 	return r.Status >= 400 && (bytes.Contains(r.Body, []byte("response_format")) || bytes.Contains(r.Body, []byte("json_schema")))
 }
 
-func answerIn(r httpjson.Response) (string, float64, error) {
-	var reply struct {
-		Choices []struct {
-			Message      chatMessage
-			FinishReason string `json:"finish_reason"`
-		}
-		Usage struct{ Cost float64 } // routers give it; most servers do not
-		Error struct{ Message string }
+// looksCut reports whether a server may have read only part of a prompt. Ollama
+// does that to one that is over its context, and answers as if nothing had happened.
+func looksCut(promptBytes, tokensRead int) bool {
+	const (
+		smallestContext   = 256
+		mostBytesPerToken = 6 // prose has four or five
+	)
+	// It keeps as many tokens as the context holds, or half of them, give or take a few.
+	isNearMultiple := func(of int) bool { return (tokensRead+1)%of <= 3 }
+	return tokensRead >= smallestContext &&
+		(promptBytes > mostBytesPerToken*tokensRead || isNearMultiple(512) || isNearMultiple(500))
+}
+
+// confirmCut sends a prompt again with more words. A server that counts no more tokens than before is cutting it.
+func (e endpoint) confirmCut(ctx context.Context, system, prompt string, tokensRead int) (cut bool, dollars float64, err error) {
+	longer := prompt + strings.Repeat(" and more", 8)
+	response, err := e.post(ctx, chatRequest{Model: e.name, Messages: []chatMessage{{"system", system}, {"user", longer}}, MaxTokens: 1})
+	if err != nil {
+		return false, 0, err
 	}
-	_ = json.Unmarshal(r.Body, &reply) // what does not fit is reported below, in the server's words
-	message := cmp.Or(reply.Error.Message, string(r.Body), http.StatusText(r.Status))
-	switch {
-	case r.Status != http.StatusOK:
-		return "", 0, statusError(r.Status, message, "put the endpoint's key in "+KeyVariable)
-	case len(reply.Choices) == 0:
-		return "", 0, fmt.Errorf("the reply is not a chat completion: %q; check know.model", httpjson.Brief(message))
-	case reply.Choices[0].FinishReason == "length":
-		return "", reply.Usage.Cost, fmt.Errorf("%w: it was cut off; give the model a context of 32,000 tokens or more", ErrBadReply)
-	}
-	return reply.Choices[0].Message.Content, reply.Usage.Cost, nil
+	again, _ := completionIn(response) // a server that refuses this counts nothing, and is not one that cuts
+	return again.Usage.PromptTokens == tokensRead, again.Usage.Cost, nil
 }

@@ -6,7 +6,6 @@ package llm
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -14,10 +13,6 @@ import (
 	"github.com/git-know/git-know/internal/httpjson"
 	"github.com/git-know/git-know/internal/redact"
 )
-
-// ErrBadReply means that the model was reached, and its answer cannot be used.
-// Another question may fare better, which is not so after any other error.
-var ErrBadReply = errors.New("the model's reply cannot be used")
 
 // A Request is one question.
 type Request struct {
@@ -55,7 +50,7 @@ func (m *Model) Ask(ctx context.Context, req Request) (Reply, error) {
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case timed.Err() != nil:
-		err = fmt.Errorf("no answer within %s; know.modelTimeout sets the seconds to wait", m.Timeout)
+		err = particularError{fmt.Errorf("no answer within %s; know.modelTimeout sets the seconds to wait", m.Timeout)}
 	}
 	if err != nil {
 		return reply, fmt.Errorf("%s: %w", m.Name, err)
@@ -105,20 +100,4 @@ func objectIn(text string, schema json.RawMessage) (json.RawMessage, error) {
 		problem, rest = fmt.Sprintf("has no field %q", missing), rest[start+len(object):]
 	}
 	return nil, fmt.Errorf("%w: it %s: %q", ErrBadReply, problem, httpjson.Brief(text))
-}
-
-// statusError says what to do about an HTTP status.
-func statusError(status int, message, login string) error {
-	advice := ""
-	switch {
-	case status == 401 || status == 403:
-		advice = "; " + login
-	case status == 429:
-		advice = "; wait for the limit to lift, and try again"
-	case status >= 500:
-		advice = "; try again later"
-	case status == 400 || status == 404:
-		advice = "; check know.model and know.modelName"
-	}
-	return fmt.Errorf("HTTP %d (%s)%s", status, httpjson.Brief(message), advice)
 }

@@ -130,9 +130,8 @@ func TestGivingUpEndsClaudesChildrenToo(t *testing.T) {
 }
 
 func TestEndpoint(t *testing.T) {
-	say := func(content string) string {
-		return fmt.Sprintf(`200 {"choices":[{"message":{"content":%q}}]}`, content)
-	}
+	message := func(fields string) string { return `200 {"choices":[{"message":{` + fields + `}}]}` }
+	say := func(content string) string { return message(fmt.Sprintf(`"content":%q`, content)) }
 	for _, c := range []struct {
 		replies  []string // each a status and a body
 		want     string
@@ -142,7 +141,15 @@ func TestEndpoint(t *testing.T) {
 		{[]string{say("<think>{\"title\":\"no\"}</think>Use {braces}:\n```json\n{\"title\":\"t\"}\n```")}, `{"title":"t"}`, false},
 		{[]string{say("Certainly! Here it is.")}, "not the JSON", true},
 		{[]string{say(`{"name":{"title":"t"}}`)}, `has no field "title"`, true},
-		{[]string{`200 {"choices":[{"finish_reason":"length"}]}`}, "cut off", true},
+		{[]string{`200 {"choices":[{"finish_reason":"length"}],"usage":{"prompt_tokens":90,"completion_tokens":900}}`}, "ran on for 900 tokens", true},
+		{[]string{message(`"content":"","reasoning_content":"{\"title\":\"t\"}"`)}, `{"title":"t"}`, false},
+		{[]string{message(`"content":null,"reasoning":"First {\"title\":\"no\"}, or {\"title\":\"t\"}."`)}, `{"title":"t"}`, false},
+		{[]string{message(`"content":"Sorry.","reasoning":"{\"title\":\"a draft\"}"`)}, "not the JSON", true},
+		{[]string{message(`"content":[{"type":"reasoning","text":"{\"title\":\"no\"}"},{"type":"thinking","thinking":[]},` +
+			`{"type":"text","text":"{\"title\":"},"\"t\"}"]`)}, `{"title":"t"}`, false},
+		{[]string{message(`"content":{"title":"t"}`)}, `{"title":"t"}`, false},
+		{[]string{message(`"content":null,"refusal":"I cannot"`)}, `it refused: "I cannot"`, true},
+		{[]string{message(`"content":7`)}, "not the JSON", true},
 		{[]string{`200 <html>`}, "not a chat completion", false},
 		{[]string{`401 {"error":{"message":"bad key"}}`}, "HTTP 401 (bad key); put the endpoint's key in KNOW_API_KEY", false},
 		{[]string{"429 busy", say(`{"title":"t"}`)}, `{"title":"t"}`, false},

@@ -15,6 +15,7 @@ type Model struct {
 	mu      sync.Mutex
 	script  []http.HandlerFunc
 	prompts []string
+	context int
 }
 
 // Model starts one, and makes it the repository's know.model. The caller closes it.
@@ -43,6 +44,13 @@ func (m *Model) Do(reply http.HandlerFunc) {
 	m.script = append(m.script, reply)
 }
 
+// LimitContext has it refuse a prompt of over some bytes, as llama.cpp does. The script and the prompts skip those.
+func (m *Model) LimitContext(bytes int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.context = bytes
+}
+
 // Prompts returns what it has been sent since it was last asked, instructions included.
 func (m *Model) Prompts() []string {
 	m.mu.Lock()
@@ -62,11 +70,25 @@ func (m *Model) serve(w http.ResponseWriter, r *http.Request) {
 	for _, message := range chat.Messages {
 		prompt += message.Content + "\n"
 	}
-	reply := func(w http.ResponseWriter, _ *http.Request) { http.Error(w, "the script has ended", http.StatusGone) }
+	m.next(prompt)(w, r)
+}
+
+func (m *Model) next(prompt string) http.HandlerFunc {
 	m.mu.Lock()
-	if m.prompts = append(m.prompts, prompt); len(m.script) > 0 {
-		reply, m.script = m.script[0], m.script[1:]
+	defer m.mu.Unlock()
+	if m.context > 0 && len(prompt) > m.context {
+		return Refusal(http.StatusBadRequest, "the request exceeds the available context size")
 	}
-	m.mu.Unlock()
-	reply(w, r)
+	m.prompts = append(m.prompts, prompt)
+	if len(m.script) == 0 {
+		return Refusal(http.StatusGone, "the script has ended")
+	}
+	reply := m.script[0]
+	m.script = m.script[1:]
+	return reply
+}
+
+// Refusal is a reply with an HTTP error.
+func Refusal(status int, message string) http.HandlerFunc {
+	return func(w http.ResponseWriter, _ *http.Request) { http.Error(w, message, status) }
 }
