@@ -19,6 +19,7 @@ import (
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/team"
 	"github.com/git-know/git-know/internal/ways"
+	"github.com/git-know/git-know/internal/worker"
 	"github.com/git-know/git-know/snapshot"
 )
 
@@ -196,7 +197,16 @@ func (h *hook) weigh(ctx context.Context, catalog *ways.Catalog, text string) *w
 	defer cancel()
 	reading, err := catalog.Read(patience, text)
 	h.check("weighing a text against the ways", err)
+	if errors.Is(err, ways.ErrLate) {
+		h.wantWarmModel()
+	}
 	return reading
+}
+
+// wantWarmModel leaves it to the worker to wait while the embedding model loads.
+func (h *hook) wantWarmModel() {
+	h.check("asking for the embedding model", worker.WantWarmModel(h.repo, h.Project))
+	h.wantsWorker.Store(true)
 }
 
 // consult makes a catalog the source of the reply's ways.

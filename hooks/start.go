@@ -72,12 +72,15 @@ func start(ctx context.Context, h *hook) {
 	}
 }
 
-// prepareWays also gets the ways' vectors, for which only this hook has the time.
+// prepareWays also gets the ways' vectors, and has their model loaded for the first prompt.
 func (h *hook) prepareWays(ctx context.Context) *ways.Catalog {
 	catalog := h.loadWays(ctx)
 	patience, cancel := context.WithTimeout(ctx, background.Stretched(perCall))
 	defer cancel()
 	h.check("getting the ways' vectors", catalog.Prepare(patience))
+	if catalog.UsesVectors() {
+		h.wantWarmModel()
+	}
 	return catalog
 }
 

@@ -8,6 +8,7 @@ import (
 	"math"
 	"net/http"
 	"os"
+	"strings"
 
 	"github.com/git-know/git-know/internal/httpjson"
 	"github.com/git-know/git-know/internal/plain"
@@ -17,6 +18,8 @@ import (
 const (
 	// The key is not the one for know.model, which may belong to another host.
 	keyVariable = "KNOW_EMBEDDINGS_KEY"
+	// No token is shorter than a byte, and llama.cpp fails a whole request if one text has over 512.
+	maxInput = 510
 )
 
 // An embedder is an OpenAI-compatible embeddings endpoint.
@@ -37,7 +40,8 @@ func (e embedder) embed(ctx context.Context, texts []string) ([]vector, error) {
 		Input []string `json:"input"`
 	}{Model: e.model}
 	for _, text := range texts {
-		ask.Input = append(ask.Input, plain.Clip(redact.Text(text), 1000))
+		text = redact.Text(text)
+		ask.Input = append(ask.Input, strings.ToValidUTF8(text[:min(len(text), maxInput)], ""))
 	}
 	response, err := httpjson.Post(ctx, e.url, os.Getenv(keyVariable), ask)
 	if err != nil {

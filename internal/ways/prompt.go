@@ -34,7 +34,7 @@ type Reading struct {
 // that fails, it returns the reason, and a reading that rests on words alone.
 func (c *Catalog) Read(ctx context.Context, prompt string) (*Reading, error) {
 	r := c.read(prompt)
-	return r, c.weighVectors(ctx, r)
+	return r, c.weighVectors(ctx, r, false)
 }
 
 func (c *Catalog) read(prompt string) *Reading {

@@ -41,12 +41,8 @@ func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error)
 		}
 		matches = c.withoutChecks(c.ForCall(reader, t.Call))
 	} else {
-		var prompt *Reading
-		if err = c.Prepare(ctx); err != nil {
-			prompt = c.read(t.Prompt)
-		} else {
-			prompt, err = c.Read(ctx, t.Prompt)
-		}
+		prompt := c.read(t.Prompt)
+		err = c.weighVectors(ctx, prompt, true)
 		matches = c.ForPrompt(reader, prompt)
 	}
 	hasStrategy := false

@@ -3,6 +3,7 @@ package ways
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash/fnv"
 	"math"
 	"os"
@@ -14,7 +15,13 @@ import (
 	gitsettings "github.com/git-know/git-know/internal/settings"
 )
 
-const batchSize = 16
+const (
+	batchSize = 16
+	loadTime  = time.Minute
+)
+
+// ErrLate means that the endpoint may be loading its model, which [Catalog.Warm] waits for.
+var ErrLate = errors.New("no answer in time (know.embeddingsTimeout sets the milliseconds)")
 
 // A model is the endpoint in know.embeddings, and the vectors that it has given for the ways.
 type model struct {
@@ -41,11 +48,10 @@ func digest(text string) int64 {
 
 // model returns nil if there is none to ask, or nothing to ask it about.
 func (c *Catalog) model() (*model, error) {
-	address := gitsettings.Embeddings.Text(c.config)
-	if address == "" || !slices.ContainsFunc(c.All, func(w Way) bool { return w.byMeaning() }) {
+	if !c.UsesVectors() {
 		return nil, nil
 	}
-	e, addressErr := newEmbedder(address, gitsettings.EmbeddingsModel.Text(c.config))
+	e, addressErr := newEmbedder(gitsettings.Embeddings.Text(c.config), gitsettings.EmbeddingsModel.Text(c.config))
 	fit, fitErr := gitsettings.EmbeddingsCalibration.Read(c.config)
 	wait, waitErr := gitsettings.EmbeddingsTimeout.Read(c.config)
 	if err := errors.Join(addressErr, fitErr, waitErr); err != nil {
@@ -134,24 +140,48 @@ func (c *Catalog) Prepare(ctx context.Context) error {
 	return fallback(err)
 }
 
-// fallback does not wrap, since a slow endpoint is not a hook that ran out of time.
-func fallback(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = errors.New("no answer in time (know.embeddingsTimeout sets the milliseconds)")
-	}
-	if err != nil {
-		return errors.New("know.embeddings: " + err.Error() + "; matching by words alone")
-	}
-	return nil
+// UsesVectors reports whether prompts are sent to an endpoint.
+func (c *Catalog) UsesVectors() bool {
+	return gitsettings.Embeddings.Text(c.config) != "" && slices.ContainsFunc(c.All, func(w Way) bool { return w.byMeaning() })
 }
 
-func (c *Catalog) weighVectors(ctx context.Context, r *Reading) error {
+// Warm has the endpoint load its model, and gets the ways' vectors. Ollama unloads
+// an idle model, and gives up loading it when the caller hangs up, as a hook must.
+func (c *Catalog) Warm(ctx context.Context) error {
+	m, err := c.model()
+	if m == nil {
+		return fallback(err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, loadTime)
+	defer cancel()
+	if _, err := m.embed(ctx, []string{"ready"}); err != nil {
+		return fallback(err)
+	}
+	return fallback(m.learn(ctx, c.All))
+}
+
+// fallback does not wrap the context's error, since a slow endpoint is not a hook that ran out of time.
+func fallback(err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case errors.Is(err, context.DeadlineExceeded):
+		return fmt.Errorf("know.embeddings: %w; matching by words alone", ErrLate)
+	}
+	return errors.New("know.embeddings: " + err.Error() + "; matching by words alone")
+}
+
+// weighVectors waits for know.embeddingsTimeout or, if it is patient, until a model has had time to load.
+func (c *Catalog) weighVectors(ctx context.Context, r *Reading, patient bool) error {
 	if len(r.sentences) == 0 {
 		return nil
 	}
 	m, err := c.model()
 	if m == nil {
 		return fallback(err)
+	}
+	if patient {
+		m.wait = loadTime
 	}
 	ctx, cancel := context.WithTimeout(ctx, m.wait)
 	defer cancel()

@@ -89,6 +89,17 @@ func TestVectorsAreCalibratedAndCached(t *testing.T) {
 	}
 }
 
+func TestNoTextHasMoreTokensThanASmallModelTakes(t *testing.T) {
+	s, e := siteWithEndpoint(t)
+	s.way("long", "description: Long\nvocabulary: "+strings.Repeat("表", 600))
+	c, _ := s.load()
+	s.Check(c.Prepare(t.Context()))
+	asked := e.reset(nil)
+	if len(asked) != 2 || asked[1] != "Long "+strings.Repeat("表", 168) {
+		t.Errorf("got %q", asked)
+	}
+}
+
 func TestWordsTakeOverWhenTheEndpointFails(t *testing.T) {
 	s, e := siteWithEndpoint(t)
 	c, _ := s.load()

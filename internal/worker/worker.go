@@ -13,6 +13,7 @@ import (
 
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/memory"
@@ -39,7 +40,8 @@ func Run(ctx context.Context, repo *gitstore.Repo, finishErasing Job) (err error
 			return errors.Join(err, lockErr)
 		}
 		removeErr := safefile.Remove(wantedPath(repo))
-		err = errors.Join(err, removeErr, catchUp(ctx, repo, finishErasing), lock.Unlock())
+		warmed := background.Do(func() error { return warmModel(ctx, repo) }) // it only waits, and the next prompt needs it
+		err = errors.Join(err, removeErr, catchUp(ctx, repo, finishErasing), warmed(), lock.Unlock())
 		// One job's failure must not cost a session that ended meanwhile its flush.
 		if _, statErr := os.Stat(wantedPath(repo)); statErr != nil || removeErr != nil {
 			break
