@@ -73,7 +73,8 @@ func Examine(ctx context.Context, repo *gitstore.Repo, options Options) ([]Findi
 		e.report(Note, "the notes, the remote and the model are checked once the records and the cache are sound")
 		return e.findings, nil
 	}
-	e.run(ctx, check{"loss", e.checkLoss}, check{"notes", e.checkNotes}, check{"remote", e.checkRemote}, check{"model", e.checkModel})
+	e.run(ctx, check{"erasing", e.checkErasing}, check{"loss", e.checkLoss}, check{"notes", e.checkNotes})
+	e.run(ctx, check{"remote", e.checkRemote}, check{"model", e.checkModel})
 	return e.findings, e.memory.Close()
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/cachedb"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
@@ -92,6 +93,15 @@ func (e *exam) checkStores(ctx context.Context) error {
 		err, e.memory = e.memory.Close(), nil
 		rebuild := func() error { return errors.Join(cachedb.Discard(path), e.open(ctx)) }
 		e.repairable(rebuild, "it does not hold the same records as the stores (%d, against %d)", len(cached), len(stored))
+	}
+	return err
+}
+
+// checkErasing finishes an erasure as every command does, and so reports only what stands in its way.
+func (e *exam) checkErasing(ctx context.Context) error {
+	warnings, err := app.FinishErasing(ctx, e.memory)
+	for _, warning := range warnings {
+		e.report(Warning, "%s", warning)
 	}
 	return err
 }
