@@ -24,6 +24,8 @@ type Neighbourhood struct {
 	Mapped []string // those of the files that the map covers
 	Whole  bool     // no edge was left out
 	Stale  bool     // the rest of the map is behind; Build brings it up to date
+	// Version is that of the rules which found the edges. Edges of two versions differ without any change to the files.
+	Version int
 }
 
 // Around returns the edges of some files. It scans them and the other changed
@@ -52,7 +54,7 @@ func around(ctx context.Context, repo *gitstore.Repo, files, changed []string) (
 		if n.Stale, err = c.refreshQuickly(ctx, slices.Concat(files, changed)); err != nil || !c.summary.Built || len(files) == 0 {
 			return err
 		}
-		n.Mapped = files
+		n.Mapped, n.Version = files, version
 		dependents, err := c.dependents(ctx, files)
 		if n.Whole = len(dependents) <= maxDependents; err != nil {
 			return err

@@ -9,7 +9,8 @@ import (
 )
 
 func cFamily() []language {
-	c := language{name: "C", extensions: ".c .h", syntax: cLike(`"`, `'`), scan: scanC, resolve: resolveC}
+	c := language{name: "C", extensions: ".c .h", syntax: cLike(`"`, `'`), scan: scanC, resolve: resolveC,
+		unseen: "definitions that macros make, operators, or calls through a base class"}
 	c.syntax.special = func(text []byte, i int) (start, end, next int) {
 		if !hasAt(text, i, `R"`) {
 			return 0, 0, 0
@@ -33,6 +34,7 @@ func scanC(s source) (f facts) {
 			f.Imports = append(f.Imports, ref{Spec: m.literal(2), Kind: "system"})
 		}
 	}
+	scanCDefinitions(s, &f)
 	return f
 }
 
@@ -52,4 +54,5 @@ func resolveC(r *resolver, f facts) {
 			})
 		})
 	}
+	r.linkCDefinitions(f)
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-// cacheName changes with the schema, and with anything that a scanner or a resolver finds.
-const cacheName = "map-2.db"
+// version changes with the schema, and with anything that a scanner or a resolver finds. Each version has its own cache.
+const version = 3
 
 // files is kept narrow, because an overview reads all of it. Its needs are paths, a NUL after each.
 const schema = `
@@ -59,18 +59,21 @@ func (p pending) empty() bool { return len(p.Names) == 0 && !p.Paths && !p.Manif
 
 // A cache is one work tree's map on disk.
 type cache struct {
-	empty     bool // it had no files when this refresh began
-	db        *cachedb.DB
-	repo      *gitstore.Repo
-	summary   summary
-	goModules []string // their directories, as of the last whole refresh
-	misnamed  []string // and the quoted names that were not UTF-8
+	empty   bool // it had no files when this refresh began
+	db      *cachedb.DB
+	repo    *gitstore.Repo
+	summary summary
+
+	// As of the last whole refresh:
+	goModules   []string // their directories
+	misnamed    []string // the quoted names that were not UTF-8
+	unsupported map[string]string
 }
 
 // openCache calls use, and again with a fresh cache if it turns out to be damaged.
 func openCache(ctx context.Context, repo *gitstore.Repo, use func(*cache) error) (*cache, error) {
 	c := &cache{repo: repo}
-	_, err := cachedb.Open(ctx, filepath.Join(repo.TreeStateDir(), "cache", cacheName), schema, func(db *cachedb.DB) error {
+	_, err := cachedb.Open(ctx, filepath.Join(repo.TreeStateDir(), "cache", fmt.Sprintf("map-%d.db", version)), schema, func(db *cachedb.DB) error {
 		c.db = db
 		if err := c.readSummary(ctx, db); err != nil {
 			return err
@@ -161,10 +164,12 @@ func outline(files map[string]fileRow) *Map {
 func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool) (*Map, error) {
 	m := outline(files)
 	m.Notices = slices.Clone(c.summary.Go.Notices)
+	m.Unsupported, m.problems = c.unsupported, map[string]string{}
 	problems := map[string][]string{}
 	for _, f := range files {
 		if f.problem != "" && f.state != gone && (languageOf(f.path) != nil || isManifest(f.path)) {
 			problems[f.problem] = append(problems[f.problem], f.path)
+			m.problems[f.path] = f.problem
 		}
 	}
 	for _, problem := range slices.Sorted(maps.Keys(problems)) {
@@ -174,8 +179,13 @@ func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool
 	if len(c.misnamed) > 0 {
 		m.Notices = append(m.Notices, fmt.Sprintf("%s with a name that is not UTF-8, left out: %s", plain.Count(len(c.misnamed), "file"), plain.List(c.misnamed, 2)))
 	}
-	if !details {
-		return m, nil
+	parts, err := cachedb.Column[string](ctx, c.db, "SELECT path FROM declarations WHERE grp = ? AND names != ''", dartParts)
+	m.parts = map[string]bool{}
+	for _, file := range parts {
+		m.parts[file] = true
+	}
+	if !details || err != nil {
+		return m, err
 	}
 	all, err := c.resolvedOf(ctx, c.db, nil)
 	m.Edges, m.External = []Edge{}, map[string][]string{}

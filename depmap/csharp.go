@@ -28,7 +28,8 @@ func csharp() language {
 		}
 		return 0
 	}
-	return language{name: "C#", extensions: ".cs", syntax: s, scan: scanCSharp, resolve: resolveCSharp, byDeclaration: true}
+	return language{name: "C#", extensions: ".cs", syntax: s, scan: scanCSharp, resolve: resolveCSharp, byDeclaration: true,
+		unseen: "extension methods, reflection or injection"}
 }
 
 var csharpItem = plain.Pattern(`\bnamespace\s+([\w.]+)\s*([;{])|(partial\s+)?\b(?:record\s+(?:class|struct)|class|interface|struct|enum|record|delegate\s+[\w.\[\]?]+(?:<[^(]*?>)?)\s+([A-Z]\w*)` +

@@ -1,12 +1,10 @@
 package depmap
 
 import (
-	"errors"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/git-know/git-know/internal/cachedb"
 	"github.com/git-know/git-know/internal/plain"
 )
 
@@ -22,9 +20,8 @@ func (r *resolver) csProjects() map[string]csProject {
 	if r.projects != nil {
 		return r.projects
 	}
-	files, err := cachedb.Column[string](r.ctx, r.db, "SELECT path FROM files WHERE base GLOB '*.csproj' AND state = 'present' ORDER BY path")
-	r.err, r.projects = errors.Join(r.err, err), map[string]csProject{}
-	for _, file := range files {
+	r.projects = map[string]csProject{}
+	for _, file := range r.filesLike("*.csproj") {
 		dir := path.Dir(file)
 		project := r.projects[dir]
 		for _, m := range csprojItem().FindAllStringSubmatch(string(r.manifestText(file)), -1) {

@@ -33,10 +33,15 @@ type Map struct {
 	Languages map[string]int      // how many files each has
 	Needs     map[string][]string // for each source file, the files that it needs
 	Notices   []string            // what could not be read, or was only parsed
+	// Unsupported has the language of each source file that the map cannot read.
+	Unsupported map[string]string
 
 	// With Options.Details:
 	Edges    []Edge
 	External map[string][]string // for each file, its imports from outside the repository
+
+	problems map[string]string // of the files that were not read whole
+	parts    map[string]bool   // of Dart libraries
 }
 
 // Options say how much of a map is wanted.
@@ -105,8 +110,8 @@ type Cycle struct {
 	Loop  []string `json:"loop"` // a shortest way from the first file back to itself
 }
 
-// Cycles returns the cycles, largest first. Go has none: its compiler forbids
-// them between packages, and within one they mean nothing.
+// Cycles returns the cycles, largest first. Go and Swift have none: their compilers
+// forbid them between packages, and within one they mean nothing.
 func (m *Map) Cycles() []Cycle {
 	// Tarjan's algorithm.
 	order, low, onStack := map[string]int{}, map[string]int{}, map[string]bool{}
@@ -118,7 +123,7 @@ func (m *Map) Cycles() []Cycle {
 		low[file], onStack[file] = order[file], true
 		base := len(stack)
 		stack = append(stack, file)
-		for _, to := range m.Needs[file] {
+		for _, to := range m.inCycles(file) {
 			if order[to] == 0 {
 				visit(to)
 			}
@@ -138,7 +143,7 @@ func (m *Map) Cycles() []Cycle {
 		}
 	}
 	for file := range m.Needs {
-		if order[file] == 0 && !strings.HasSuffix(file, ".go") {
+		if order[file] == 0 {
 			visit(file)
 		}
 	}
@@ -148,10 +153,19 @@ func (m *Map) Cycles() []Cycle {
 	return cycles
 }
 
+// inCycles returns the files that one needs, without those that a language always ties both ways:
+// a C file and its header, or a Dart library and its part.
+func (m *Map) inCycles(file string) []string {
+	if strings.HasSuffix(file, ".go") || strings.HasSuffix(file, ".swift") || m.parts[file] {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(m.Needs[file]), isCompiled)
+}
+
 func (m *Map) shortestLoop(start string) []string {
 	cameFrom := map[string]string{}
 	for queue := []string{start}; cameFrom[start] == ""; queue = queue[1:] {
-		for _, to := range m.Needs[queue[0]] {
+		for _, to := range m.inCycles(queue[0]) {
 			if cameFrom[to] == "" {
 				cameFrom[to], queue = queue[0], append(queue, to)
 			}

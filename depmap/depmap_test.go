@@ -2,6 +2,7 @@ package depmap
 
 import (
 	"fmt"
+	"hash/crc32"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -16,6 +17,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/dev/scratch"
+	"github.com/git-know/git-know/internal/plain"
 )
 
 type tree struct {
@@ -76,23 +78,69 @@ func (tr tree) same(got, want []string) {
 	}
 }
 
+var waysToSave = map[string]func(string) string{
+	"plain":           func(text string) string { return text },
+	"CRLF":            func(text string) string { return strings.ReplaceAll(text, "\n", "\r\n") },
+	"BOM and CRLF":    func(text string) string { return plain.ByteOrderMark + strings.ReplaceAll(text, "\n", "\r\n") },
+	"no last newline": func(text string) string { return strings.TrimSuffix(text, "\n") },
+}
+
 func TestLanguages(t *testing.T) {
 	archives, _ := filepath.Glob("testdata/*.txtar")
 	for _, archive := range archives {
-		for _, ending := range []string{"\n", "\r\n"} {
-			t.Run(fmt.Sprintf("%s %q", filepath.Base(archive), ending), func(t *testing.T) {
-				tr := newTree(t, ending == "\n") // so Go is tried with the go command, and without
+		for way, save := range waysToSave {
+			t.Run(filepath.Base(archive)+" "+way, func(t *testing.T) {
+				tr := newTree(t, way == "plain") // so Go is tried with the go command, and without
 				want := tr.unpack(archive)
 				for _, file := range strings.Fields(tr.Git("ls-files", "-o")) {
 					data, err := os.ReadFile(tr.Path(file))
 					tr.Check(err)
-					tr.Write(file, strings.ReplaceAll(string(data), "\n", ending))
+					tr.Write(file, save(string(data)))
 				}
 				_, got := tr.build(Options{})
 				tr.same(got, want)
 			})
 		}
 	}
+}
+
+// A cache of other rules would go on giving their answers for every file that has not changed.
+func TestVersionChangesWithTheRules(t *testing.T) {
+	archives, _ := filepath.Glob("testdata/*.txtar")
+	edges := crc32.NewIEEE()
+	for _, name := range archives {
+		archive, err := txtar.ParseFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		fmt.Fprintln(edges, strings.Fields(string(archive.Comment)))
+	}
+	const want = "version 3 finds f375ebad"
+	if got := fmt.Sprintf("version %d finds %08x", version, edges.Sum32()); got != want {
+		t.Errorf("%s, and not %q: if a rule has changed, raise version in cache.go; then put the new words here", got, want)
+	}
+}
+
+func TestTiesOfALanguageAreNoCycles(t *testing.T) {
+	tr := newTree(t, false)
+	for _, language := range []string{"c", "dart", "swift"} {
+		tr.unpack("testdata/" + language + ".txtar")
+	}
+	tr.Write("app/lib/io.dart", "import 'main.dart';")
+	m, _ := tr.build(Options{})
+	if cycles := m.Cycles(); len(cycles) != 1 || strings.Join(cycles[0].Files, " ") != "app/lib/io.dart app/lib/main.dart" {
+		t.Errorf("the cycles are %v", cycles)
+	}
+}
+
+func TestDoubtOfFilesThatWereNotRead(t *testing.T) {
+	tr := newTree(t, false)
+	tr.Write("db.py", "")
+	tr.Write("db.js", "")
+	tr.Write("huge.ts", strings.Repeat(" ", maxFileBytes+1))
+	m, _ := tr.build(Options{})
+	tr.same([]string{m.Doubt("db.py", true), m.Doubt("db.js", false), m.Doubt("db.js", true), m.WhyAbsent("huge.ts", false)},
+		[]string{"", "", "1 source file could not be read whole", "is not in the map (over 1 MiB, left out)"})
 }
 
 func TestTypesResolveMethodsAndFallBack(t *testing.T) {
@@ -147,7 +195,7 @@ func TestABadFileCostsOnlyItsOwnEdges(t *testing.T) {
 // A scanner must not go back over the line for each thing that it finds there.
 func TestOneLongLine(t *testing.T) {
 	for file, c := range map[string]struct{ unit, last string }{
-		"a.kt": {"val a = b; ", "import last"}, "a.rb": {"a <<B; ", `require "last"`}, "a.jsx": {"a = <b>; ", `import "last"`},
+		"a.kt": {"val a = b; ", "import last"}, "a.rb": {"a <<b; ", `require "last"`}, "a.jsx": {"a = <b>; ", `import "last"`},
 	} {
 		f, _ := scanFile(file, []byte(strings.Repeat(c.unit, maxFileBytes/12)+"\n"+c.last))
 		if len(f.Imports) != 1 || f.Imports[0].Spec != "last" {

@@ -10,7 +10,8 @@ import (
 
 // Java and Kotlin share their packages, so each can use the other's classes.
 func jvm() []language {
-	java := language{name: "Java", extensions: ".java", syntax: cLike(`"""`, `"`, `'`), scan: scanJVM, resolve: resolveJVM, byDeclaration: true}
+	java := language{name: "Java", extensions: ".java", syntax: cLike(`"""`, `"`, `'`), scan: scanJVM, resolve: resolveJVM, byDeclaration: true,
+		unseen: "reflection, injection, or types that are never named"}
 	kotlin := java
 	kotlin.name, kotlin.extensions, kotlin.syntax.nested = "Kotlin", ".kt .kts", true
 	kotlin.syntax.compound = func(m *masker, i int) (next int) {

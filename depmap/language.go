@@ -21,11 +21,16 @@ type language struct {
 	resolve func(r *resolver, f facts)
 	// byDeclaration is set if it never resolves by a file's name, so that adding a file affects only who uses its declarations.
 	byDeclaration bool
+	// indirect is set if a file can depend on a declaration without holding its name, as through a re-export.
+	indirect bool
+	// unseen is how its files commonly use each other without the map's knowing. It is empty if every use needs an import.
+	unseen string
 }
 
 var languageByExtension = sync.OnceValue(func() map[string]*language {
 	table := map[string]*language{}
-	for _, l := range slices.Concat([]language{golang(), python(), rust(), csharp(), php(), ruby()}, javascript(), jvm(), cFamily()) {
+	single := []language{golang(), python(), rust(), csharp(), php(), swift(), dart(), elixir(), scala()}
+	for _, l := range slices.Concat(single, javascript(), jvm(), cFamily(), ruby()) {
 		for extension := range strings.FieldsSeq(l.extensions) {
 			table[extension] = &l
 		}
@@ -38,7 +43,7 @@ func languageOf(file string) *language { return languageByExtension()[path.Ext(f
 // isManifest reports whether a file says how others resolve, so that a change to it affects them all.
 func isManifest(file string) bool {
 	switch name := path.Base(file); name {
-	case "go.mod", "go.work", "package.json", "pnpm-workspace.yaml", "lerna.json", "Cargo.toml":
+	case "go.mod", "go.work", "package.json", "pnpm-workspace.yaml", "lerna.json", "Cargo.toml", "pubspec.yaml", "Package.swift":
 		return true
 	default:
 		return strings.HasSuffix(name, ".csproj") || strings.HasSuffix(name, ".json") && (strings.HasPrefix(name, "tsconfig") || strings.HasPrefix(name, "jsconfig"))
@@ -69,13 +74,17 @@ func isRelevant(file string) bool {
 			return false
 		}
 	}
+	return !isVendored(file)
+}
+
+func isVendored(file string) bool {
 	for dir := range strings.SplitSeq(path.Dir(file), "/") {
 		switch dir {
 		case "vendor", "_vendor", "node_modules", "bower_components", "third_party", "third-party", "site-packages", ".venv", "Pods":
-			return false
+			return true
 		}
 	}
-	return !strings.HasSuffix(file, ".min.js")
+	return strings.HasSuffix(file, ".min.js")
 }
 
 // facts are what one file says, whatever the others do.

@@ -11,8 +11,8 @@ type masker struct {
 // Anything nested deeper than this is taken for text.
 const maxNesting = 40
 
-// run masks the code from i on. In a hole, it stops after the brace that closes that.
-func (m *masker) run(i int, inHole bool) (next int) {
+// run masks the code from i on. In a hole, it stops after the second of the hole's two brackets.
+func (m *masker) run(i int, brackets string) (next int) {
 	for depth := 0; i < len(m.text); {
 		c := m.text[i]
 		if c == ' ' || c == '\t' || c == '\n' || isWord(c) && i > 0 && isWord(m.text[i-1]) {
@@ -23,10 +23,13 @@ func (m *masker) run(i int, inHole bool) (next int) {
 			i = next
 			continue
 		}
-		if i++; c == '{' {
+		if i++; brackets == "" {
+			continue
+		}
+		if c == brackets[0] {
 			depth++
-		} else if c == '}' {
-			if depth--; inHole && depth < 0 {
+		} else if c == brackets[1] {
+			if depth--; depth < 0 {
 				return i
 			}
 		}
@@ -55,13 +58,16 @@ func (m *masker) hole(i int) (next int) {
 	}
 	m.nesting++
 	defer func() { m.nesting-- }()
-	return m.run(i, true)
+	if hasAt(m.text, i-1, "(") {
+		return m.run(i, "()")
+	}
+	return m.run(i, "{}")
 }
 
 // A template is a kind of string that can hold code.
 type template struct {
 	open, close string // open is set only for brackets, which nest
-	hole        string // starts code, which a brace ends
+	hole        string // starts code, which the mate of its last bracket ends
 	raw         bool   // a backslash escapes nothing
 	oneLine     bool
 	doubled     bool // the hole's mark, and in a raw string the quote, stand for themselves if doubled
@@ -74,11 +80,13 @@ func (m *masker) template(i int, t template) (next int) {
 	for depth := 0; i < len(text); {
 		width := 1
 		switch {
-		case text[i] == '\\' && !t.raw, t.doubled && (hasAt(text, i, "{{") || t.raw && hasAt(text, i, `""`)):
+		case t.doubled && hasAt(text, i, "{{"):
 			width = 2
 		case hasAt(text, i, t.hole):
 			i = m.hole(i + len(t.hole))
 			continue
+		case text[i] == '\\' && !t.raw, t.doubled && t.raw && hasAt(text, i, `""`):
+			width = 2
 		case t.names && text[i] == '$':
 			for i++; i < len(text) && isWord(text[i]); i++ {
 			}

@@ -27,14 +27,14 @@ func php() language {
 		}
 		return i, end, end
 	}
-	return language{name: "PHP", extensions: ".php", syntax: s, scan: scanPHP, resolve: resolvePHP}
+	return language{name: "PHP", extensions: ".php", syntax: s, scan: scanPHP, resolve: resolvePHP,
+		unseen: "functions, constants, or classes and views that a framework finds by name"}
 }
 
 var (
 	phpHeredoc = plain.Pattern(`<<<\s*["']?(\w+)`)
 	phpItem    = plain.Pattern(`(?:^|[^\w$>:\\])(?:namespace\s+([\w\\]+)\s*([;{])|use\s+(?:function\s+|const\s+)?([\w\\][\w\\\s,{}]*);|` +
 		`(?:class|interface|trait|enum)\s+([A-Z]\w*)|(?:require|include)(?:_once)?\b([^;"'~={]*)["'](~+)["'])`)
-	phpAlias  = plain.Pattern(`(\w+)\s+as\s+(\w+)`)
 	phpLevels = plain.Pattern(`,\s*(\d\d?)\s*\)`)
 )
 
@@ -52,14 +52,8 @@ func scanPHP(s source) (f facts) {
 			f.Scopes = append(f.Scopes, namespace)
 		case m.group(3) != "" && level == top: // inside a class it names a trait, like any other class
 			headers = append(headers, m)
-			for _, name := range expandList(dotted(m.group(3))) {
-				local := name[strings.LastIndexByte(name, '.')+1:]
-				for _, alias := range phpAlias().FindAllStringSubmatch(m.group(3), -1) {
-					if alias[1] == local {
-						local = alias[2]
-					}
-				}
-				f.Imports = append(f.Imports, ref{Spec: strings.TrimPrefix(name, "."), Symbols: []string{local}, Kind: "use"})
+			for _, item := range expandList(dotted(m.group(3))) {
+				f.Imports = append(f.Imports, ref{Spec: strings.TrimPrefix(item.path, "."), Symbols: []string{item.boundAs(".")}, Kind: "use"})
 			}
 		case m.group(4) != "":
 			f.declare(phpGroup(namespace), m.group(4))

@@ -74,6 +74,12 @@ func (c *cache) stamps(ctx context.Context, paths []string) []string {
 	return stamps
 }
 
+// exists is false for a file that git still tracks, and that has been deleted.
+func (c *cache) exists(file string) bool {
+	_, err := os.Lstat(c.repo.Abs(file))
+	return err == nil
+}
+
 func outdated(paths, stamps []string, known map[string]fileRow) (todo []scanned) {
 	for i, file := range paths {
 		if old, cached := known[file]; cached && (stamps[i] != old.stamp || stamps[i] == "") || !cached && stamps[i] != gone {
@@ -118,12 +124,14 @@ func (c *cache) refreshAll(ctx context.Context, opts refreshOptions) (map[string
 	var paths, stamps []string
 	listing := background.Do(func() error {
 		all, err := c.repo.Files(ctx)
-		c.misnamed = nil
+		c.misnamed, c.unsupported = nil, map[string]string{}
 		for _, file := range all {
 			if isMapped(file) {
 				paths = append(paths, file)
 			} else if !utf8.ValidString(file) && isRelevant(file) {
 				c.misnamed = append(c.misnamed, strconv.Quote(file))
+			} else if name := UnsupportedLanguage(file); name != "" && !isVendored(file) && c.exists(file) {
+				c.unsupported[file] = name
 			}
 		}
 		if opts.limit > 0 && len(paths) > opts.limit {
@@ -257,7 +265,7 @@ func (c *cache) update(ctx context.Context, todo []scanned, known map[string]fil
 const maxPendingNames = 300
 
 // addAffected adds the files whose edges the pending changes may have altered.
-// A file can depend on a declaration only if its facts hold that name.
+// Unless its language is indirect, a file can depend on a declaration only if its facts hold that name.
 func (w *writer) addAffected(changed map[string]facts, known map[string]fileRow) {
 	changes := w.summary.Pending
 	if changes.empty() || len(changed) == len(known) {
@@ -270,7 +278,12 @@ func (w *writer) addAffected(changed map[string]facts, known map[string]fileRow)
 	inParallel(w.ctx, len(rows), func(i int) {
 		l, text := languageOf(rows[i].path), string(rows[i].blob)
 		mentions := func(name string) bool { return strings.Contains(text, searchedFor(name)) }
-		if _, done := changed[rows[i].path]; !done && l != nil && (everything || changes.Paths && !l.byDeclaration || slices.ContainsFunc(changes.Names, mentions)) {
+		if _, done := changed[rows[i].path]; done || l == nil {
+			return
+		}
+		byPath := changes.Paths && !l.byDeclaration
+		byName := len(changes.Names) > 0 && l.indirect || slices.ContainsFunc(changes.Names, mentions)
+		if everything || byPath || byName {
 			if affected[i] = new(facts); w.decode(rows[i].blob, affected[i]) != nil {
 				affected[i] = nil
 			}
@@ -288,7 +301,7 @@ func (w *writer) addAffected(changed map[string]facts, known map[string]fileRow)
 const wildcard = "*"
 
 func affectsAll(name string) bool {
-	return name == wildcard || strings.HasPrefix(name, globalUsing) || strings.HasPrefix(name, rustModule)
+	return name == wildcard || strings.HasPrefix(name, globalUsing)
 }
 
 func searchedFor(name string) string { return strings.TrimLeft(name, wildcard+member) }
@@ -320,5 +333,6 @@ func (w *writer) resolveAll(changed map[string]facts, known map[string]fileRow) 
 func (c *cache) resolver(ctx context.Context, from cachedb.Source) *resolver {
 	return &resolver{ctx: ctx, repo: c.repo, db: from, gomods: goModules{listed: c.summary.Go.Dirs, found: map[[2]string]string{}},
 		named: map[string]map[string]bool{}, groups: map[string]map[string][]declaration{}, endings: map[string][]string{},
+		pubspecs: map[string]string{}, swiftPackages: map[string]map[string]string{}, holdings: map[string]map[string]rustHolding{}, tests: map[string]bool{},
 		js: jsProjects{manifests: map[string]*jsManifest{}, workspaces: map[string][]string{}}}
 }

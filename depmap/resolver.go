@@ -27,15 +27,20 @@ type resolver struct {
 	db       cachedb.Source
 	err      error // the first failure of the cache
 
-	named    map[string]map[string]bool // by base name, each path and whether it is a ghost
-	groups   map[string]map[string][]declaration
-	gomods   goModules
-	js       jsProjects
-	crates   []crate
-	projects map[string]csProject // by directory
-	endings  map[string][]string
-	configs  []string            // the files that were read as manifests, though their names do not say so
-	past     map[string]pastFile // files to be seen as a commit has them, and not as the cache does
+	named         map[string]map[string]bool // by base name, each path and whether it is a ghost
+	groups        map[string]map[string][]declaration
+	gomods        goModules
+	js            jsProjects
+	crates        []crate
+	projects      map[string]csProject // by directory
+	pubspecs      map[string]string    // the name of the Dart package in each directory
+	swiftPackages map[string]map[string]string
+	swiftModules  map[string]bool
+	holdings      map[string]map[string]rustHolding // by file
+	tests         map[string]bool
+	endings       map[string][]string
+	configs       []string            // the files that were read as manifests, though their names do not say so
+	past          map[string]pastFile // files to be seen as a commit has them, and not as the cache does
 
 	file     string // the one being resolved
 	dir      string // that file's
@@ -129,6 +134,13 @@ func (r *resolver) filesNamed(base string) map[string]bool {
 		r.rewindFiles(base, r.named[base])
 	}
 	return r.named[base]
+}
+
+// filesLike returns the files whose base name matches a pattern.
+func (r *resolver) filesLike(pattern string) []string {
+	files, err := cachedb.Column[string](r.ctx, r.db, "SELECT path FROM files WHERE base GLOB ? AND state = 'present' ORDER BY path", pattern)
+	r.err = errors.Join(r.err, err)
+	return files
 }
 
 // first returns the first of these paths that is a file of the map, or "".
@@ -245,28 +257,46 @@ func (r *resolver) declaring(group, name string) (found []declaration) {
 	return found
 }
 
-// linkName links to a name in the first of these groups that has it. If
-// several projects declare it, the nearest does; a partial class has several files in one project.
+// linkName links to a name in the first of these groups that has it.
 func (r *resolver) linkName(name, symbol string, groups ...string) bool {
-	for _, group := range groups {
-		found := r.declaring(group, name)
-		if len(found) == 0 {
-			continue
-		}
-		if slices.ContainsFunc(found, func(d declaration) bool { return d.path == r.file && !d.traits.Partial }) {
-			return true
-		}
-		best := slices.MaxFunc(found, func(a, b declaration) int {
-			return cmp.Or(r.reach(a.path)-r.reach(b.path), r.nearness(a.path)-r.nearness(b.path))
-		})
-		for _, d := range found {
-			if (r.nearness(d.path) == r.nearness(best.path) || d.traits.Partial && best.traits.Partial) && r.projectOf(d.path) == r.projectOf(best.path) {
-				r.link(d.path, symbol)
-			}
-		}
+	return slices.ContainsFunc(groups, func(group string) bool { return r.linkNearest(r.declaring(group, name), symbol) })
+}
+
+// linkNearest links to one of a name's declarations, and reports whether it has any. If
+// several projects declare it, the nearest does; a partial class has several files in one project.
+func (r *resolver) linkNearest(found []declaration, symbol string) bool {
+	if len(found) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(found, func(d declaration) bool { return d.path == r.file && !d.traits.Partial }) {
 		return true
 	}
-	return false
+	best := slices.MaxFunc(found, func(a, b declaration) int {
+		return cmp.Or(r.reach(a.path)-r.reach(b.path), r.nearness(a.path)-r.nearness(b.path))
+	})
+	for _, d := range found {
+		if (r.nearness(d.path) == r.nearness(best.path) || d.traits.Partial && best.traits.Partial) && r.projectOf(d.path) == r.projectOf(best.path) {
+			r.link(d.path, symbol)
+		}
+	}
+	return true
+}
+
+// withoutTests leaves out what tests declare, unless the current file is one. It is for languages whose names are global.
+func (r *resolver) withoutTests(found []declaration) []declaration {
+	if len(found) == 0 || r.isTest(r.file) {
+		return found
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(d declaration) bool { return r.isTest(d.path) })
+}
+
+func (r *resolver) isTest(file string) bool {
+	isTest, known := r.tests[file]
+	if !known {
+		isTest = plain.IsTestPath(path.Dir(file)) // a model may well be called test_case.rb
+		r.tests[file] = isTest
+	}
+	return isTest
 }
 
 // traits say which other files can see a file's declarations.

@@ -9,9 +9,28 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-func ruby() language {
-	return language{name: "Ruby", extensions: ".rb .rake .gemspec", scan: scanRuby, resolve: resolveRuby,
-		syntax: syntax{lineComments: []string{"#"}, quotes: []string{"`"}, special: rubyBlock, compound: rubyString}}
+func ruby() []language {
+	ruby := language{name: "Ruby", extensions: ".rb .rake .gemspec .ru .jbuilder .builder", scan: scanRuby, resolve: resolveRuby,
+		syntax: syntax{lineComments: []string{"#"}, quotes: []string{"`"}, special: rubyBlock, compound: rubyString},
+		unseen: "names that are made at run time, as Rails makes those of controllers, helpers and views"}
+	erb := ruby
+	erb.extensions, erb.syntax.keep = ".erb", onlyRubyTags
+	return []language{ruby, erb}
+}
+
+// onlyRubyTags blanks all of a template but its code, and ends each tag with a new line.
+func onlyRubyTags(text []byte) []byte {
+	kept := slices.Clone(text)
+	fill(kept, ' ')
+	for _, start := until(text, 0, "<%"); start < len(text); _, start = until(text, start, "<%") {
+		end, _ := until(text, start, "%>")
+		if text[start] != '#' && text[start] != '%' && end < len(text) {
+			copy(kept[start:end], text[start:end])
+			kept[end] = '\n'
+		}
+		start = end
+	}
+	return kept
 }
 
 var (
@@ -50,9 +69,10 @@ func rubyString(m *masker, i int) (next int) {
 	default:
 		return 0
 	}
-	// The holes are filled too, because "#{__dir__}/file" is read as one path.
 	next = m.template(start, t)
-	fill(m.code[start:max(start, next-1)], filler)
+	if hasAt(text, start, "#{__dir__}") { // which is read as one path with the rest
+		fill(m.code[start:max(start, next-1)], filler)
+	}
 	return next
 }
 
@@ -96,11 +116,16 @@ func scanRuby(s source) (f facts) {
 			f.Imports = append(f.Imports, r)
 		}
 	}
+	scanRubyConstants(s, &f)
 	return f
 }
 
 func resolveRuby(r *resolver, f facts) {
 	for _, imp := range f.Imports {
+		if imp.Kind == rubyConstant {
+			r.try(func() bool { return r.linkRubyConstant(imp.Spec, imp.Symbols) })
+			continue
+		}
 		file := path.Clean(strings.TrimSuffix(imp.Spec, ".rb") + ".rb")
 		r.imports(imp.Spec, func() bool {
 			if imp.Kind == "relative" || strings.HasPrefix(imp.Spec, ".") {

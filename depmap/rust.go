@@ -7,7 +7,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -15,7 +14,7 @@ import (
 func rust() language {
 	s := cLike(`"`)
 	s.nested, s.special = true, rustLiteral
-	return language{name: "Rust", extensions: ".rs", syntax: s, scan: scanRust, resolve: resolveRust}
+	return language{name: "Rust", extensions: ".rs", syntax: s, scan: scanRust, resolve: resolveRust, indirect: true}
 }
 
 // rustLiteral finds strings, which may span lines or be raw, and characters, which a lifetime resembles.
@@ -24,9 +23,7 @@ func rustLiteral(text []byte, i int) (start, end, next int) {
 	case text[i] == '"':
 		return quoted(text, i+1, `"`, true)
 	case text[i] == '\'':
-		if _, size := utf8.DecodeRune(text[i+1:]); hasAt(text, i+1, `\`) || hasAt(text, i+1+size, "'") {
-			return quoted(text, i+1, "'", false)
-		}
+		return character(text, i)
 	case text[i] == 'r' || hasAt(text, i, "br"):
 		rest := bytes.TrimPrefix(text[i:], []byte("b"))[1:]
 		if hashes := len(rest) - len(bytes.TrimLeft(rest, "#")); hasAt(rest, hashes, `"`) {
@@ -38,58 +35,111 @@ func rustLiteral(text []byte, i int) (start, end, next int) {
 }
 
 var rustItem = plain.Pattern(`(?:#\[\s*path\s*=\s*"(~+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s+)?)?\bmod\s+(?:r#)?(\w+)\s*([;{])` +
-	`|\b(?:use|extern\s+crate)\s+([\w:{}\s,*#$]+);|\b([a-z_]\w*(?:::\w+)+)|(\{)|(\})|\bfn\s+(\w+)`)
-
-var rustAlias = plain.Pattern(`\bas\s+(\w+)`)
+	`|\b(?:use|extern\s+crate)\s+([\w:{}\s,*#$]+);|\b([a-z_]\w*(?:::\w+)+)|((?:!|\]|"\s)\s*\{)|(\{)|(\})` +
+	`|\b(?:fn|struct|enum|union|trait|type|macro_rules!)\s+(?:r#)?(\w+)|\b(?:const|static)\s+(?:mut\s+|ref\s+)?([A-Z_]\w*)\s*:[^:]`)
 
 // A file declares each mod that is a file of its own as this mark and its name.
 const rustModule = "mod:"
 
+// A rustBlock is what lies between braces.
+type rustBlock struct {
+	inline     string // the path of the inline module that it is in
+	holdsItems bool   // of that module, as the block of a macro may, and that of a function does not
+}
+
+type rustScanner struct {
+	facts
+	file    string
+	blocks  []rustBlock
+	seen    map[[2]string]bool
+	hasGlob bool
+}
+
 // scanRust gives each import the inline modules that it is inside as its Kind,
 // since those change what self and super mean. The Spec of a mod is its file.
-func scanRust(s source) (f facts) {
-	var blocks []string // a module's name, or "" for any other block
-	seen := map[[2]string]bool{}
+func scanRust(s source) facts {
+	r := &rustScanner{file: s.path, blocks: []rustBlock{{holdsItems: true}}, seen: map[[2]string]bool{}}
 	for _, m := range s.find(rustItem()) {
-		inside := path.Join(blocks...)
-		add := func(spec string) {
-			if !seen[[2]string{spec, inside}] {
-				seen[[2]string{spec, inside}], f.Imports = true, append(f.Imports, ref{Spec: spec, Kind: inside})
-			}
-		}
-		switch {
-		case m.group(3) == "{" || m.group(6) != "":
-			if blocks = append(blocks, m.group(2)); m.group(2) != "" {
-				f.Scopes = append(f.Scopes, m.group(2))
-				f.declare(ownGroup(s.path), m.group(2))
-			}
-		case m.group(8) != "":
-			if len(blocks) == 0 {
-				f.declare(ownGroup(s.path), m.group(8))
-			}
+		switch block, module := r.block(), m.group(2); {
+		case m.group(3) == "{":
+			r.addItem(module)
+			r.Scopes = append(r.Scopes, module)
+			r.declare(ownGroup(s.path), module)
+			r.blocks = append(r.blocks, rustBlock{clipName(path.Join(block.inline, module)), true})
+		case m.group(6) != "":
+			r.blocks = append(r.blocks, block)
 		case m.group(7) != "":
-			blocks = blocks[:max(0, len(blocks)-1)]
+			r.blocks = append(r.blocks, rustBlock{inline: block.inline})
+		case m.group(8) != "":
+			r.blocks = r.blocks[:max(1, len(r.blocks)-1)]
+		case m.group(9)+m.group(10) != "":
+			r.addItem(m.group(9) + m.group(10))
 		case m.group(1) != "":
-			add(rustPathAttribute + m.literal(1))
-			f.declare(ownGroup(s.path), m.group(2))
-		case m.group(2) != "":
-			add("self::" + m.group(2))
-			f.declare(ownGroup(s.path), rustModule+m.group(2))
+			r.addImport(rustPathAttribute + m.literal(1))
+			r.declare(ownGroup(s.path), module)
+		case module != "":
+			r.addImport("self::" + module)
+			r.declare(ownGroup(s.path), rustModule+module)
 		case m.group(5) != "":
-			add(rustExpression + m.group(5))
+			r.addImport(rustExpression + m.group(5))
 		default:
-			for _, spec := range expandList(strings.NewReplacer("r#", "", "$", "").Replace(m.group(4))) {
-				add(strings.TrimPrefix(spec, "::"))
-				if name := spec[strings.LastIndexByte(spec, ':')+1:]; len(blocks) == 0 && !isCapital(name) && name != "*" && name != "" {
-					f.declare(ownGroup(s.path), name)
-				}
-			}
-			for _, alias := range rustAlias().FindAllStringSubmatch(m.group(4), -1) {
-				f.declare(ownGroup(s.path), alias[1])
-			}
+			r.addUses(m.group(4))
+			m.blank()
 		}
 	}
-	return f
+	if r.hasGlob {
+		r.Names = nameSet(usedInRust(s))
+	}
+	return r.facts
+}
+
+func (r *rustScanner) block() rustBlock { return r.blocks[len(r.blocks)-1] }
+
+func (r *rustScanner) addImport(spec string) {
+	if key := [2]string{spec, r.block().inline}; !r.seen[key] {
+		r.seen[key], r.Imports = true, append(r.Imports, ref{Spec: spec, Kind: r.block().inline})
+	}
+}
+
+func (r *rustScanner) addItem(name string) {
+	if r.block().holdsItems {
+		r.declare(rustGroup(r.file), path.Join(r.block().inline, name))
+		r.addOwn(name)
+	}
+}
+
+// addOwn declares a name that could have taken the place of a child module.
+func (r *rustScanner) addOwn(name string) {
+	if r.block() == r.blocks[0] && !isCapital(name) && name != "*" && name != "" {
+		r.declare(ownGroup(r.file), name)
+	}
+}
+
+var rustMarks = strings.NewReplacer("r#", "", "$", "")
+
+func (r *rustScanner) addUses(list string) {
+	for _, item := range expandList(rustMarks.Replace(list)) {
+		item.path = strings.TrimPrefix(item.path, "::")
+		r.addImport(item.path)
+		item.path = strings.TrimSuffix(item.path, "::self")
+		name := item.boundAs("::")
+		r.addOwn(name)
+		r.hasGlob = r.hasGlob || name == "*"
+		r.declare(rustGroup(r.file), path.Join(r.block().inline, name)+"="+strings.TrimSuffix(item.path, "::*"))
+	}
+}
+
+// usedInRust returns the types, constants and functions that a glob may have brought in.
+func usedInRust(s source) (names []string) {
+	previous := ""
+	s.words("", func(word string, at int) {
+		isMember := hasAt(s.code, at-2, "::") || hasAt(s.code, at-1, ".") && !hasAt(s.code, at-2, "..")
+		isCalled := hasAt(s.code, at+len(word), "(") && previous != "fn"
+		if previous = word; !isMember && (isCapital(word) || isCalled) {
+			names = append(names, word)
+		}
+	})
+	return names
 }
 
 // Marks at the start of a Spec.
@@ -97,26 +147,6 @@ const (
 	rustPathAttribute = "#" // a file that #[path] names
 	rustExpression    = "&" // a path outside a use, which is not external just because it leads nowhere
 )
-
-// expandList turns a::{b, c::{d as e}} into a::b and a::c::d.
-func expandList(list string) (paths []string) {
-	prefixes, start := []string{""}, 0
-	for i, c := range list + "," {
-		if c != '{' && c != '}' && c != ',' {
-			continue
-		}
-		words, prefix := strings.Fields(list[start:i]), prefixes[len(prefixes)-1]
-		if start = i + 1; c == '{' {
-			prefixes = append(prefixes, prefix+strings.Join(words, ""))
-		} else if len(words) > 0 {
-			paths = append(paths, prefix+words[0])
-		}
-		if c == '}' && len(prefixes) > 1 {
-			prefixes = prefixes[:len(prefixes)-1]
-		}
-	}
-	return paths
-}
 
 // A crate is a library of the repository, or without a name, another target whose path a manifest gives.
 type crate struct{ name, root string }
@@ -179,6 +209,8 @@ func resolveRust(r *resolver, f facts) {
 	if r.file == root {
 		own = r.dir
 	}
+	file := rustPlace{root: root, file: r.file, dir: own}
+	r.linkRustGlobbed(file, f.Names)
 	local := map[string]bool{"self": true, "super": true, "crate": true} // what a path can start with that is no crate
 	for _, module := range f.Scopes {
 		local[module] = true
@@ -195,50 +227,90 @@ func resolveRust(r *resolver, f facts) {
 		}
 		spec, isExpression := strings.CutPrefix(imp.Spec, rustExpression)
 		first, _, _ := strings.Cut(spec, "::")
-		linked := r.try(func() bool { return r.linkRustPath(strings.Split(spec, "::"), root, own, imp.Kind) })
+		file.inline = imp.Kind
+		linked := r.try(func() bool { return r.linkRustPath(file, strings.Split(spec, "::")) })
+		if !linked { // its first name may be one that a use brought in
+			r.linkRustOrigin(file, strings.Split(spec, "::"))
+		}
 		if !linked && !isExpression && !isCapital(first) && !local[first] {
 			r.external = append(r.external, first)
 		}
 	}
 }
 
-// linkRustPath links to the last module of a path that is a file of its own.
-func (r *resolver) linkRustPath(segments []string, root, own, inline string) bool {
-	fileOf := func(module string) string {
-		if module == path.Dir(root) && root != "" {
-			return root
-		}
-		return r.first(module+".rs", module+"/mod.rs")
+// linkRustPath links to the last module of a path that is a file of its own, and to the file that defines what it names.
+func (r *resolver) linkRustPath(from rustPlace, segments []string) bool {
+	at, rest, found := r.walkRust(from, segments)
+	if !found || len(rest) == 0 {
+		return found && r.link(at.file)
 	}
-	module, file := path.Join(own, inline), ""
-	// The next segment is a file, or an inline module in which the one after it is.
-	leadsOn := func(rest []string) bool {
-		return fileOf(path.Join(module, rest[0])) != "" || len(rest) > 1 && fileOf(path.Join(module, rest[0], rest[1])) != ""
-	}
+	child := path.Join(at.dir, at.inline, rest[0])
+	r.linkLostModule(at.file, rest[0], []string{child + ".rs", child + "/mod.rs"}, rest[1:min(2, len(rest))]...)
+	r.linkRustOrigin(at, rest)
+	return r.link(at.file, rest[0])
+}
+
+// walkRust goes along a path for as long as it names files, and returns the module that it reached and the rest of the path.
+func (r *resolver) walkRust(from rustPlace, segments []string) (at rustPlace, rest []string, found bool) {
+	at = from
 	switch first := segments[0]; {
 	case first == "crate":
-		module, file, segments = path.Dir(root), root, segments[1:]
-	case first == "self" || first == "super" || leadsOn(segments):
+		at, segments = rustTop(from.root), segments[1:]
+	case first == "self" || first == "super" || r.leadsToFile(at, segments):
 	default:
 		i := slices.IndexFunc(r.rustCrates(), func(c crate) bool { return c.name == first && first != "" })
 		if i < 0 {
-			return false
+			return at, nil, false
 		}
-		root = r.first(r.crates[i].root)
-		module, file, segments = path.Dir(root), root, segments[1:]
+		at, segments = rustTop(r.first(r.crates[i].root)), segments[1:]
 	}
 	for i, segment := range segments {
-		switch child := path.Join(module, segment); {
+		switch {
 		case segment == "self":
 		case segment == "super":
-			module = path.Dir(module)
-			file = fileOf(module)
-		case leadsOn(segments[i:]) && (root == "" || root != fileOf(child)):
-			module, file = child, cmp.Or(fileOf(child), file)
+			at = r.rustParent(at)
+		case r.leadsToFile(at, segments[i:]):
+			at = r.rustChild(at, segment)
 		default:
-			r.linkLostModule(cmp.Or(file, r.file), segment, []string{child + ".rs", child + "/mod.rs"}, segments[i+1:min(i+2, len(segments))]...)
-			return r.link(file, segment)
+			return at, segments[i:], at.file != ""
 		}
 	}
-	return r.link(file)
+	return at, nil, at.file != ""
+}
+
+func rustTop(root string) rustPlace { return rustPlace{root: root, file: root, dir: path.Dir(root)} }
+
+// rustFileOf returns the file of the module whose children are in a directory, or "".
+func (r *resolver) rustFileOf(root, dir string) string {
+	if file := r.first(dir+".rs", dir+"/mod.rs"); file != root {
+		return file
+	}
+	return ""
+}
+
+// leadsToFile reports whether the next segment is a file, or an inline module in which the one after it is.
+func (r *resolver) leadsToFile(at rustPlace, segments []string) bool {
+	child := path.Join(at.dir, at.inline, segments[0])
+	return r.rustFileOf(at.root, child) != "" || len(segments) > 1 && r.rustFileOf(at.root, path.Join(child, segments[1])) != ""
+}
+
+func (r *resolver) rustChild(at rustPlace, name string) rustPlace {
+	dir := path.Join(at.dir, at.inline, name)
+	if file := r.rustFileOf(at.root, dir); file != "" {
+		return rustPlace{root: at.root, file: file, dir: dir}
+	}
+	at.inline = path.Join(at.inline, name)
+	return at
+}
+
+func (r *resolver) rustParent(at rustPlace) rustPlace {
+	if at.inline != "" {
+		at.inline = strings.TrimSuffix(path.Dir(at.inline), ".")
+		return at
+	}
+	dir := path.Dir(at.dir)
+	if at.root != "" && dir == path.Dir(at.root) {
+		return rustTop(at.root)
+	}
+	return rustPlace{root: at.root, file: r.rustFileOf(at.root, dir), dir: dir}
 }

@@ -2,9 +2,11 @@ package depmap
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // A syntax says where a language's comments and strings are.
@@ -45,7 +47,7 @@ func newSource(path string, text []byte, s syntax) source {
 		text = s.keep(text)
 	}
 	m := masker{syntax: s, text: text, code: slices.Clone(text)}
-	m.run(0, false)
+	m.run(0, "")
 	return source{path, text, bytes.ReplaceAll(m.code, []byte("\u00a0"), []byte("  "))} // a no-break space is two bytes
 }
 
@@ -121,6 +123,17 @@ func quoted(text []byte, start int, quote string, multiline bool) (_, end, next 
 	return start, len(text), len(text)
 }
 
+// character finds a character such as 'a', in a language where an apostrophe may also stand alone.
+func character(text []byte, i int) (start, end, next int) {
+	if text[i] != '\'' {
+		return 0, 0, 0
+	}
+	if _, size := utf8.DecodeRune(text[i+1:]); hasAt(text, i+1, `\`) || hasAt(text, i+1+size, "'") {
+		return quoted(text, i+1, "'", false)
+	}
+	return 0, 0, 0
+}
+
 // heredoc finds the bodies of the here-documents that open on a line, if one opens at text[i].
 // The pattern's last group is the word that ends each.
 func heredoc(text []byte, i int, opener *regexp.Regexp) (start, end, next int) {
@@ -159,6 +172,12 @@ type match struct {
 // group returns a group without its comments, and literal returns it as it is in the file.
 func (m match) group(n int) string   { return m.slice(m.code, n) }
 func (m match) literal(n int) string { return m.slice(m.text, n) }
+
+// within returns a group that took part in the match, to be searched in turn.
+func (m match) within(n int) source {
+	start, end := m.at[2*n], m.at[2*n+1]
+	return source{m.path, m.text[start:end], m.code[start:end]}
+}
 
 func (m match) slice(of []byte, n int) string {
 	if m.at[2*n] < 0 {
@@ -200,6 +219,61 @@ func (s source) depths() func(offset int) int {
 		done = offset
 		return depth
 	}
+}
+
+// indents returns a function that gives the indentation of the line at offsets that only increase.
+func (s source) indents() func(offset int) int {
+	indent, done := -1, 0
+	return func(offset int) int {
+		newline := bytes.LastIndexByte(s.code[done:offset], '\n')
+		if newline >= 0 || indent < 0 {
+			line := s.text[done+newline+1:]
+			indent = len(line) - len(bytes.TrimLeft(line, " \t"))
+		}
+		done = offset
+		return indent
+	}
+}
+
+// lastPart returns the c of a.b.c.
+func lastPart(name, separator string) string {
+	if cut := strings.LastIndex(name, separator); cut >= 0 {
+		return name[cut+len(separator):]
+	}
+	return name
+}
+
+// clipName keeps a name that is made of others from growing with the square of a file's size.
+func clipName(name string) string { return name[:min(len(name), 300)] }
+
+// A listItem is one path of an import's list, and the name that it is given, if any.
+type listItem struct{ path, alias string }
+
+// boundAs returns the name that the item is known by.
+func (item listItem) boundAs(separator string) string {
+	return cmp.Or(item.alias, lastPart(item.path, separator))
+}
+
+// expandList turns a::{b, c::{d as e}} into a::b and a::c::d.
+func expandList(list string) (items []listItem) {
+	prefixes, start := []string{""}, 0
+	for i, c := range list + "," {
+		if c != '{' && c != '}' && c != ',' {
+			continue
+		}
+		words, prefix := strings.Fields(list[start:i]), prefixes[len(prefixes)-1]
+		if start = i + 1; c == '{' {
+			prefixes = append(prefixes, clipName(prefix+strings.Join(words, "")))
+		} else if len(words) == 3 && words[1] == "as" {
+			items = append(items, listItem{prefix + words[0], words[2]})
+		} else if len(words) > 0 {
+			items = append(items, listItem{path: prefix + words[0]})
+		}
+		if c == '}' && len(prefixes) > 1 {
+			prefixes = prefixes[:len(prefixes)-1]
+		}
+	}
+	return items
 }
 
 // firstWords returns the first word of each item of a list such as "a as b, c".

@@ -111,6 +111,9 @@ func (w *writer) edgeChanges(ctx context.Context, d Difference) []string {
 			scope = then.Uncommitted
 		}
 	}
+	if then.MapVersion != now.Version { // what only one version sees has not come or gone
+		then.Edges, then.AllEdges, scope = nil, false, nil
+	}
 	// A file that the snapshot has in part, or that was uncommitted and not in it, has no known past.
 	known := slices.DeleteFunc(slices.Clone(now.Mapped), func(file string) bool { return !then.AllEdges || !slices.Contains(scope, file) })
 	clean := slices.DeleteFunc(slices.Clone(now.Mapped), func(file string) bool {

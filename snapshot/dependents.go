@@ -75,6 +75,23 @@ func (w *writer) listDependencies(ctx context.Context) {
 	for i, line := range lines {
 		w.page.add(dependenciesList, line.urgency.rank()-35*i, line.text)
 	}
+	w.listUnsupported(touched)
+}
+
+// listUnsupported names the touched files that the map cannot read, lest their lack of lines be taken for a lack of dependents.
+func (w *writer) listUnsupported(touched []string) {
+	var files, languages []string
+	for _, file := range touched {
+		if language := depmap.UnsupportedLanguage(file); language != "" {
+			files, languages = append(files, file), append(languages, language)
+		}
+	}
+	if len(files) == 0 {
+		return
+	}
+	slices.Sort(languages)
+	text := fmt.Sprintf("unknown for %s (unsupported by the map: %s)", plain.List(files, 3), strings.Join(slices.Compact(languages), ", "))
+	w.page.add(dependenciesList, rankRelated, text)
 }
 
 func testsLast(edges []depmap.Edge) []depmap.Edge {

@@ -43,9 +43,10 @@ type detail struct {
 	Task        gitstore.ID   `json:"task,omitempty"`
 	Findings    []gitstore.ID `json:"findings,omitempty"` // those of the session
 	Uncommitted []string      `json:"uncommitted,omitempty"`
-	Edges       []depmap.Edge `json:"edges,omitempty"`     // around its scope
-	AllEdges    bool          `json:"all_edges,omitempty"` // none was left out
-	Noted       bool          `json:"noted,omitempty"`     // the record's text is a note
+	Edges       []depmap.Edge `json:"edges,omitempty"`       // around its scope
+	AllEdges    bool          `json:"all_edges,omitempty"`   // none was left out
+	MapVersion  int           `json:"map_version,omitempty"` // that found the edges
+	Noted       bool          `json:"noted,omitempty"`       // the record's text is a note
 	Pending     []string      `json:"pending,omitempty"`
 	Done        []string      `json:"done,omitempty"`
 }
@@ -147,6 +148,7 @@ func (s Present) take(ctx context.Context, trigger Trigger, n noted) (shared git
 	}
 	d.Trigger = trigger
 	d.Edges, d.AllEdges = storable(around)
+	d.MapVersion = around.Version
 	if n.note != "" {
 		d.Noted = true
 		d.Pending, d.Done = n.todos(ctx, s, o.activity.Todos)

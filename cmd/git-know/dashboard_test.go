@@ -174,6 +174,17 @@ func TestDashboardReadsALongListAsItGoes(t *testing.T) {
 	s.types(keyDown, "Made between two snapshots", "/diff S", "!Choice")
 }
 
+func TestDashboardNamesAnUnsupportedLanguage(t *testing.T) {
+	t.Parallel()
+	w := reportsWorld(t)
+	w.Write("hero.lua", "return {}\n")
+	w.Know("init")
+	s := openTerminal(t, w, window{width: 150, height: 30})
+	s.shows("billing on main")
+	s.types("5", "hero.lua", "unsupported")
+	s.types("fhero", "This file is in Lua, an unsupported language")
+}
+
 func TestDashboardColours(t *testing.T) {
 	t.Parallel()
 	w := reportsWorld(t)

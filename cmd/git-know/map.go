@@ -74,11 +74,14 @@ func (a *cli) runMap(ctx context.Context, repo *gitstore.Repo, args []string, op
 	}
 	view := mapview.Whole(m)
 	if len(args) > 0 {
-		roots, err := mapview.FilesAt(repo, m, args[0])
-		if err != nil {
+		if view, err = mapview.At(repo, m, args[0], opts.reverse, opts.depth); err != nil {
 			return err
 		}
-		view = mapview.Walk(m, roots, opts.reverse, opts.depth)
+	}
+	if details { // the overview says it itself
+		for _, gap := range view.Gaps() {
+			a.warn(gap)
+		}
 	}
 	switch {
 	case opts.format == "dot":
@@ -96,16 +99,18 @@ func (a *cli) runMap(ctx context.Context, repo *gitstore.Repo, args []string, op
 }
 
 type mapJSON struct {
-	Edges     []depmap.Edge       `json:"edges"`
-	Files     []string            `json:"files"`
-	External  map[string][]string `json:"external"`
-	Languages map[string]int      `json:"languages"`
-	Cycles    []depmap.Cycle      `json:"cycles"`
-	Notices   []string            `json:"notices"`
+	Edges       []depmap.Edge       `json:"edges"`
+	Files       []string            `json:"files"`
+	External    map[string][]string `json:"external"`
+	Languages   map[string]int      `json:"languages"`
+	Cycles      []depmap.Cycle      `json:"cycles"`
+	Notices     []string            `json:"notices"`
+	Unsupported map[string]int      `json:"unsupported"`
 }
 
 func mapToJSON(v mapview.View) mapJSON {
-	result := mapJSON{v.Edges, v.Files(), map[string][]string{}, v.Languages, v.Cycles(), list(v.Notices)}
+	notices := list(slices.Concat(v.Notices, v.Gaps()))
+	result := mapJSON{v.Edges, v.Files(), map[string][]string{}, v.Languages, v.Cycles(), notices, v.UnsupportedCounts()}
 	for _, file := range result.Files {
 		if external := v.External[file]; external != nil {
 			result.External[file] = external

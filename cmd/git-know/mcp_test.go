@@ -104,6 +104,9 @@ func TestMCPTools(t *testing.T) {
 	c.says("why", `{"target": "report/rows.go:3"}`, "Rows are streamed")
 	c.says("map", `{}`, "2 files, 1 edge")
 	c.says("map", `{"path": "report/rows.go", "reverse": true}`, "api/report.go (Rows)")
+	w.Write("report/hero.lua", "return {}\n")
+	c.says("map", `{"path": "report"}`, "unsupported languages are left out: Lua 1")
+	c.refuses("map", `{"path": "report/hero.lua"}`, "is in Lua, an unsupported language")
 	c.says("record", `{"kind": "decision", "text": "Rows come in pages", "replaces": ["`+id+`"]}`)
 	c.says("show", `{"id": "`+id+`"}`, "Replaced:")
 	lesson := regexp.MustCompile(`lesson (\w+)`).FindStringSubmatch(c.says("record", `{"kind": "lesson", "text": "Typo", "reason": "kept"}`))[1]

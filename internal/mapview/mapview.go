@@ -21,6 +21,7 @@ type View struct {
 	*depmap.Map
 	Edges []depmap.Edge // those in view
 
+	path    string // that was asked about
 	roots   []string
 	reverse bool
 	steps   map[string][]depmap.Edge // each file's edges, in the direction of the walk
@@ -29,7 +30,7 @@ type View struct {
 }
 
 // Whole returns a view of all of a map.
-func Whole(m *depmap.Map) View { return View{Map: m, Edges: m.Edges} }
+func Whole(m *depmap.Map) View { return View{Map: m, Edges: m.Edges, path: "."} }
 
 // Walk returns what some files need or, in reverse, what needs them. A depth of 0 sets no limit.
 // It goes breadth first, so that a file's depth is that of the shortest way to it.
@@ -89,27 +90,40 @@ func (v View) Files() []string {
 	return slices.Compact(files)
 }
 
-// FilesAt returns the mapped file at a path, or those below it. The path is taken from the current directory.
-func FilesAt(repo *gitstore.Repo, m *depmap.Map, path string) ([]string, error) {
+// At returns a walk from the mapped file at a path, or from those below it. The path is taken from the current directory.
+func At(repo *gitstore.Repo, m *depmap.Map, path string, reverse bool, maxDepth int) (View, error) {
 	abs, err := filepath.Abs(path)
 	if err != nil {
-		return nil, err
+		return View{}, err
 	}
 	rel, inside := repo.Rel(abs)
-	files := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Needs)), func(file string) bool {
-		return file != rel && rel != "." && !strings.HasPrefix(file, rel+"/")
-	})
-	switch _, err := os.Lstat(abs); {
-	case !inside:
-		return nil, fmt.Errorf("%s is outside the work tree", path)
-	case len(files) > 0:
-		return files, nil
-	case len(m.NeededBy()[rel]) > 0: // data or a style sheet
-		return []string{rel}, nil
-	case err != nil:
-		return nil, fmt.Errorf("there is no file %s; the path is taken from the current directory", path)
+	if !inside {
+		return View{}, fmt.Errorf("%s is outside the work tree", path)
 	}
-	return nil, fmt.Errorf("%s is not in the map, which has source files that are not ignored, vendored, binary or over 1 MiB", path)
+	roots := filesAt(m, rel)
+	if len(roots) > 0 {
+		v := Walk(m, roots, reverse, maxDepth)
+		v.path = rel
+		return v, nil
+	}
+	info, err := os.Lstat(abs)
+	if err != nil {
+		return View{}, fmt.Errorf("there is no file %s; the path is taken from the current directory", path)
+	}
+	return View{}, fmt.Errorf("%s %s", path, m.WhyAbsent(rel, info.IsDir()))
+}
+
+func filesAt(m *depmap.Map, path string) []string {
+	files := slices.DeleteFunc(slices.Sorted(maps.Keys(m.Needs)), func(file string) bool { return !isAt(path, file) })
+	if len(files) == 0 && len(m.NeededBy()[path]) > 0 { // data or a style sheet
+		return []string{path}
+	}
+	return files
+}
+
+// isAt reports whether a file is at a path, or below it.
+func isAt(path, file string) bool {
+	return file == path || path == "." || strings.HasPrefix(file, path+"/")
 }
 
 // A Printf takes what is drawn.
@@ -127,7 +141,7 @@ func (v View) Tree(printf Printf) {
 		if len(external) > 0 {
 			printf("└── external: %s\n", plain.Line(strings.Join(external, ", ")))
 		} else if len(v.roots) == 1 && len(v.Edges) == 0 {
-			printf("└── (nothing)\n")
+			printf("└── %s\n", v.noEdges(root))
 		}
 	}
 }
@@ -160,19 +174,17 @@ func (v View) branch(printf Printf, file, indent string, moreFollows bool) {
 func (v View) Overview(printf Printf) {
 	const width, maxHubs, maxCycles = 76, 8, 4
 	if len(v.Needs) == 0 {
-		printf("There are no source files in a language that the map knows.\n")
+		printf("%s\n", NoSource(v.Map))
 		return
 	}
 	edges := 0
 	for _, needs := range v.Needs {
 		edges += len(needs)
 	}
-	var languages []string
-	mostFilesFirst := func(x, y string) int { return cmp.Or(v.Languages[y]-v.Languages[x], cmp.Compare(x, y)) }
-	for _, name := range slices.SortedFunc(maps.Keys(v.Languages), mostFilesFirst) {
-		languages = append(languages, fmt.Sprint(name, " ", v.Languages[name]))
+	printf("%s, %s\nLanguages: %s\n", plain.Count(len(v.Needs), "file"), plain.Count(edges, "edge"), tally(v.Languages))
+	if len(v.Unsupported) > 0 {
+		printf("Unsupported: %s\n", tally(v.UnsupportedCounts()))
 	}
-	printf("%s, %s\nLanguages: %s\n", plain.Count(len(v.Needs), "file"), plain.Count(edges, "edge"), strings.Join(languages, ", "))
 	if edges > 0 {
 		printf("\nMost depended on:\n")
 	}
@@ -192,6 +204,16 @@ func (v View) Overview(printf Printf) {
 		printf("  and %d more; --json has them all\n", len(cycles)-maxCycles)
 	}
 	printf("\n`git know map PATH` shows what a file needs, and --reverse what needs it.\n")
+}
+
+// tally lists languages with their numbers of files, the most first.
+func tally(counts map[string]int) string {
+	var languages []string
+	mostFilesFirst := func(x, y string) int { return cmp.Or(counts[y]-counts[x], cmp.Compare(x, y)) }
+	for _, name := range slices.SortedFunc(maps.Keys(counts), mostFilesFirst) {
+		languages = append(languages, fmt.Sprint(name, " ", counts[name]))
+	}
+	return strings.Join(languages, ", ")
 }
 
 // Dot draws the view for Graphviz.

@@ -9,16 +9,17 @@ import (
 	"github.com/git-know/git-know/depmap"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/mapview"
 	"github.com/git-know/git-know/internal/plain"
 )
 
-// listFiles puts the most depended-on first.
+// listFiles puts the most depended-on first, and those of unsupported languages last.
 func listFiles(ctx context.Context, m *app.App, _ query) (listing, error) {
 	whole, err := depmap.Build(ctx, m.Repo, depmap.Options{})
 	if err != nil {
 		return listing{}, err
 	}
-	l := listing{empty: "There are no source files in a language that the map knows."}
+	l := listing{empty: mapview.NoSource(whole)}
 	neededBy := whole.NeededBy()
 	for _, file := range slices.SortedFunc(maps.Keys(whole.Needs), func(a, b string) int {
 		return cmp.Or(len(neededBy[b])-len(neededBy[a]), cmp.Compare(a, b))
@@ -28,6 +29,9 @@ func listFiles(ctx context.Context, m *app.App, _ query) (listing, error) {
 			r.tail = dim("needed by " + thousands(n))
 		}
 		l.rows = append(l.rows, r)
+	}
+	for _, file := range slices.Sorted(maps.Keys(whole.Unsupported)) {
+		l.rows = append(l.rows, row{key: file, spans: []span{text(file)}, tail: dim("unsupported")})
 	}
 	return l, nil
 }
@@ -48,19 +52,32 @@ func readFile(ctx context.Context, m *app.App, s selection) (*page, error) {
 	p := &page{title: s.key}
 	addList(p, "Needs", needs, func(e depmap.Edge) (span, []span) { return dim("→ "), edgeSpans(e.To, e) })
 	addList(p, "Needed by", neededBy, func(e depmap.Edge) (span, []span) { return dim("← "), edgeSpans(e.From, e) })
-	switch {
-	case len(around.Mapped) == 0:
-		p.add(dim("This is not a source file that the map has."))
-	case len(around.Edges) == 0:
-		p.add(dim("It needs no file here, and none needs it."))
-	case !around.Whole:
+	if !around.Whole && len(around.Edges) > 0 {
 		p.add(dim("  and more; /map " + s.key + " --reverse lists them all"))
+	}
+	if len(neededBy) == 0 {
+		whole, err := depmap.Build(ctx, m.Repo, depmap.Options{})
+		if err != nil {
+			return nil, err
+		}
+		p.add(dim(whyNotNeeded(whole, s.key)))
 	}
 	findings, err := m.Recall.AboutFiles(ctx, []string{s.key})
 	addList(p, "Recorded about it", findings, func(e index.Entry) (span, []span) {
 		return signOf(e), []span{linked(e.Short, decisionsPane, e.Short), text(" " + m.Line(e, nil))}
 	})
 	return p, err
+}
+
+// whyNotNeeded tells a file that nothing needs from one of which the map cannot know.
+func whyNotNeeded(whole *depmap.Map, file string) string {
+	if _, mapped := whole.Needs[file]; !mapped {
+		return "This file " + whole.WhyAbsent(file, false) + "."
+	}
+	if doubt := whole.Doubt(file, true); doubt != "" {
+		return "No file was found to need it, but " + doubt + "."
+	}
+	return "No file here needs it."
 }
 
 func edgeSpans(other string, e depmap.Edge) []span {
