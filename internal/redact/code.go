@@ -32,7 +32,8 @@ func signingKey(text string, at int) []value {
 	rest, isCall := strings.CutPrefix(run(text[at:], isInName, maxName).rest, "(")
 	signed := run(rest, func(c byte) bool { return c != ',' && c != ')' && c != '\n' }, maxName)
 	key, _ := readQuoted(skip(signed.rest, ", "))
-	return secretIf(isCall && (isPasswordLike(key.text) || isGenerated(key.text)), key)
+	isPhrase := strings.Count(key.text, "-") >= 2 && isLiteral(key.text) && !namesSecret(key.text)
+	return secretIf(isCall && (isPasswordLike(key.text) || isGenerated(key.text) || isPhrase), key)
 }
 
 // identifiedBy finds the password in SQL's IDENTIFIED [WITH plugin] BY '…'.

@@ -3,6 +3,7 @@ package redact
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // These weigh a value against its name: the surer the name, the less the value must look like a secret.
@@ -114,7 +115,20 @@ func isIdentifier(v value) bool {
 func isSentence(v string) bool {
 	words := strings.Fields(v)
 	isSmall := func(word string) bool { return isCommonWord(word) || isKeyword(word) && word != "correct" }
-	return len(words) > 1 && (isUpper(v[0]) && !some(v, isDigit) || slices.ContainsFunc(words, isSmall))
+	if len(words) < 2 || len(words) <= maxPhrase && slices.ContainsFunc(words, isDisguised) {
+		return false
+	}
+	return isUpper(v[0]) && !some(v, isDigit) || slices.ContainsFunc(words, isSmall)
+}
+
+// A passphrase has at most this many words.
+const maxPhrase = 6
+
+// isDisguised is true of a word with a digit for one of its letters, such as "m00n", and not of "i18n" or "base64".
+func isDisguised(word string) bool {
+	inner := strings.TrimFunc(word, unicode.IsLetter)
+	isInside := isLetter(word[0]) && isLower(word[len(word)-1])
+	return isInside && len(word) > 3 && inner != "" && strings.Trim(inner, "0134") == ""
 }
 
 // isSettingOfAWord is true of a line that holds only "password: swordfish". Elsewhere a plain word is prose or code.
