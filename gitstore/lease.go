@@ -99,6 +99,16 @@ func (remote Remote) Under(leases Tips) Remote {
 	return remote
 }
 
+// MirroredRefs asks the remote for the tracking refs that a `git push --mirror` has copied there. No push of ours moves them.
+func (remote Remote) MirroredRefs(ctx context.Context) (names []string, err error) {
+	out, err := remote.git().run(ctx, "ls-remote", "--refs", "--", remote.Name, strings.TrimSuffix(trackingRefs, "/")+"/*")
+	for line := range strings.Lines(out) {
+		_, name, _ := strings.Cut(strings.TrimSpace(line), "\t")
+		names = append(names, name)
+	}
+	return names, err
+}
+
 func (remote Remote) leaseFlags() (flags []string) {
 	for ref, tip := range map[string]string{remote.published().records: remote.leases.Records, remote.published().notes: remote.leases.Notes} {
 		if tip != "" {

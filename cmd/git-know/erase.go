@@ -65,6 +65,7 @@ type erasedJSON struct {
 	Removed   []touchedJSON `json:"removed"`
 	Rewritten []touchedJSON `json:"rewritten"`
 	Forgotten []touchedJSON `json:"forgotten"` // alternatives to a removed decision
+	Copies    []touchedJSON `json:"copies"`    // of what others had erased
 	Repeating []recordJSON  `json:"repeating"` // these stay
 	Remote    string        `json:"remote,omitempty"`
 	Remains   []string      `json:"remains"`
@@ -81,7 +82,7 @@ func touchedToJSON(records []memory.Touched) []touchedJSON {
 func (a *cli) erase(ctx context.Context, m *app.App, what memory.ToErase, yes bool) error {
 	done, err := m.Erase(ctx, what, func(plan app.Erased) bool {
 		list := describeErasing(plan, what)
-		isRepeat := what.Text == "" && len(plan.Removed) == 0
+		isRepeat := what.Text == "" && len(plan.Removed)+len(plan.Copies) == 0
 		switch {
 		case isRepeat:
 			return true
@@ -99,6 +100,7 @@ func (a *cli) erase(ctx context.Context, m *app.App, what memory.ToErase, yes bo
 		Removed:   touchedToJSON(done.Removed),
 		Rewritten: touchedToJSON(done.Rewritten),
 		Forgotten: touchedToJSON(asTouched(done.Ending)),
+		Copies:    touchedToJSON(done.Copies),
 		Repeating: allToJSON(done.Repeating),
 		Remote:    done.PushedTo,
 		Remains:   list(done.Remains),
@@ -129,7 +131,8 @@ func describeErasing(plan app.Erased, what memory.ToErase) string {
 	}
 	section("To be removed:", plan.Removed)
 	section("To lose the words that they quote, and keep the rest:", plan.Rewritten)
-	if len(plan.Removed)+len(plan.Rewritten) == 0 {
+	section("Copies to be deleted, of what others have erased:", plan.Copies)
+	if len(plan.Removed)+len(plan.Rewritten)+len(plan.Copies) == 0 {
 		out.WriteString("No record has that text.\n")
 	}
 	section("To be forgotten with the decision that they lost to:", asTouched(plan.Ending))
@@ -161,6 +164,8 @@ func describeTouched(t memory.Touched, hide erased.Filter) string {
 
 func (a *cli) printErased(done app.Erased, what memory.ToErase) {
 	switch removed, rewritten := len(done.Removed), len(done.Rewritten); {
+	case removed+rewritten == 0 && len(done.Copies) > 0:
+		a.printf("Deleted the copy of %s.\n", plain.Count(len(done.Copies), "record"))
 	case removed+rewritten == 0 && what.Text == "":
 		a.printf("That was already erased.\n")
 	case removed+rewritten == 0:

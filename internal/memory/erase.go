@@ -65,6 +65,9 @@ func (m *Memory) PlanErasing(ctx context.Context, what ToErase) (Erasing, error)
 			}
 		}
 	}
+	if p.Copies, err = m.copiesOf(ctx, what); err != nil {
+		return Erasing{}, err
+	}
 	return p.finish(ctx, nil)
 }
 
@@ -124,7 +127,10 @@ func (m *Memory) Erase(ctx context.Context, what ToErase) (plan Erasing, err err
 	if err != nil {
 		return plan, err
 	}
-	if err := errors.Join(m.removeErased(ctx), m.dropCopiesOf(ctx, what)); err != nil {
+	isPlanned := func(c gitstore.Copy) bool {
+		return slices.ContainsFunc(plan.Copies, func(t Touched) bool { return t.ID == c.ID })
+	}
+	if err := errors.Join(m.removeErased(ctx), m.dropCopies(ctx, isPlanned)); err != nil {
 		return plan, err
 	}
 	// The new prints have been applied, which spares FollowErasures a second reading of the stores.
@@ -182,7 +188,38 @@ func (d *Draft) addErasing(ctx context.Context, plan Erasing, by eraser) error {
 	if err := d.addPrints(plan.prints, by); err != nil {
 		return err
 	}
+	if err := d.releaseCopies(ctx, plan.all()); err != nil {
+		return err
+	}
 	return errors.Join(m.keepErasingState(state), m.FilesChore().Owe())
+}
+
+// releaseCopies lets the clean copy of each pushed record go with its erasure. It has none of the
+// original's links, so a push might hold it back, and the team would be left with neither.
+func (d *Draft) releaseCopies(ctx context.Context, records []Touched) error {
+	m := d.memory
+	if _, noIdentity := m.Author(); noIdentity != nil { // then no record is the user's, and none is held back
+		return nil
+	}
+	fetched, err := m.fetchedTips(ctx)
+	if err != nil {
+		return err
+	}
+	link := index.Link{How: index.Releases}
+	for _, t := range records {
+		if t.Private || t.clean.ID == "" {
+			continue
+		}
+		if pushed, err := m.Repo.Holds(ctx, fetched.Records, t.Record); err != nil {
+			return err
+		} else if pushed {
+			link.Records = append(link.Records, t.clean.ID)
+		}
+	}
+	if len(link.Records) == 0 {
+		return nil
+	}
+	return d.Link(link, true)
 }
 
 func (d *Draft) addSealed(r gitstore.Record, private bool) {

@@ -74,23 +74,34 @@ func (m *Memory) erasuresNow(ctx context.Context) (present []index.Erased, now s
 		return nil, now, false, err
 	}
 	now.Erasures = len(all)
-	if now.Receipts, err = m.Index.FindIDs(ctx, printReceipts()); err != nil || len(all)+len(now.Receipts) == 0 {
+	if now.Receipts, err = m.Index.FindIDs(ctx, printReceipts()); err != nil {
 		return nil, now, false, err
 	}
-	config, err := m.Config()
-	if err != nil {
-		return nil, now, false, err
+	hasPrints := safefile.Stat(m.Repo.PrintsFile()).Exists()
+	if len(all)+len(now.Receipts) == 0 && !hasPrints { // as in most repositories
+		return nil, now, false, nil
 	}
-	if remote, noRemote := m.Repo.Remote(config); noRemote == nil {
-		if now.Fetched, err = remote.Fetched(ctx); err != nil {
-			return nil, now, false, err
-		}
+	if now.Fetched, err = m.fetchedTips(ctx); err != nil {
+		return nil, now, false, err
 	}
 	present = slices.DeleteFunc(all, func(e index.Erased) bool { return !e.Present })
 	then := m.erasingState().Checked
 	moved := now.Erasures != then.Erasures || now.Fetched != then.Fetched || !slices.Equal(now.Receipts, then.Receipts)
-	lacksPrints := len(now.Receipts) > 0 && !safefile.Stat(m.Repo.PrintsFile()).Exists()
-	return present, now, moved || lacksPrints || len(present) > 0 || m.scanChore().Owed(), nil
+	stalePrints := hasPrints != (len(now.Receipts) > 0)
+	return present, now, moved || stalePrints || len(present) > 0 || m.scanChore().Owed(), nil
+}
+
+// fetchedTips returns none if there is no remote.
+func (m *Memory) fetchedTips(ctx context.Context) (gitstore.Tips, error) {
+	config, err := m.Config()
+	if err != nil {
+		return gitstore.Tips{}, err
+	}
+	remote, noRemote := m.Repo.Remote(config)
+	if noRemote != nil {
+		return gitstore.Tips{}, nil
+	}
+	return remote.Fetched(ctx)
 }
 
 // FollowErasures does what the erasures that have arrived ask for, and finishes one that was killed.

@@ -19,6 +19,7 @@ import (
 type Erasing struct {
 	Removed   []Touched // oldest first, like the others
 	Rewritten []Touched // each gives way to a copy without the text
+	Copies    []Touched // were kept of what other clones erased
 	// Repeating records stay, although they have some of the same words: somebody made each on purpose.
 	Repeating []index.Entry
 	// Ending alternatives stay stored, but are forgotten with the decision that they lost to.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,8 +12,6 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/index"
-	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/safefile"
 )
 
 // CopyLife is how long a clone keeps what another has erased. Anyone who can push can write an erasure.
@@ -51,21 +48,20 @@ func (m *Memory) ExpireCopies(ctx context.Context, now time.Time) error {
 	return m.dropCopies(ctx, func(c gitstore.Copy) bool { return now.Sub(c.Kept) > CopyLife })
 }
 
-// dropCopiesOf spares the user the wait, if they erase the same themselves.
-func (m *Memory) dropCopiesOf(ctx context.Context, what ToErase) error {
+// copiesOf returns the copies that go at once if the user erases the same themselves.
+func (m *Memory) copiesOf(ctx context.Context, what ToErase) (records []Touched, err error) {
 	copies, err := m.Repo.Copies(ctx)
-	if err != nil {
-		return err
-	}
 	filter := erased.NewFilter([]erased.Print{erased.OfString(what.Text)})
 	together := map[time.Time]bool{} // those that were kept with a named one quote it
 	for _, c := range copies {
 		together[c.Kept] = together[c.Kept] || slices.ContainsFunc(what.IDs, func(prefix string) bool { return hasPrefix(c.ID, prefix) })
 	}
-	return m.dropCopies(ctx, func(c gitstore.Copy) bool {
-		_, hasText := c.Without(filter)
-		return hasText || together[c.Kept]
-	})
+	for _, c := range copies {
+		if _, hasText := c.Without(filter); hasText || together[c.Kept] {
+			records = append(records, Touched{Record: c.Record, Private: true})
+		}
+	}
+	return records, err
 }
 
 func hasPrefix(id gitstore.ID, typed string) bool {
@@ -180,47 +176,4 @@ func isKnownBy(r gitstore.Record, p erased.Print) bool {
 	_, changes := r.Without(filter)
 	_, _, isQuoted := filter.In(index.SessionOf(r), r.Time).Index(r.Text + "\n" + r.Reason)
 	return changes || isQuoted
-}
-
-// ErasureNews says who has erased what from this clone. The user hears of each record once, and so does one agent.
-func (m *Memory) ErasureNews(ctx context.Context) (news []string, err error) {
-	all, err := m.erased(ctx)
-	if err != nil || len(all) == 0 {
-		return nil, err
-	}
-	copies, err := m.Repo.Copies(ctx)
-	if err != nil {
-		return nil, err
-	}
-	had := map[gitstore.ID]bool{}
-	for _, c := range copies {
-		had[c.ID] = true
-	}
-	toldPath := filepath.Join(m.Repo.StateDir(), "erasures-told-"+string(m.Actor.Origin)+".json")
-	told, _ := safefile.Load[[]gitstore.ID](toldPath)
-	own := m.erasingState().Own
-	var current []gitstore.ID
-	var erasers []string
-	names := map[string][]string{}
-	for _, e := range all {
-		if !e.Shared || !e.Present && !had[e.ID] || slices.Contains(own, e.ID) || slices.Contains(current, e.ID) {
-			continue
-		}
-		if current = append(current, e.ID); slices.Contains(told, e.ID) {
-			continue
-		}
-		erasure := m.Entry(ctx, gitstore.Record{ID: e.By}, false)
-		who := Who(erasure.Record)
-		if names[who] == nil {
-			erasers = append(erasers, who)
-		}
-		names[who] = append(names[who], string(erasure.Kind)+" "+e.ID.Short())
-	}
-	for _, who := range erasers {
-		news = append(news, who+" erased "+plain.List(names[who], 3)+". A private copy stays here for 14 days; `git know erase --undo` can bring it back")
-	}
-	if len(news) == 0 {
-		return nil, nil
-	}
-	return news, safefile.Save(toldPath, current)
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/plain"
 )
 
 // followErasures carries out what a merge has brought. Erased records that came with it were not taken in.
@@ -41,6 +42,9 @@ func (c *Connection) sendOrReplace(ctx context.Context, p Plan, proposed gitstor
 		if errors.Is(err, errKeepsHistory) {
 			return c.removeOnTop(ctx, p, proposed)
 		}
+		if err == nil {
+			notice = cmp.Or(c.noticeOfMirroredRefs(ctx), notice)
+		}
 	} else {
 		notice, err = c.send(ctx, proposed)
 	}
@@ -48,6 +52,15 @@ func (c *Connection) sendOrReplace(ctx context.Context, p Plan, proposed gitstor
 		return "", err
 	}
 	return notice, c.memory.ErasuresPushed(ctx)
+}
+
+func (c *Connection) noticeOfMirroredRefs(ctx context.Context) string {
+	names, _ := c.remote.MirroredRefs(ctx) // the push has succeeded, whatever the answer
+	if len(names) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("a `git push --mirror` has left refs on %s that may have the erased text; delete %s there, with `git push %[1]s --delete REF`",
+		c.remote.Name, plain.List(names, 4))
 }
 
 var errKeepsHistory = errors.New("the remote does not let its history be replaced")
