@@ -153,8 +153,8 @@ func (r *rig) isBriefedAfterAnAutomaticCompaction() {
 
 func (r *rig) isBriefedAfterAManualCompaction() {
 	r.say("And on.", r.write("export/tsv.go"))
-	r.say("What is the weather like?")
-	r.model.answerWith("lesson: " + inferredLesson + " | | export/tsv.go")
+	r.say("Tell me about the weather.") // Gemini CLI may take a question mark for the key that shows its help
+	r.model.answerWith("keep: " + instruction + "\nlesson: " + inferredLesson + " | | export/tsv.go")
 	before := r.model.summaries()
 	r.client.compact()
 	if r.model.summaries() == before {
@@ -175,7 +175,7 @@ func (r *rig) isBriefedOnResume() {
 	const meanwhile = "Totals are rounded last"
 	r.Know("decide", meanwhile)
 	r.client.resume()
-	request := r.say("Where were we?")
+	request := r.say("Say where we were.")
 	r.holds(request, "Once more.")
 	r.holds(r.briefing(request), meanwhile)
 }

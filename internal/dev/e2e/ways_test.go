@@ -16,7 +16,7 @@ func (r *rig) way(id string, fields ...string) {
 	r.Write(path.Join(".claude/ways", id, path.Base(id)+".md"), "---\n"+strings.Join(fields, "\n")+"\n---\n"+mark(id)+"\n")
 }
 
-func mark(id string) string { return "Guidance of <" + id + ">." }
+func mark(id string) string { return "Guidance of [" + id + "]." }
 
 // wantWays checks how many times each way is in a request, which holds the whole conversation.
 func (r *rig) wantWays(request string, times int, ids ...string) {
