@@ -9,11 +9,11 @@ import (
 
 // Question is what the summariser is asked at a compaction. It reads the whole
 // window anyway, so it can judge what lasts in any language, with no call of ours.
-const Question = "git know: end the summary, inside its tags, with this block. " + instructions
+const Question = "git know asks: end the summary, inside its tags, with this block. " + instructions
 
 // QuestionAhead is for a summariser that reads only the conversation. The agent reads it first.
-const QuestionAhead = "git know: this is only for when you summarise the conversation for a compaction, and never for a reply to the user. " +
-	"End that summary with this block. " + instructions
+const QuestionAhead = "git know asks, only for when you summarise the conversation for a compaction, and never for a reply to the user: " +
+	"end that summary with this block. " + instructions
 
 const instructions = `Every line but task may repeat; leave out what does not apply.
 

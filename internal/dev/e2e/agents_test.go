@@ -167,7 +167,7 @@ func (r *rig) isBriefedAfterAManualCompaction() {
 }
 
 func (r *rig) hasAskedTheSummariser() {
-	r.holds(r.model.lastCompaction().text, "git know: ", "keep: the first ten words")
+	r.holds(r.model.lastCompaction().text, "git know asks", "keep: the first ten words")
 	r.holds(r.Know("log", "--kind", "lesson"), inferredLesson, "inferred")
 }
 
@@ -196,10 +196,10 @@ func TestAToolRunsWhenTheProgramIsMissing(t *testing.T) {
 
 			r.Settle()
 			r.Check(os.Remove(program))
-			request := r.say(opening, r.write("export/csv.go"), bash("echo sea''lion"))
+			request := r.say(opening, r.write("csv.go"), bash("echo sea''lion"))
 			r.holds(request, "sealion")
 			r.lacks(request, "git-know", "ENOENT")
-			r.wantStatus("?? export/csv.go\n")
+			r.wantStatus("?? csv.go\n")
 		})
 	}
 }

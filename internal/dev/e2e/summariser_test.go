@@ -20,7 +20,7 @@ func TestTheSummariserIsAskedAndOnlySelects(t *testing.T) {
 	compacted := func(n int, request string) string {
 		t.Helper()
 		r.wantCompactions(n)
-		r.holds(r.model.lastCompaction().question, "git know: end the summary", "keep: the first ten words")
+		r.holds(r.model.lastCompaction().question, "git know asks: end the summary", "keep: the first ten words")
 		briefing := r.briefing(request)
 		r.holds(briefing, `"`+japanese+`"`)
 		r.lacks(briefing, invented)
