@@ -25,7 +25,7 @@ BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build share install uninstall demo test race faults newgit lint lint-js e2e bench docs dist smoke clean
+.PHONY: build share install uninstall demo test race fuzz faults newgit lint lint-js e2e bench docs dist smoke clean
 
 build:
 	go build -trimpath -ldflags='-s -w' -o $(PROGRAM) ./cmd/git-know
@@ -60,6 +60,14 @@ test:
 
 race:
 	CGO_ENABLED=1 go test -race ./...
+
+# Fuzzes each parser in turn. An input that fails is saved in its package's testdata, where `make test` runs it.
+FUZZTIME ?= 10s
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sed 's/:func / /' | sort | while read -r file target; do \
+		echo "$$target in $$(dirname $$file)"; \
+		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit 1; \
+	done
 
 faults:
 	go test -tags faults -count=1 -run Fault -timeout 30m ./cmd/git-know
@@ -107,7 +115,7 @@ bench: build
 	go run ./internal/dev/bench $(PROGRAM) $(SUITES)
 
 docs:
-	go test ./cmd/git-know -run TestCommandsPage -update
+	go test ./cmd/git-know -run 'TestCommandsPage|TestWeekPage' -update
 	go test ./internal/settings -run TestSettingsPage -update
 
 # Archives in dist/. It publishes nothing. At a tag they carry its version; elsewhere, the commit too.
