@@ -28,7 +28,7 @@ func end(ctx context.Context, h *hook) {
 	h.takeSnapshot(ctx, status, snapshot.SessionEnd)
 	h.save()
 
-	for _, seen := range session.Agents(h.repo) {
+	for _, seen := range session.Recent(h.repo) {
 		if seen.Session == h.who.Session && seen.Sub != "" && seen.Spooled && h.open(ctx) {
 			h.check("keeping a subagent's work", history.Collect(ctx, h.memory, seen.Agent))
 		}

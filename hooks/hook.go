@@ -109,6 +109,9 @@ func (h *hook) lock(ctx context.Context) {
 // record notes that the agent is at work, and what it did.
 func (h *hook) record(events ...session.Event) {
 	h.check("recording the event", h.journal.Report(events...))
+	if h.journal.Outgrown() {
+		h.wantsWorker.Store(true)
+	}
 }
 
 // recordSteps notes what belongs in the session's turns.

@@ -150,6 +150,7 @@ type writer struct {
 	task      string // the words of the task, for finding what is related
 	requests  []int  // the messages that are shown as the first and the latest request
 	hasTask   bool
+	withdrawn *withdrawals
 	inherited int    // how many of the messages are from the session that the agent took up
 	known     string // the session whose own records are no news
 	err       error

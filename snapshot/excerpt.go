@@ -14,24 +14,28 @@ const gap = text.Gap
 // excerpt returns about limit characters of a message, verbatim: its start, and
 // any standing orders further down. A gap marks what is left out.
 func excerpt(message string, limit int) string {
-	written, _ := text.Prose(plain.Text(message))
 	if whole := plain.Line(message); plain.Len(whole) <= limit/2 {
 		return whole
 	}
+	written, _ := text.Prose(plain.Text(message))
 	line := plain.Line(written)
 	if plain.Len(line) <= limit {
 		return line
 	}
 	start := plain.Clip(line, limit*3/4)
 	all := sentences(written)
+	weights := map[sentence]int{}
+	for _, s := range all {
+		weights[s] = s.weight()
+	}
 	later := slices.DeleteFunc(slices.Clone(all), func(s sentence) bool {
-		return s.weight() < worthQuoting || strings.Contains(start, plain.Line(s.text))
+		return weights[s] < worthQuoting || strings.Contains(start, plain.Line(s.text))
 	})
 	// The weightiest are chosen, and then quoted in their own order.
-	chosen := slices.SortedStableFunc(slices.Values(later), func(a, b sentence) int { return cmp.Compare(b.weight(), a.weight()) })
-	orders := slices.IndexFunc(append(chosen, sentence{}), func(s sentence) bool { return s.weight() < standing })
+	chosen := slices.SortedStableFunc(slices.Values(later), func(a, b sentence) int { return cmp.Compare(weights[b], weights[a]) })
+	orders := slices.IndexFunc(append(chosen, sentence{}), func(s sentence) bool { return weights[s] < standing })
 	chosen = chosen[:min(len(chosen), max(1, orders), 6)]
-	if len(chosen) == 0 || (len(written) > 5*limit && chosen[0].weight() < standing) {
+	if len(chosen) == 0 || (len(written) > 5*limit && weights[chosen[0]] < standing) {
 		return plain.Clip(line, limit)
 	}
 	out, end := strings.TrimSuffix(start, gap), len(start)-len(gap) // end is how much of line is in out

@@ -61,7 +61,7 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 		defer cancel()
 	}
 	transcript := background.Do(func() error { return s.Journal.ReadTranscript(reading) })
-	stored, storedErr := history.Activity(ctx, s.Memory, s.Journal.Agent)
+	stored, storedErr := history.SiftedActivity(ctx, s.Memory, s.Journal.Agent)
 	readErr := transcript()
 	events, spoolErr := s.Journal.Events()
 	o.activity = stored.Fold(events)

@@ -26,6 +26,16 @@ func inForce(messages []session.Said) (kept []int) {
 	return kept
 }
 
+// lastApproval returns the index of the plan that the user approved last, or -1.
+func lastApproval(messages []session.Said) int {
+	for i, said := range slices.Backward(messages) {
+		if said.How == session.Approval && !said.Forgotten {
+			return i
+		}
+	}
+	return -1
+}
+
 // requestsIn returns the indexes of the prompts that ask for something.
 func requestsIn(messages []session.Said) []int {
 	return slices.DeleteFunc(inForce(messages), func(i int) bool {
@@ -60,7 +70,7 @@ func (w *writer) userSaid() {
 		lines[q.index] = q.text
 	}
 	// A message must not come back without the words that took it back, so those rank just above it.
-	withdrawals := withdrawalsIn(w.activity.Said)
+	withdrawals := w.withdrawals()
 	for _, q := range quotes[:min(len(quotes), mostChecked)] {
 		for _, later := range withdrawals.of(q.index) {
 			if later.said.Verdict == session.Unjudged {

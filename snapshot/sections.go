@@ -98,15 +98,14 @@ func (w *writer) state(ctx context.Context) {
 
 // plan names the plan that the user approved last, or else one that the agent wrote.
 func (w *writer) plan() string {
-	for _, said := range slices.Backward(w.activity.Said) {
-		if said.How == session.Approval && !said.Forgotten {
-			title, _, _ := strings.Cut(said.Text, "\n")
-			plan := `approved plan "` + plain.Clip(strings.Trim(title, "# "), 100) + `"`
-			if said.About == "" {
-				return plan + remarks("whole in `git know log --kind message`")
-			}
-			return plan + " in " + said.About
+	if i := lastApproval(w.activity.Said); i >= 0 {
+		said := w.activity.Said[i]
+		title, _, _ := strings.Cut(said.Text, "\n")
+		plan := `approved plan "` + plain.Clip(strings.Trim(title, "# "), 100) + `"`
+		if said.About == "" {
+			return plan + remarks("whole in `git know log --kind message`")
 		}
+		return plan + " in " + said.About
 	}
 	for _, file := range slices.Backward(w.activity.Files) {
 		words := text.Words(file.Path)

@@ -45,8 +45,10 @@ func newSentence(said string) sentence {
 // A clause is the lower-case words between two marks of punctuation. It is never empty.
 type clause []string
 
+var punctuation = strings.NewReplacer("'", "", "’", "", " - ", ",", " — ", ",")
+
 func clausesOf(said string) (all []clause) {
-	lower := strings.NewReplacer("'", "", "’", "", " - ", ",", " — ", ",").Replace(strings.ToLower(said))
+	lower := punctuation.Replace(strings.ToLower(said))
 	for part := range strings.FieldsFuncSeq(lower, func(r rune) bool { return strings.ContainsRune(",;:(]", r) }) {
 		if words := text.Words(part); len(words) > 0 {
 			all = append(all, words)
@@ -75,7 +77,9 @@ func keyOf(clauses []clause) string {
 	key := marked.String() + " "
 	key += "\n" + strings.ReplaceAll(key, "^", "")
 	for idiom := range strings.SplitSeq(idioms, "|") {
-		key = strings.ReplaceAll(key, idiom+" ", strings.ReplaceAll(idiom, " ", "_")+" ")
+		if strings.Contains(key, idiom) {
+			key = strings.ReplaceAll(key, idiom+" ", strings.ReplaceAll(idiom, " ", "_")+" ")
+		}
 	}
 	return key
 }

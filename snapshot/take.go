@@ -29,6 +29,7 @@ type Trigger string
 const (
 	Compaction Trigger = "compaction"
 	SessionEnd Trigger = "session end"
+	longWork   Trigger = "long work"
 	manual     Trigger = "manual"
 )
 

@@ -54,7 +54,7 @@ func requestText(said session.Said) string { return excerpt(said.Text, maxItem+m
 
 // showRequests gives each request with the words that took it back, unless those are one of the requests.
 func (w *writer) showRequests(requests ...int) {
-	withdrawals := withdrawalsIn(w.activity.Said)
+	withdrawals := w.withdrawals()
 	for _, i := range requests {
 		words := requestText(w.activity.Said[i])
 		line := `"` + words + `"`

@@ -80,6 +80,14 @@ type withdrawals struct {
 	all      []withdrawal       // oldest first
 }
 
+// withdrawals returns those of the agent's conversation, which it reads once.
+func (w *writer) withdrawals() withdrawals {
+	if w.withdrawn == nil {
+		w.withdrawn = new(withdrawalsIn(w.activity.Said))
+	}
+	return *w.withdrawn
+}
+
 func withdrawalsIn(messages []session.Said) withdrawals {
 	ws := withdrawals{messages: messages, subjects: map[int]text.Terms{}}
 	live := inForce(messages)

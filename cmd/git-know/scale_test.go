@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/plain"
@@ -150,4 +151,69 @@ func TestSmallPacksAreJoined(t *testing.T) {
 	if w.Check(err); len(packs) > 15 || strings.Count(w.Know("log", "--kind", "lesson"), "\n") != 35 {
 		t.Errorf("35 writes left %d packs, and:\n%s", len(packs), w.Know("log"))
 	}
+}
+
+func TestALongSessionIsShortenedAndLosesNothing(t *testing.T) {
+	w := newWorld(t)
+	s := w.Session("long")
+	s.Start("startup")
+	const (
+		opening   = "Move the billing service to the new ledger"
+		order     = "Never rename a public JSON field, partners parse them"
+		lifted    = "Do not touch the invoices table"
+		lifting   = "You can change the invoices table now"
+		uncued    = "金額は銭の単位で持っています"
+		chore     = "why does report 3 take so long?"
+		longSpool = 128 << 10
+	)
+	s.Edit("Edit", "ledger/post.go", "package ledger\n")
+	said := []string{opening, order, lifted, lifting, uncued}
+	for n := range 50 {
+		said = append(said, fmt.Sprintf("why does report %d take so long?", n))
+	}
+	for _, text := range said {
+		s.Prompt(text)
+	}
+	for n := range longSpool/30_000 + 1 {
+		s.Prompt(fmt.Sprintf("what is in log %d?\n```\n%s```", n, strings.Repeat("12:00:01 INFO started the job\n", 1000)))
+		said = append(said, "a log")
+	}
+	w.Settle()
+	if spool, err := os.Stat(w.Path(".git/know/sessions/long.jsonl")); err != nil || spool.Size() >= longSpool {
+		t.Errorf("with no compaction the spool stays long: %v, %v", spool, err)
+	}
+	var sifting struct{ Lasting []string }
+	sifted, err := os.ReadFile(w.Path(".git/know/sessions/long.sifted"))
+	w.Check(err)
+	w.Check(json.Unmarshal(sifted, &sifting))
+	if len(sifting.Lasting) != 4 {
+		t.Errorf("%d older messages are still read; want the opening request, two orders and one lifting", len(sifting.Lasting))
+	}
+	wantAll(t, w.Know("restore"), opening, order, lifted, lifting, "ledger/post.go")
+
+	// The transcript tells of a sifted message late, and a summariser keeps another.
+	w.Write(s.Transcript, fmt.Sprintf(`{"type":"user","message":{"role":"user","content":%q},"timestamp":"2020-01-01T00:00:00Z"}`+"\n", chore))
+	wantAll(t, s.Compact("Reports.\n<know>\nkeep: "+uncued+"\n</know>"), uncued)
+	wantAll(t, s.Compact("Reports."), uncued)
+	if stored := strings.Count(w.Know("log", "--kind", "message", "-n", "0"), "\n"); stored != len(said) {
+		t.Errorf("%d messages are stored; want %d", stored, len(said))
+	}
+}
+
+func TestASessionThatIsNoLongerRecentIsFoundAndCanGoOn(t *testing.T) {
+	w := newWorld(t)
+	s := w.Session("friday")
+	s.Prompt("Move the billing service to the new ledger")
+	s.Edit("Edit", "ledger/post.go", "package ledger\n")
+	s.Hook(scratch.Event{Name: "SessionEnd"})
+	w.Settle()
+	w.Check(os.Chtimes(w.Path(".git/know/sessions/friday.jsonl"), time.Time{}, time.Now().Add(-72*time.Hour)))
+	w.Know("worker")
+	if marks, _ := filepath.Glob(w.Path(".git/know/cache/recent/[a-z]*")); len(marks) > 0 {
+		t.Errorf("still recent: %q", marks)
+	}
+	wantAll(t, w.Session("monday").Start("startup"), "restore --session friday")
+
+	s.Prompt("Now add the wombat column")
+	wantAll(t, w.Know("search", "wombat"), "wombat column")
 }

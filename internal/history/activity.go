@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
@@ -41,6 +42,30 @@ func latest(ctx context.Context, m *memory.Memory, q index.Query) (e index.Entry
 
 // Activity returns what the records hold of an agent's activity.
 func Activity(ctx context.Context, m *memory.Memory, who session.Agent) (session.Activity, error) {
+	return activityAfter(ctx, m, who, session.Sifting{})
+}
+
+// SiftedActivity is Activity without the older messages that no briefing would quote.
+func SiftedActivity(ctx context.Context, m *memory.Memory, who session.Agent) (session.Activity, error) {
+	return activityAfter(ctx, m, who, who.Sifting(m.Repo))
+}
+
+// IsLong reports whether an agent's spool is long, or it has gained enough messages for a sifting to be worth it.
+func IsLong(ctx context.Context, m *memory.Memory, seen session.Known) (bool, error) {
+	const worthSifting = session.Unsifted + 15
+	count, err := m.Index.CountUpTo(ctx, messagesAfter(seen.Agent, seen.Sifting(m.Repo).Through), worthSifting)
+	return seen.SpoolSize >= session.LongSpool || count == worthSifting, err
+}
+
+// messagesAfter selects the forgotten ones too, so that a late transcript line does not store them again.
+func messagesAfter(who session.Agent, after time.Time) index.Query {
+	q := recordsOf(who, gitstore.Message)
+	q.Ended = true
+	q.After = after
+	return q
+}
+
+func activityAfter(ctx context.Context, m *memory.Memory, who session.Agent, sifting session.Sifting) (session.Activity, error) {
 	var detail ActivityDetail
 	e, err := latest(ctx, m, recordsOf(who, gitstore.Activity))
 	if err != nil {
@@ -51,10 +76,13 @@ func Activity(ctx context.Context, m *memory.Memory, who session.Agent) (session
 			return detail.Activity, fmt.Errorf("activity %s: %w", e.Short, err)
 		}
 	}
-	// Forgotten messages are loaded too, so that a late transcript line does not store them again.
-	q := recordsOf(who, gitstore.Message)
-	q.Ended = true
-	messages, err := m.Index.Find(ctx, q)
+	detail.Sifted = sifting.Through
+	messages, err := m.Index.Find(ctx, messagesAfter(who, sifting.Through))
+	if len(sifting.Lasting) > 0 && err == nil {
+		var lasting []index.Entry
+		lasting, err = m.Index.Find(ctx, index.Query{IDs: sifting.Lasting, Before: sifting.Through.Add(time.Microsecond), Ended: true})
+		messages = append(messages, lasting...)
+	}
 	for _, e := range slices.Backward(messages) {
 		if said, ok := SaidIn(e); ok {
 			detail.Said = append(detail.Said, said)
@@ -68,6 +96,7 @@ func SaidIn(e index.Entry) (said session.Said, ok bool) {
 	if e.Text == "" || json.Unmarshal(e.Detail, &said) != nil {
 		return said, false
 	}
+	said.ID = e.ID
 	said.Text = e.Text
 	said.Time = e.Time
 	said.Branch = e.Branch

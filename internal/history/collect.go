@@ -15,15 +15,19 @@ import (
 
 // CatchUp stores what the hooks have heard of any session, and what the transcripts of the recent ones have gained.
 // Whoever reads history calls it first. With nothing new it reads no record and starts no process.
-func CatchUp(ctx context.Context, m *memory.Memory) error { return catchUp(ctx, m, session.Abandoned) }
+func CatchUp(ctx context.Context, m *memory.Memory) error {
+	return catchUp(ctx, m, session.Recent(m.Repo), session.Abandoned)
+}
 
 // CatchUpAll also looks at the transcripts of the sessions that have long been silent, which an earlier release may have captured.
-func CatchUpAll(ctx context.Context, m *memory.Memory) error { return catchUp(ctx, m, 1<<62) }
+func CatchUpAll(ctx context.Context, m *memory.Memory) error {
+	err := catchUp(ctx, m, session.Agents(m.Repo), 1<<62)
+	return errors.Join(err, session.ListRecent(m.Repo))
+}
 
-func catchUp(ctx context.Context, m *memory.Memory, recent time.Duration) (err error) {
-	withSteps := session.WithSteps(m.Repo)
-	for _, seen := range slices.Backward(session.Agents(m.Repo)) { // oldest first, so that a fork's copies stay its parent's
-		hasSteps := slices.Contains(withSteps, seen.Agent)
+func catchUp(ctx context.Context, m *memory.Memory, agents []session.Known, recent time.Duration) (err error) {
+	for _, seen := range slices.Backward(agents) { // oldest first, so that a fork's copies stay its parent's
+		hasSteps := seen.Sub == "" && seen.HasSteps(m.Repo)
 		if !seen.Spooled && !hasSteps && time.Since(seen.Time) >= recent {
 			continue
 		}
@@ -62,7 +66,7 @@ func Collect(ctx context.Context, m *memory.Memory, who session.Agent) (err erro
 	if err := m.Index.CatchUp(ctx); err != nil {
 		return err
 	}
-	stored, err := Activity(ctx, m, who)
+	stored, err := SiftedActivity(ctx, m, who)
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,7 @@ import (
 // Judge takes in the summariser's block at a compaction, or that there was none.
 // Its choice of messages goes to the agent's journal, and its findings become inferred records.
 func Judge(ctx context.Context, m *memory.Memory, j *session.Journal, block *session.Block) error {
-	stored, err := Activity(ctx, m, j.Agent)
+	stored, err := activityToJudge(ctx, m, j.Agent, block)
 	if err != nil {
 		return err
 	}
@@ -40,7 +40,11 @@ func Judge(ctx context.Context, m *memory.Memory, j *session.Journal, block *ses
 		return nil
 	}
 	now := time.Now()
-	if err := j.Report(session.Event{Time: now, Judged: new(activity.Judgement.After(block, activity.Said, now))}); err != nil {
+	judgement := activity.Judgement.After(block, activity.Said, now)
+	if err := j.Report(session.Event{Time: now, Judged: &judgement}); err != nil {
+		return err
+	}
+	if err := keepLasting(m, j, judgement, stored.Said); err != nil {
 		return err
 	}
 	if block == nil || len(block.Findings) == 0 {
@@ -54,6 +58,32 @@ func Judge(ctx context.Context, m *memory.Memory, j *session.Journal, block *ses
 		_, err := d.Infer(ctx, findings)
 		return err
 	})
+}
+
+// activityToJudge has every message that a summariser may have seen: those that were quoted, and all since one last answered.
+func activityToJudge(ctx context.Context, m *memory.Memory, who session.Agent, block *session.Block) (session.Activity, error) {
+	sifting := who.Sifting(m.Repo)
+	stored, err := activityAfter(ctx, m, who, sifting)
+	if err != nil || block == nil || len(block.Keep) == 0 || !stored.Judgement.Through.Before(sifting.Through) {
+		return stored, err
+	}
+	sifting.Through = stored.Judgement.Through
+	return activityAfter(ctx, m, who, sifting)
+}
+
+// keepLasting brings back the messages that were sifted out, and that a summariser has kept.
+func keepLasting(m *memory.Memory, j *session.Journal, judgement session.Judgement, messages []session.Said) error {
+	sifting := j.Agent.Sifting(m.Repo)
+	before := len(sifting.Lasting)
+	for _, said := range messages {
+		if !said.Time.After(sifting.Through) && judgement.Of(said) == session.Kept && !slices.Contains(sifting.Lasting, said.ID) {
+			sifting.Lasting = append(sifting.Lasting, said.ID)
+		}
+	}
+	if len(sifting.Lasting) == before {
+		return nil
+	}
+	return j.KeepSifting(sifting)
 }
 
 // anchorsOf returns those of a model's paths that are real. A bare name stands for the one file of that name that the agent touched.

@@ -176,7 +176,7 @@ func knownNames(ctx context.Context, m *memory.Memory, prefixes []string) ([]str
 	if err != nil {
 		return nil, fmt.Errorf("looking up a session's id: %w", err)
 	}
-	names := append(stored, session.Names(m.Repo)...)
+	names := append(stored, session.RecentNames(m.Repo)...)
 	slices.Sort(names)
 	return slices.Compact(names), nil
 }

@@ -24,6 +24,8 @@ type Activity struct {
 	Judgement  Judgement `json:"judgement,omitzero"`
 	Commands   []Command `json:"commands,omitempty"` // since the snapshot before
 	Said       []Said    `json:"-"`                  // oldest first; each is a record of its own
+	// Sifted is the time up to which Said has only the lasting messages. The records have the others too.
+	Sifted time.Time `json:"-"`
 }
 
 // A File is one that the agent has touched.
@@ -50,7 +52,7 @@ func (a Activity) Fold(events []Event) Activity {
 	}
 	a.Files, a.Todos = newest(a.Files, maxFiles), newest(a.Todos, maxTodos)
 	a.Failing, a.Commands = newest(a.Failing, maxFailures), newest(a.Commands, maxCommands)
-	a.Said = mergeSaid(a.Said, events)
+	a.Said = mergeSaid(a.Said, a.Sifted, events)
 	for i, said := range a.Said {
 		a.Said[i].Verdict = a.Judgement.Of(said)
 	}
@@ -132,11 +134,12 @@ func (a *Activity) todo(change Todo) {
 // mergeSaid joins the two accounts of the user's words. Hooks give prompts at
 // once; the transcript gives them again, late or never, with the question that
 // they answer, and among the words that no hook reports.
-func mergeSaid(stored []Said, events []Event) []Said {
+func mergeSaid(stored []Said, sifted time.Time, events []Event) []Said {
 	var fresh []Said
 	// A hook's repeat of earlier words is a new message; the transcript's is the same one, late.
 	isStored := func(said Said, fromHook bool) bool {
-		return slices.ContainsFunc(stored, func(old Said) bool {
+		isSifted := !said.Time.IsZero() && !said.Time.After(sifted)
+		return isSifted || slices.ContainsFunc(stored, func(old Said) bool {
 			return old.Text == said.Text && old.How == said.How && (said.How != Answer || old.About == said.About) &&
 				(!fromHook || !old.Time.Before(said.Time))
 		})

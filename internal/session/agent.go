@@ -64,6 +64,7 @@ const (
 	stepsExt      = ".steps"
 	takenExt      = ".taken"
 	keptExt       = ".kept"
+	siftedExt     = ".sifted"
 )
 
 func dir(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "sessions") }
@@ -96,22 +97,20 @@ type Known struct {
 }
 
 // Agents lists those that have worked in a repository, the latest first.
-func Agents(repo *gitstore.Repo) []Known {
-	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
-	var seen []Known
-	for _, entry := range entries {
-		if name, ok := strings.CutSuffix(entry.Name(), spoolExt); ok {
-			if info, err := entry.Info(); err == nil {
-				seen = append(seen, Known{ParseAgent(name), info.ModTime(), info.Size() > 0, info.Size()})
-			}
+func Agents(repo *gitstore.Repo) []Known { return known(repo, allNames(repo)) }
+
+func known(repo *gitstore.Repo, names []string) (seen []Known) {
+	for _, name := range names {
+		who := ParseAgent(name)
+		if info, err := os.Stat(who.file(repo, spoolExt)); err == nil {
+			seen = append(seen, Known{who, info.ModTime(), info.Size() > 0, info.Size()})
 		}
 	}
 	slices.SortFunc(seen, func(a, b Known) int { return b.Time.Compare(a.Time) })
 	return seen
 }
 
-// Names is [Agents] for a caller who needs neither their times nor their order.
-func Names(repo *gitstore.Repo) (names []string) {
+func allNames(repo *gitstore.Repo) (names []string) {
 	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), spoolExt); ok {
@@ -121,18 +120,25 @@ func Names(repo *gitstore.Repo) (names []string) {
 	return names
 }
 
+// HeardSince is [Agents] for those that were heard from after a time.
+func HeardSince(repo *gitstore.Repo, since time.Time) []Known {
+	list := Agents
+	if time.Since(since) < Abandoned {
+		list = Recent
+	}
+	return slices.DeleteFunc(list(repo), func(seen Known) bool { return seen.Time.Before(since) })
+}
+
 // InTree yields the sessions, other than except, that last did something in this work tree, the latest first.
 func InTree(repo *gitstore.Repo, except Agent) iter.Seq2[Known, State] {
 	return func(yield func(Known, State) bool) {
-		for _, seen := range Agents(repo) {
+		latestFirst(repo, func(seen Known) (more bool) {
 			if seen.Sub != "" || seen.Agent == except {
-				continue
+				return true
 			}
 			state, _ := seen.State(repo)
-			if state.Worked && repo.IsRoot(state.Tree) && !yield(seen, state) {
-				return
-			}
-		}
+			return !state.Worked || !repo.IsRoot(state.Tree) || yield(seen, state)
+		})
 	}
 }
 
@@ -146,10 +152,10 @@ func Last(repo *gitstore.Repo, except Agent) (Known, State, bool) {
 
 // Discard deletes an agent's local files. Its records stay.
 func (a Agent) Discard(repo *gitstore.Repo) error {
-	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, stepsExt, takenExt, keptExt, lockExt, spoolExt} {
+	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, stepsExt, takenExt, keptExt, siftedExt, lockExt, spoolExt} {
 		if err := safefile.Remove(a.file(repo, ext)); err != nil {
 			return err
 		}
 	}
-	return nil
+	return safefile.Remove(a.recentMark(repo))
 }

@@ -3,7 +3,6 @@ package session
 import (
 	"errors"
 	"os"
-	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -28,11 +27,9 @@ func (j *Journal) BeginCompaction() error {
 // does not say who that is, so with two waiting, neither gets it. One that is
 // certainly a summary goes to the main agent if none is waiting.
 func KeepSummary(repo *gitstore.Repo, session, summary string, certain bool) error {
-	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
 	var waiting []Agent
-	for _, entry := range entries {
-		name, ok := strings.CutSuffix(entry.Name(), compactingExt)
-		if agent := ParseAgent(name); ok && agent.Session == session && isRecent(agent.file(repo, compactingExt)) {
+	for _, name := range RecentNames(repo) {
+		if agent := ParseAgent(name); agent.Session == session && isRecent(agent.file(repo, compactingExt)) {
 			waiting = append(waiting, agent)
 		}
 	}

@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
@@ -48,10 +49,11 @@ type Said struct {
 	// Machine withdraws a prompt that passed for the user's until the transcript told otherwise.
 	Machine bool `json:"machine,omitempty"`
 
-	Time      time.Time `json:"-"`
-	Stored    bool      `json:"-"` // a record holds it
-	Forgotten bool      `json:"-"`
-	Verdict   Verdict   `json:"-"` // set by a fold
+	ID        gitstore.ID `json:"-"` // of its record, if it is Stored
+	Time      time.Time   `json:"-"`
+	Stored    bool        `json:"-"` // a record holds it
+	Forgotten bool        `json:"-"`
+	Verdict   Verdict     `json:"-"` // set by a fold
 }
 
 // An Edit is a change to a file.

@@ -56,6 +56,8 @@ type Journal struct {
 	unlock func()
 	stored State // as on disk
 	folded int   // how many bytes of the spool the last Events covered
+
+	outgrown bool
 }
 
 // Open locks an agent's journal, and starts one if it is new.
@@ -129,11 +131,25 @@ func (j *Journal) Report(events ...Event) error {
 			j.State.Hooked = Hooked{e.Time.Add(-e.Took), e.call}
 		}
 	}
+	defer j.Agent.markRecent(j.repo)
+	before := j.spoolSize()
 	if err := j.append(events); err != nil {
 		return err
 	}
+	j.outgrown = j.outgrown || j.spoolSize()/LongSpool > before/LongSpool
 	return j.touch(time.Now())
 }
+
+// LongSpool is the size in bytes, about a thousand calls, from which reading a spool would slow down every briefing and search.
+const LongSpool = 128 << 10
+
+// IsLong reports whether the spool has passed that size.
+func (j *Journal) IsLong() bool { return j.spoolSize() >= LongSpool }
+
+// Outgrown reports whether the spool has just become long, or that much longer again.
+func (j *Journal) Outgrown() bool { return j.outgrown }
+
+func (j *Journal) spoolSize() int64 { return safefile.Stat(j.file(spoolExt)).Size }
 
 // Abandoned is how long an agent that never ended may be silent before it is taken for gone.
 const Abandoned = 24 * time.Hour
@@ -145,10 +161,7 @@ func (j *Journal) LastHeard() time.Time {
 }
 
 // Spooled reports whether there are events that no snapshot holds yet.
-func (j *Journal) Spooled() bool {
-	info, err := os.Stat(j.file(spoolExt))
-	return err == nil && info.Size() > 0
-}
+func (j *Journal) Spooled() bool { return j.spoolSize() > 0 }
 
 // touch sets the spool's time, which is the agent's last sign of life.
 func (j *Journal) touch(when time.Time) error {

@@ -165,10 +165,7 @@ func (o *observer) contested(from, to time.Time) bool {
 	if o.rivals == nil {
 		o.rivals = periods{}
 		j := o.journal
-		for _, seen := range Agents(j.repo) {
-			if seen.Time.Add(longestSilence).Before(j.State.Started) {
-				break
-			}
+		for _, seen := range HeardSince(j.repo, j.State.Started.Add(-longestSilence)) {
 			state, known := seen.State(j.repo)
 			if !known || seen.Agent == j.Agent || !j.repo.IsRoot(state.Tree) {
 				continue

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
@@ -33,6 +33,9 @@ func (j *Journal) AddSteps(steps ...Step) error {
 			kept = append(kept, s)
 		}
 	}
+	if j.Agent.Sub != "" && len(kept) > 0 {
+		defer j.Agent.main().markRecent(j.repo)
+	}
 	return spool(j.Agent.main().file(j.repo, stepsExt), kept, j.Agent.filter(j.repo))
 }
 
@@ -41,12 +44,16 @@ func (s Step) ChangesCode() bool { return s.Edit != nil || (s.Ran != nil && s.Ra
 
 func (a Agent) main() Agent { return Agent{Session: a.Session} }
 
-// WithSteps lists the sessions of which the hooks have heard steps that no record holds yet.
+// HasSteps reports whether the hooks have heard steps of a session that no record holds yet.
+func (a Agent) HasSteps(repo *gitstore.Repo) bool {
+	return safefile.Stat(a.file(repo, stepsExt)).Exists() || safefile.Stat(a.file(repo, takenExt)).Exists()
+}
+
+// WithSteps lists the sessions of which that is so.
 func WithSteps(repo *gitstore.Repo) (sessions []Agent) {
-	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
-	for _, entry := range entries {
-		if ext := filepath.Ext(entry.Name()); ext == stepsExt || ext == takenExt {
-			sessions = append(sessions, ParseAgent(strings.TrimSuffix(entry.Name(), ext)))
+	for _, name := range RecentNames(repo) {
+		if who := ParseAgent(name).main(); !slices.Contains(sessions, who) && who.HasSteps(repo) {
+			sessions = append(sessions, who)
 		}
 	}
 	return sessions

@@ -114,8 +114,8 @@ func sessionOf(r gitstore.Record) string { return session.ParseAgent(r.Session).
 
 func recentSessions(repo *gitstore.Repo) []*sessionWork {
 	sessions := []*sessionWork{}
-	for _, known := range session.Agents(repo) {
-		if known.Sub != "" || time.Since(known.Time) > patience+underWay {
+	for _, known := range session.HeardSince(repo, time.Now().Add(-patience-underWay)) {
+		if known.Sub != "" {
 			continue
 		}
 		if state, ok := known.State(repo); ok {

@@ -35,7 +35,7 @@ func readState(ctx context.Context, repo *gitstore.Repo) repoState {
 	shared, _ := repo.Shared().Tip(ctx)
 	private, _ := repo.Private().Tip(ctx)
 	var heard, edited time.Time
-	if seen := session.Agents(repo); len(seen) > 0 {
+	if seen := session.Recent(repo); len(seen) > 0 {
 		heard = seen[0].Time
 	}
 	if info, err := os.Stat(repo.Abs(contextfile.Name)); err == nil {

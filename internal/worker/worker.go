@@ -57,11 +57,11 @@ func catchUp(ctx context.Context, repo *gitstore.Repo, finishErasing Job) error 
 	}
 	err = coverNewTrees(ctx, repo)
 	for _, seen := range session.Agents(repo) {
-		if state, _ := seen.State(repo); state.Owed {
-			err = errors.Join(err, finish(ctx, m, seen.Agent, state.Tree))
+		if state, _ := seen.State(repo); state.Owed { // its end had no time for a snapshot
+			err = errors.Join(err, inTreeOf(ctx, m, seen.Agent, func(p snapshot.Present) error { return p.Take(ctx, snapshot.SessionEnd) }))
 		}
 	}
-	err = errors.Join(err, history.CatchUpAll(ctx, m))
+	err = errors.Join(err, history.CatchUpAll(ctx, m), shortenSessions(ctx, m))
 	err = errors.Join(err, exchange(ctx, m), refreshMaps(ctx, repo))
 	warnings, eraseErr := finishErasing(ctx, m)
 	for _, warning := range warnings {
@@ -83,9 +83,9 @@ func catchUp(ctx context.Context, repo *gitstore.Repo, finishErasing Job) error 
 // refreshMaps maps each work tree in which an agent has lately been at work.
 func refreshMaps(ctx context.Context, repo *gitstore.Repo) (err error) {
 	done := map[string]bool{}
-	for _, seen := range session.Agents(repo) {
+	for _, seen := range session.HeardSince(repo, time.Now().Add(-lifetime)) {
 		state, known := seen.State(repo)
-		if time.Since(seen.Time) > lifetime || !known || done[state.Tree] {
+		if !known || done[state.Tree] {
 			continue
 		}
 		done[state.Tree] = true
@@ -98,10 +98,22 @@ func refreshMaps(ctx context.Context, repo *gitstore.Repo) (err error) {
 	return err
 }
 
-// finish takes the snapshot that a session's end had no time for.
-func finish(ctx context.Context, fallback *memory.Memory, agent session.Agent, tree string) error {
-	repo, err := gitstore.Find(ctx, tree)
-	if err != nil || repo.Root() != tree { // the work tree has been removed
+// shortenSessions keeps the hooks of a long session as quick as those of a short one.
+func shortenSessions(ctx context.Context, m *memory.Memory) (err error) {
+	for _, seen := range session.Recent(m.Repo) {
+		isLong, askErr := history.IsLong(ctx, m, seen)
+		if err = errors.Join(err, askErr); isLong {
+			err = errors.Join(err, inTreeOf(ctx, m, seen.Agent, func(p snapshot.Present) error { return p.Shorten(ctx) }))
+		}
+	}
+	return err
+}
+
+// inTreeOf does some work with an agent's journal locked, in the work tree that it was last in.
+func inTreeOf(ctx context.Context, fallback *memory.Memory, agent session.Agent, work func(snapshot.Present) error) error {
+	state, _ := agent.State(fallback.Repo)
+	repo, err := gitstore.Find(ctx, state.Tree)
+	if err != nil || repo.Root() != state.Tree { // the work tree has been removed
 		repo = fallback.Repo
 	}
 	m, err := memory.Open(ctx, repo, snapshot.ActorOf(repo, agent))
@@ -110,8 +122,7 @@ func finish(ctx context.Context, fallback *memory.Memory, agent session.Agent, t
 	}
 	j, err := session.Open(ctx, repo, agent)
 	if err == nil {
-		scene := snapshot.Present{Memory: m, Journal: j, Status: snapshot.StartStatus(ctx, repo)}
-		err = scene.Take(ctx, snapshot.SessionEnd)
+		err = work(snapshot.Present{Memory: m, Journal: j, Status: func() (gitstore.Status, error) { return repo.Status(ctx) }})
 		err = errors.Join(err, j.Close())
 	}
 	return errors.Join(err, m.Close())
