@@ -14,7 +14,7 @@ import (
 var (
 	outputBlock = regexp.MustCompile("(?s)```text\n(.*?)\n```")
 	// varying matches a record's id, a commit's, a date and an age.
-	varying = regexp.MustCompile(`\b[DXUMS][0-9a-z]{5}\b|\b[0-9a-f]{7}\b|\d{4}-\d\d-\d\d( \d\d:\d\d)?|just now|\d+ (minute|hour|day)s? ago`)
+	varying = regexp.MustCompile(`\b[DXUMS][0-9a-z]{5}\b|\b[0-9a-f]{7}\b|\d{4}-\d\d-\d\d( \d\d:\d\d)?|just now|\d+ (min|hours|days) ago`)
 )
 
 func TestWeekPage(t *testing.T) {
