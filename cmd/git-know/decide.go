@@ -27,7 +27,7 @@ func (a *cli) decideCommand() *cobra.Command {
 }
 
 func (a *cli) rejectCommand() *cobra.Command {
-	return a.findingCommand(&memory.Finding{Kind: gitstore.Rejection}, "reject", "Record a dead end",
+	return a.findingCommand(&memory.Finding{Kind: gitstore.Rejection}, "reject", "Record a rejection: an approach that failed or was ruled out",
 		`  git know reject "OFFSET paging" -r "skips rows during writes"`)
 }
 
@@ -52,7 +52,7 @@ func (a *cli) findingCommand(f *memory.Finding, name, short, example string) *co
 			return a.printRecorded(recorded)
 		}),
 	}
-	cmd.Flags().StringVarP(&f.Reason, "reason", "r", "", "why, in a `text`")
+	cmd.Flags().StringVarP(&f.Reason, "reason", "r", "", "the reason, as `text`")
 	cmd.Flags().StringArrayVar(&f.Files, "file", nil, "the `path` of a file or directory that it is about (repeatable)")
 	cmd.Flags().BoolVar(&f.Private, "private", false, "keep it on this machine")
 	return cmd

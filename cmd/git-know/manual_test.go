@@ -11,11 +11,12 @@ import (
 	"github.com/spf13/cobra"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/manual"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-var rewriteDocs = flag.Bool("update", false, "write docs/commands.md again")
+var rewriteDocs = flag.Bool("update", false, "write the generated parts of the docs again")
 
 func commandTree() *cobra.Command { return newCLI(os.Stdin, io.Discard, io.Discard).rootCommand() }
 
@@ -74,4 +75,16 @@ func parseExample(words []*syntax.Word) error {
 		return err
 	}
 	return cmd.ValidateArgs(cmd.Flags().Args())
+}
+
+func TestEveryKindIsInTheGlossary(t *testing.T) {
+	glossary, err := os.ReadFile("../../docs/glossary.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, kind := range gitstore.Kinds() {
+		if !strings.Contains(strings.ToLower(string(glossary)), "\n| "+string(kind)+" |") {
+			t.Errorf("the glossary does not say what a %s is", kind)
+		}
+	}
 }

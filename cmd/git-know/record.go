@@ -32,7 +32,7 @@ type recordJSON struct {
 	State      string          `json:"state"`    // live, replaced, forgotten, or forgets for a record that only withdraws another
 	InForce    bool            `json:"in_force"` // it is live, and holds in this work tree
 	Doubtful   bool            `json:"doubtful"` // its branch is gone, and may not have been merged
-	Unmerged   bool            `json:"unmerged"` // a lesson or a dead end from work that has not arrived here
+	Unmerged   bool            `json:"unmerged"` // a lesson or a rejection from work that has not arrived here
 	Reverted   bool            `json:"reverted"` // its commit, or that of the decision that it lost to
 	Confirmed  bool            `json:"confirmed"`
 	Inferred   bool            `json:"inferred"`

@@ -21,7 +21,7 @@ func signOf(e index.Entry) span {
 	case gitstore.Decision:
 		return good("decision  ")
 	case gitstore.Rejection:
-		return bad("dead end  ")
+		return bad("rejection ")
 	case gitstore.Lesson:
 		return warning("lesson    ")
 	default:

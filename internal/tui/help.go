@@ -56,7 +56,7 @@ func (c slashCommand) usage() *page {
 func welcome() *page {
 	p := &page{title: "Welcome"}
 	p.markdown("# git know is not set up in this repository\n\n" +
-		"It keeps your task, decisions and dead ends in git, and briefs a coding agent on what it lost at a compaction.\n\n" +
+		"It keeps your task, decisions and rejections in git, and briefs a coding agent on what it lost at a compaction.\n\n" +
 		"- Type `/init` to set it up. No tracked file changes.\n" +
 		"- For the agents' hooks too, run `git know install` in a shell.")
 	return p

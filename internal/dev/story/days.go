@@ -17,7 +17,7 @@ func (s *Story) Monday() {
 	agent := s.session(w, "5d0c41aa")
 	agent.Start("startup")
 	agent.ask("add CSV export for invoices, behind a flag, off by default")
-	s.tell("agent", "writes export/csv.go, edits report/rows.go, and records a dead end")
+	s.tell("agent", "writes export/csv.go, edits report/rows.go, and records a rejection")
 	agent.Edit("Write", "export/csv.go", "package export\n\nimport \"billing/report\"\n\nfunc CSV() { report.Rows(true) }\n")
 	agent.Edit("Edit", "report/rows.go", "package report\n\nfunc Rows(stream bool) {}\n")
 	agent.Agent("reject", "OFFSET paging", "-r", "skips rows during writes", "--file", "report/rows.go")
