@@ -15,7 +15,7 @@ import (
 var (
 	escapeCode = Pattern("\x1b(?:\\[[0-?]*[ -/]*[@-~]|\\][^\x07\x1b]*(?:\x07|\x1b\\\\))")
 	frameLine  = Pattern(`(?i)={3,}(\s*(?:END\s+)?KNOW\b)`)
-	clientTag  = Pattern(`(?i)<(/?\s*system-reminder)`)
+	clientTag  = Pattern(`(?i)<(\s*/?\s*system-reminder)`)
 	importPath = Pattern(`(^|[\s(*_~\[>])(@\S+)`)
 )
 
@@ -25,20 +25,28 @@ func Pattern(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
-// Text drops escape codes, control characters and direction overrides, and
-// keeps newlines and tabs.
+// Text drops escape codes, control characters and invisible ones, such as
+// direction overrides. It keeps newlines, tabs, and the joiners that a script needs.
 func Text(s string) string {
 	if strings.Contains(s, "\x1b") {
 		s = escapeCode().ReplaceAllString(s, "")
 	}
+	joiners := 0 // how many more may follow
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\n' || r == '\t':
-			return r
 		case r == '\r' || r == '\u0085' || r == '\u2028' || r == '\u2029':
-			return '\n'
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || r == '\ufeff':
+			r = '\n'
+		case r == '\u2800': // the blank of Braille, which looks like a space
+			r = ' '
+		case joiners > 0 && isJoiner(r):
+			joiners--
+			return r
+		case unicode.IsControl(r) || isInvisible(r):
 			return -1
+		}
+		if joiners = 0; takesJoiners(r) {
+			joiners = maxJoiners
 		}
 		return r
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
