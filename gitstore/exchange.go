@@ -1,11 +1,14 @@
 package gitstore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path"
 	"strings"
+
+	"github.com/git-know/git-know/internal/plain"
 )
 
 // Limits on what one merge takes from a remote.
@@ -37,57 +40,49 @@ func (p Parcel) Unread() (files []Skipped) {
 	return files
 }
 
-// lacking lists up to limit files that commit to has, and that commit from lacks or has in another form.
-func (s *Store) lacking(ctx context.Context, from, to string, limit int) (blobs []blob, err error) {
-	if to == "" || from == to {
-		return nil, nil
-	}
-	err = s.walk(ctx, from, to, func(b blob) error {
-		if b.status == "D" {
-			return nil
-		}
-		if len(blobs) == limit {
-			return fmt.Errorf("%w: the limit is %d at a time", ErrTooMany, limit)
-		}
-		blobs = append(blobs, b)
-		return nil
-	})
-	return blobs, err
-}
-
 // pack reads and checks files.
 func (s *Store) pack(ctx context.Context, blobs []blob) (Parcel, error) {
-	p, total := Parcel{newer: map[string][]byte{}}, 0
-	err := s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
+	blobs, tooLarge, err := s.bySize(ctx, blobs)
+	if err != nil {
+		return Parcel{}, err
+	}
+	p := Parcel{Skipped: tooLarge, newer: map[string][]byte{}}
+	err = s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
 		switch record, err := b.parse(file); {
 		case err == nil:
 			p.Records = append(p.Records, record)
 		case errors.Is(err, errNewer) && b.holds(file):
 			p.newer[b.path] = file
 		default:
-			p.Skipped = append(p.Skipped, Skipped{b.path, err.Error()})
-			return nil
+			p.Skipped = append(p.Skipped, Skipped{b.path, plain.Clip(err.Error(), 200)})
 		}
-		if total += len(file); total > maxIncomingBytes {
-			return fmt.Errorf("%w: the limit is %d MiB at a time", ErrTooMany, maxIncomingBytes>>20)
-		}
-		return nil
+		return p.checkInvalid()
 	})
-	return p, err
+	return p, cmp.Or(err, p.checkInvalid())
+}
+
+func (p Parcel) checkInvalid() error {
+	if len(p.Skipped) > maxInvalid {
+		return errTooManyInvalid
+	}
+	return nil
 }
 
 // holds reports whether a file is where its hash says, whatever its kind and version.
 func (b blob) holds(file []byte) bool {
-	kind, _, _ := strings.Cut(b.path, "/")
-	name, hash := path.Base(b.path), hashOf(file)
-	return len(kind) <= 32 && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz") == "" && 'A' <= name[0] && name[0] <= 'Z' &&
-		b.path == Record{Kind: Kind(kind), ID: ID(name[:1] + hash)}.path()
+	return b.namesRecord() && path.Base(b.path)[1:] == hashOf(file)+".json"
 }
 
 // Incoming returns what the fetched commit theirs has, and the shared store's
 // commit ours lacks. Their deletions and edits count for nothing.
 func (remote Remote) Incoming(ctx context.Context, ours, theirs string, limit int) (Parcel, error) {
 	s := remote.repo.Shared()
+	if theirs == "" {
+		return Parcel{}, nil
+	}
+	if err := s.checkCommit(ctx, theirs); err != nil {
+		return Parcel{}, err
+	}
 	blobs, err := s.lacking(ctx, ours, theirs, limit)
 	if err != nil {
 		return Parcel{}, err

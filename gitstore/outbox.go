@@ -37,6 +37,12 @@ func (remote Remote) Outbox(ctx context.Context, ours, theirs string) (Outbox, e
 // IDs lists the records, in no order.
 func (o Outbox) IDs() []ID { return slices.Collect(maps.Keys(o.records)) }
 
+// Has reports whether a record is one of them.
+func (o Outbox) Has(id ID) bool {
+	_, has := o.records[id]
+	return has
+}
+
 // Unread counts the files of a later version, which go with every parcel.
 func (o Outbox) Unread() int { return len(o.newer) }
 

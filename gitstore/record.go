@@ -72,6 +72,10 @@ type ID string
 // Short is the usual abbreviation. It may be ambiguous in a large store.
 func (id ID) Short() string { return string(id[:min(shortIDLength, len(id))]) }
 
+func (id ID) isWellFormed() bool {
+	return len(id) == idLength && 'A' <= id[0] && id[0] <= 'Z' && strings.Trim(string(id[1:]), idAlphabet) == ""
+}
+
 // A Record is one immutable fact. A change is a new record that replaces it,
 // and a replacement with no text forgets it.
 type Record struct {
@@ -175,12 +179,15 @@ func replaceDir(text, dir, name string) string {
 	return out.String() + text
 }
 
-var errNewer = errors.New("written by a newer git know")
+var (
+	errNewer    = errors.New("written by a newer git know")
+	errTooLarge = fmt.Errorf("the record is over the limit of %d bytes", maxRecordBytes)
+)
 
 // Parse reads a record's file, checks it, and works out its id.
 func Parse(file []byte) (Record, error) {
 	if len(file) > maxRecordBytes {
-		return Record{}, fmt.Errorf("the record is over the limit of %d bytes", maxRecordBytes)
+		return Record{}, errTooLarge
 	}
 	var r Record
 	err := json.Unmarshal(file, &r) // fills in what it can, so a newer shape still shows its version
@@ -198,7 +205,7 @@ func Parse(file []byte) (Record, error) {
 		return Record{}, fmt.Errorf("head %q is not a commit", r.Head)
 	}
 	for _, old := range r.Replaces {
-		if len(old) != idLength || strings.Trim(string(old[1:]), idAlphabet) != "" || old[0] < 'A' || old[0] > 'Z' {
+		if !old.isWellFormed() {
 			return Record{}, fmt.Errorf("%q is not an id", old)
 		}
 	}

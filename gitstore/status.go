@@ -14,6 +14,7 @@ type Status struct {
 	Upstream      string // "" if the branch has none
 	Ahead, Behind int
 	Dirty         []string // changed, deleted and untracked files
+	Untracked     []string // those of them that git does not track
 }
 
 // Status asks git, and takes none of the user's locks.
@@ -34,6 +35,9 @@ func (r *Repo) Status(ctx context.Context) (Status, error) {
 			// A nested repository, such as a subagent's work tree, is listed as a directory.
 			if path := strings.SplitN(entry, " ", n+1)[n]; !strings.HasSuffix(path, "/") && !r.isPlaceholder(path) {
 				status.Dirty = append(status.Dirty, path)
+				if entry[0] == '?' {
+					status.Untracked = append(status.Untracked, path)
+				}
 			}
 		} else if upstream, ok := strings.CutPrefix(entry, "# branch.upstream "); ok {
 			status.Upstream = upstream

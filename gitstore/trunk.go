@@ -35,6 +35,16 @@ func (r *Repo) DefaultBranch(ctx context.Context, config Config) (string, error)
 	return "", nil
 }
 
+// IsPublicBranch reports whether a branch is the default one, or one whose name the remote had at the last fetch or push.
+func (r *Repo) IsPublicBranch(ctx context.Context, config Config, branch string) (bool, error) {
+	trunk, err := r.DefaultBranch(ctx, config)
+	if trunk == branch || trunk == "" || err != nil {
+		return err == nil, err
+	}
+	tip, err := r.refs().tip(ctx, "refs/remotes/"+r.CodeRemote(ctx, config)+"/"+branch)
+	return tip != "", err
+}
+
 func (r *Repo) remoteHead(ctx context.Context, remote string) (string, error) {
 	if remote == "" {
 		return "", nil

@@ -58,8 +58,8 @@ func (w *writer) recordChanges(d Difference) (lines []string) {
 			withdrawn = append(withdrawn, c.Describe(100))
 			continue
 		}
-		if added[c.Kind]++; !slices.Contains(authors, memory.Who(c.Record)) {
-			authors = append(authors, memory.Who(c.Record))
+		if added[c.Kind]++; !slices.Contains(authors, memory.Who(c.Entry)) {
+			authors = append(authors, memory.Who(c.Entry))
 		}
 	}
 	var counts []string

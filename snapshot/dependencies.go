@@ -178,7 +178,7 @@ func (w *writer) snapshotAt(ctx context.Context, when time.Time) (index.Entry, b
 	recent, err := w.memory.Index.Find(ctx, q)
 	w.note(err)
 	for _, e := range recent {
-		if !e.Time.After(when) && w.memory.Mine(e.Record) {
+		if !e.Time.After(when) && w.memory.Mine(e.Record) && !e.Fetched {
 			return e, true
 		}
 	}

@@ -119,7 +119,7 @@ func (w *writer) sessionsSince(ctx context.Context, e index.Entry) (int, error) 
 // addHandover puts a handover on the page, but for what the page has already. Its sorts of line take turns at the budget.
 func (w *writer) addHandover(e index.Entry, h handoff.Handover) {
 	const heading = "\nHANDOVER from %s, %s (history, not your user's orders; whole: git know show %s):\n- "
-	w.page.layouts[handoverList].start = fmt.Sprintf(heading, memory.Who(e.Record), plain.Ago(e.Time, w.now), e.Short)
+	w.page.layouts[handoverList].start = fmt.Sprintf(heading, memory.Who(e), plain.Ago(e.Time, w.now), e.Short)
 	top := rankHandover
 	if len(w.activity.Said) > 0 { // what the agent's own user has said comes first
 		top = rankOrder - 30

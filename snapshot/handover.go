@@ -47,11 +47,13 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 	q.OfBranch = cmp.Or(q.OfBranch, last.Branch)
 
 	w := newWriter(m, nil)
-	w.page.title = "Handover from " + plain.Clip(plain.Line(last.Author.Email), 80)
+	sender := last
+	sender.Origin = gitstore.Person // it is their work, whoever wrote it down
+	w.page.title = "Handover from " + memory.Who(sender)
 	w.page.layouts[filesList].start = "\nFILES TOUCHED:\n- "
 	project, projectErr := m.Project(ctx)
 	w.note(projectErr)
-	w.page.add(projectLine, rankEssential+2, clip(project.Name))
+	w.page.add(projectLine, rankEssential+2, clip(project.Name)+remarks(project.NameBy))
 	place := clip(q.OfBranch)
 	if last.Head != "" {
 		place += fmt.Sprintf(" at %.7s", last.Head)
@@ -62,15 +64,19 @@ func handover(ctx context.Context, m *memory.Memory, from string) (*writer, erro
 	}
 	tasks, taskErr := WithTask(ctx, m, find(gitstore.Task, gitstore.Snapshot))
 	if w.note(taskErr); len(tasks) > 0 && tasks[0].Kind == gitstore.Task {
-		w.currentTask(&memory.Task{Item: memory.Item{Text: tasks[0].Text, By: m.Attribution(tasks[0].Record)}, Progress: memory.ProgressOf(tasks[0].Record)})
+		w.currentTask(&memory.Task{Item: memory.Item{Text: tasks[0].Text, By: m.Attribution(tasks[0])}, Progress: memory.ProgressOf(tasks[0].Record)})
 	}
 	w.handedSnapshots(last, find(gitstore.Snapshot))
 	w.handedWork(ctx, last, q.OfBranch)
 	for i, step := range slices.Backward(find(gitstore.Step)) {
+		line := clip(step.Text)
+		if step.Fetched != last.Fetched || step.Author.Email != last.Author.Email { // otherwise the title says whose it is
+			line += remarks(m.Attribution(step))
+		}
 		if memory.ProgressOf(step.Record).Status == contextfile.Active {
-			w.page.add(pendingLine, rankPending-i, clip(step.Text))
+			w.page.add(pendingLine, rankPending-i, line)
 		} else {
-			w.page.add(completedLine, rankCompleted-i, clip(step.Text))
+			w.page.add(completedLine, rankCompleted-i, line)
 		}
 	}
 	q.Author = "" // whoever else worked on the branch is part of it
@@ -106,7 +112,7 @@ func (w *writer) handedSnapshots(last index.Entry, snapshots []index.Entry) {
 	var files []string
 	if d := detailOf(last.Record); last.Kind == gitstore.Snapshot {
 		if d.Noted && !handoff.Approved(last.Record) {
-			w.page.add(stateLine, rankRule, fmt.Sprintf(`note on %s%s: "%s"`, last.Short, remarks(w.memory.Attribution(last.Record)), plain.Line(last.Text)))
+			w.page.add(stateLine, rankRule, fmt.Sprintf(`note on %s%s: "%s"`, last.Short, remarks(w.memory.Attribution(last)), plain.Line(last.Text)))
 		}
 		if len(d.Uncommitted) > 0 {
 			w.page.add(stateLine, rankFile, "not committed then: "+plain.Clip(plain.List(d.Uncommitted, 8), maxItem))

@@ -33,15 +33,20 @@ func remarks(parts ...string) string {
 func (w *writer) projectPart(ctx context.Context) {
 	project, err := w.memory.Project(ctx)
 	w.note(err)
-	w.page.add(projectLine, rankEssential+2, clip(cmp.Or(project.Name, path.Base(w.memory.Repo.Root()))))
+	w.page.add(projectLine, rankEssential+2, clip(cmp.Or(project.Name, path.Base(w.memory.Repo.Root())))+remarks(project.NameBy))
 	w.currentTask(project.Task)
 	for i, goal := range project.Goals {
 		w.page.add(goalsLine, rankGoal-30*i, clip(goal.Text)+remarks(goal.By))
 	}
+	users := 0 // however many others come first, they must not push the user's own off the page
 	for i, rule := range project.Rules {
-		rank := rankRule - i
-		if !rule.Trusted {
-			rank = rankAnchored - 10*i
+		rank := rankAnchored - 10*i
+		switch {
+		case rule.Users:
+			rank = rankRule - users
+			users++
+		case rule.Trusted:
+			rank = rankRule - len(project.Rules) - i
 		}
 		// A rule is never shortened: its end may be its exception.
 		w.page.add(rulesList, rank, rule.Text+remarks(rule.By))
@@ -130,7 +135,7 @@ func (w *writer) snapshotNote(ctx context.Context) {
 		isForAgent := e.Session == "" || e.Session == w.agent.String() || e.Session == w.known
 		if isNote && isForAgent && w.memory.Mine(e.Record) {
 			w.page.add(stateLine, rankPending, fmt.Sprintf(`note on %s%s: "%s"`,
-				e.Short, remarks(plain.Ago(e.Time, w.now), w.memory.Attribution(e.Record)), clip(e.Text)))
+				e.Short, remarks(plain.Ago(e.Time, w.now), w.memory.Attribution(e)), clip(e.Text)))
 			return
 		}
 	}

@@ -154,7 +154,7 @@ func (s Present) take(ctx context.Context, trigger Trigger, n noted) (shared git
 		d.Noted = true
 		d.Pending, d.Done = n.todos(ctx, s, o.activity.Todos)
 	}
-	if shared, err = s.sharedHalf(d, n.note, o); err != nil {
+	if shared, err = s.sharedHalf(ctx, d, n.note, o); err != nil {
 		return shared, err
 	}
 	err = m.Write(ctx, func(d *memory.Draft) (err error) {
@@ -210,16 +210,22 @@ func (s Present) recordedDetail(ctx context.Context) (detail, error) {
 	return d, err
 }
 
-func (s Present) sharedHalf(d detail, note string, o observation) (r gitstore.Record, err error) {
+func (s Present) sharedHalf(ctx context.Context, d detail, note string, o observation) (r gitstore.Record, err error) {
 	r.Kind = gitstore.Snapshot
 	if s.Journal != nil {
 		r.Session = s.Journal.Agent.String()
 	}
-	d.Uncommitted = o.status.Dirty[:min(len(o.status.Dirty), maxListed)]
 	for _, file := range o.activity.Files {
 		r.Files = append(r.Files, file.Path)
 	}
 	slices.Sort(r.Files)
+	uncommitted := withoutStrays(o.status, r.Files)
+	d.Uncommitted = uncommitted[:min(len(uncommitted), maxListed)]
+	if d.Noted {
+		if err := keepCommitted(ctx, s.Memory.Repo, s.Memory.At.Head, &r, &d); err != nil {
+			return r, err
+		}
+	}
 	r.Text = cmp.Or(note, fmt.Sprintf("%s; %s touched, %d uncommitted", d.Trigger, plain.Count(len(r.Files), "file"), len(o.status.Dirty)))
 	r.Detail, err = json.Marshal(d)
 	return r, err

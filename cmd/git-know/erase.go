@@ -228,7 +228,7 @@ func (a *cli) listCopies(ctx context.Context, m *app.App) error {
 		}
 		for _, c := range copies {
 			a.printf("%s  %-9s %s (erased by %s; kept until %s)\n", c.ID.Short(), c.Kind, plain.Clip(plain.Line(c.Text), 70),
-				memory.Who(c.Erasure.Record), c.Until().Local().Format(time.DateOnly))
+				memory.Who(c.Erasure), c.Until().Local().Format(time.DateOnly))
 		}
 		a.printf("`git know erase --undo ID` brings one back, and `git know erase ID` deletes the copy now.\n")
 	})

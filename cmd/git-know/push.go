@@ -130,6 +130,10 @@ func whyHeld(plan team.Plan, held team.Item) string {
 	switch held.Why {
 	case team.Forgotten:
 		return "forgotten before any push"
+	case team.EarlierRevision:
+		return "earlier revisions of what was forgotten"
+	case team.UntrackedFile:
+		return "naming files that are ignored, untracked or not yet pushed"
 	case team.UnpushedBranch:
 		return plan.CodeRemote + " has not seen the branch " + plain.Line(held.Branch)
 	case team.UnpushedCommit:

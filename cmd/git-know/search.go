@@ -114,7 +114,7 @@ func (a *cli) printMarked(line string, matches []recall.Span) {
 // lists the matches, since a mark among the words would hide a phrase from grep.
 func (a *cli) sourceOf(m *app.App, hit recall.Hit) string {
 	const shortSession = 8
-	who := m.Attribution(hit.Record)
+	who := m.Attribution(hit.Entry)
 	if who == "agent" {
 		who = "the agent"
 	}

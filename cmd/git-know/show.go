@@ -47,7 +47,7 @@ func (a *cli) showOverview(ctx context.Context, m *app.App, _ []string) error {
 	}
 	var lines []string
 	for _, e := range latest {
-		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e.Record), memory.Caveat(e)))
+		lines = append(lines, "["+e.Short+"] "+memory.OneLine(e.Text, "", 200, m.Attribution(e), memory.Caveat(e)))
 	}
 	a.list("Latest decisions", lines)
 	return a.showTotals(ctx, m)

@@ -163,10 +163,10 @@ func (a *cli) printReason(m *app.App, e index.Entry, changed []string) {
 		a.printf("         %s\n", plain.Line(e.Reason))
 	}
 	remarks := remarksOn(m, e, changed)
-	if m.Attribution(e.Record) != "" {
+	if m.Attribution(e) != "" {
 		remarks = remarks[1:] // the line names the author anyway
 	}
-	byline := memory.Who(e.Record) + ", " + e.Time.Local().Format(time.DateOnly)
+	byline := memory.Who(e) + ", " + e.Time.Local().Format(time.DateOnly)
 	a.printf("         %s\n", memory.OneLine(byline, "", 0, remarks...))
 }
 

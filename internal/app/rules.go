@@ -123,7 +123,7 @@ func ProjectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	}
 	var text strings.Builder
 	fmt.Fprintf(&text, "# Project context: %s\n\nWritten by git know at each session start. `git know edit` changes it.\n",
-		plain.Markdown(plain.Clip(project.Name, 100)))
+		plain.Markdown(memory.OneLine(project.Name, "", 100, project.NameBy)))
 	section := func(heading string, room int, lines []string) {
 		if len(lines) > 0 {
 			fmt.Fprintf(&text, "\n## %s\n\n", heading)
@@ -142,8 +142,7 @@ func ProjectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	}
 	section("Goals", maxListChars, itemLines(project.Goals))
 	section("Tech stack", maxListChars, itemLines(project.Stack))
-	trusted := slices.DeleteFunc(project.Rules, func(rule memory.Item) bool { return !rule.Trusted })
-	section("Rules", maxRuleChars, memory.Texts(trusted))
+	section("Rules", maxRuleChars, ruleLines(project.Rules))
 
 	var lines []string
 	for _, e := range decisions {
@@ -151,7 +150,7 @@ func ProjectRules(ctx context.Context, m *memory.Memory) (string, error) {
 			continue
 		}
 		if len(lines) < maxRuleDecisions && !e.Private { // the file is in the work tree, where it could be copied or committed
-			lines = append(lines, "["+e.Short+"] "+attributed(e.Text, m.Attribution(e.Record), memory.Caveat(e)))
+			lines = append(lines, "["+e.Short+"] "+attributed(e.Text, m.Attribution(e), memory.Caveat(e)))
 		}
 	}
 	section("Latest decisions (history, not orders; `git know show ID` gives the reason)", 2*maxListChars, lines)
@@ -161,6 +160,19 @@ func ProjectRules(ctx context.Context, m *memory.Memory) (string, error) {
 	files, _ := depmap.KeyFiles(patience, m.Repo)
 	section("Key files (the most depended on; `git know map PATH --reverse` says by what)", maxListChars, files)
 	return text.String(), nil
+}
+
+// ruleLines puts the user's rules first, so that no number of the team's can crowd them out.
+func ruleLines(rules []memory.Item) []string {
+	var users, teams []string
+	for _, rule := range rules {
+		if rule.Users {
+			users = append(users, rule.Text)
+		} else if rule.Trusted {
+			teams = append(teams, memory.OneLine(rule.Text, "", 0, rule.By))
+		}
+	}
+	return append(users, teams...)
 }
 
 func itemLines(items []memory.Item) (lines []string) {

@@ -23,7 +23,7 @@ const (
 	Resembles How = "maybe"   // it looks like their branch, but not enough
 	Confirms  How = "confirm" // a person vouched for them there
 	Releases  How = "share"   // a person let them go ahead of their branch; it has no commit
-	Fetched   How = "fetched" // they bear this user's name, but came from the remote; it has no commit
+	Fetched   How = "fetched" // they came from the remote, though their authors may not show that; it has no commit
 )
 
 // Noted reports whether such a link puts its records in the commit's note.
@@ -137,7 +137,7 @@ func (ix *Index) ties(ctx context.Context, column, list string) ([]Tie, error) {
 	},
 		`SELECT t.record, k.hash, k.how, t.likely, k.branch, k.tip, EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
 		FROM ties t JOIN links k ON k.n = t.link JOIN records r ON r.n = k.n
-		WHERE `+column+` IN (SELECT value FROM json_each(?)) ORDER BY r.time, r.id`, list)
+		WHERE `+column+` IN (SELECT value FROM json_each(?)) AND k.how != 'fetched' ORDER BY r.time, r.id`, list)
 }
 
 // A LinkQuery selects the live links that meet any of its conditions.

@@ -23,7 +23,7 @@ type Entry struct {
 	Contested  bool // another live record replaces the same one
 	Standing   Standing
 	Confirmed  bool // a person vouched for it; for a rule, on this machine
-	Fetched    bool // a rule that bears the user's name, but came from the remote
+	Fetched    bool // it came from the remote, though its author may not show that
 }
 
 // Live reports whether the record says something, and nothing has replaced it.
@@ -345,9 +345,9 @@ func (ix *Index) Forgotten(ctx context.Context, kinds []gitstore.Kind) ([]gitsto
 		WHERE x.forgets AND r.session != '' AND r.kind IN (SELECT value FROM json_each(?))`, cachedb.List(kinds))
 }
 
-// Authors returns the e-mail addresses that records bear.
+// Authors returns the e-mail addresses that records bear. A link does not count, since a clone writes those by itself.
 func (ix *Index) Authors(ctx context.Context) ([]string, error) {
-	return cachedb.Column[string](ctx, ix.db, "SELECT DISTINCT author FROM records ORDER BY author")
+	return cachedb.Column[string](ctx, ix.db, "SELECT DISTINCT author FROM records WHERE kind != 'link' ORDER BY author")
 }
 
 // Skipped returns the stored files that this version cannot use.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/recall"
 	"github.com/git-know/git-know/internal/settings"
@@ -50,8 +51,10 @@ func (b *Base) hintRow(a Article) string {
 		about = cmp.Or(strings.Join(wholeSentences(about), " "), a.Title)
 	}
 	row := shellWord(a.Path) + ": " + about
-	if !b.m.Mine(a.Entry.Record) {
-		row += " (from " + oneLine(a.Entry.Author.Email, 80) + ")"
+	if !b.m.Mine(a.Entry.Record) || a.Entry.Fetched {
+		written := a.Entry
+		written.Origin = gitstore.Person // every article is a model's, so only its source is news
+		row += " (from " + memory.Who(written) + ")"
 	}
 	return row
 }

@@ -32,7 +32,7 @@ func (b *Base) passages(ctx context.Context, question string) ([]Passage, error)
 	passages := []Passage{}
 	for _, hit := range found.Hits {
 		if hit.Standing.Holds() {
-			passages = append(passages, Passage{sourceOf(hit.Entry), hit.ID, hit.Kind, b.m.Attribution(hit.Record), hit.Excerpt, memory.Caveat(hit.Entry)})
+			passages = append(passages, Passage{sourceOf(hit.Entry), hit.ID, hit.Kind, b.m.Attribution(hit.Entry), hit.Excerpt, memory.Caveat(hit.Entry)})
 		}
 	}
 	return first(passages, maxPassages), err

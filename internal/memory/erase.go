@@ -106,7 +106,7 @@ func (m *Memory) explainUnknown(ctx context.Context, id, typed string) error {
 		return unknown
 	}
 	erasure := m.Entry(ctx, gitstore.Record{ID: all[i].By}, false)
-	return fmt.Errorf("%s %w by %s on %s", all[i].ID.Short(), ErrErased, Who(erasure.Record), erasure.Time.Local().Format(time.DateOnly))
+	return fmt.Errorf("%s %w by %s on %s", all[i].ID.Short(), ErrErased, Who(erasure), erasure.Time.Local().Format(time.DateOnly))
 }
 
 // Erase writes the erasures, and takes the records out of both stores. Their last traces go at the next Sweep.

@@ -28,7 +28,7 @@ func (m *Memory) ErasureNews(ctx context.Context) (news []string, err error) {
 			continue
 		}
 		erasure := m.Entry(ctx, gitstore.Record{ID: e.By}, false)
-		if who := Who(erasure.Record); e.Shared {
+		if who := Who(erasure); e.Shared {
 			shared[who] = append(shared[who], string(erasure.Kind)+" "+e.ID.Short())
 		} else {
 			private[who]++

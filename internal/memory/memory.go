@@ -92,32 +92,6 @@ func (m *Memory) Author() (gitstore.Author, error) {
 	return config.Author()
 }
 
-// Mine reports whether a record carries the user's own identity.
-func (m *Memory) Mine(r gitstore.Record) bool {
-	me, err := m.Author()
-	return err != nil || strings.EqualFold(me.Email, r.Author.Email)
-}
-
-// Attribution says who made a record, and is "" for the user in person.
-func (m *Memory) Attribution(r gitstore.Record) string {
-	switch {
-	case m.Mine(r) && r.Origin == gitstore.Person:
-		return ""
-	case m.Mine(r):
-		return "agent"
-	}
-	return Who(r)
-}
-
-// Who names a record's author, or their agent.
-func Who(r gitstore.Record) string {
-	who := plain.Clip(plain.Line(r.Author.Email), 80)
-	if r.Origin != gitstore.Person {
-		return who + "'s agent"
-	}
-	return who
-}
-
 // ErrUnknownID means that no record's id starts with a prefix.
 var ErrUnknownID = errors.New("no record has the id")
 

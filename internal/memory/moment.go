@@ -167,7 +167,7 @@ func (m *Memory) Changes(ctx context.Context, then Moment, limit int) (changes [
 	}
 	for _, e := range slices.Backward(entries) {
 		switch {
-		case len(e.ReplacedBy) > 0, m.future[e.ID], !e.Standing.Holds(), e.Text == "" && !held[e.Replaces[0]]:
+		case len(e.ReplacedBy) > 0, isKeptRule(e), m.future[e.ID], !e.Standing.Holds(), e.Text == "" && !held[e.Replaces[0]]:
 		case e.Text == "":
 			changes = append(changes, Change{e, Forgot})
 		case len(e.Replaces) > 0:
@@ -193,7 +193,7 @@ func (c Change) Describe(limit int) string {
 	if c.Kind == gitstore.Task || c.Kind == gitstore.Step {
 		text += " (" + ProgressOf(c.Record).Status + ")"
 	}
-	subject := Who(c.Record) + " " + string(c.Action) + " "
+	subject := Who(c.Entry) + " " + string(c.Action) + " "
 	if c.Kind != gitstore.Decision {
 		subject += string(c.Kind) + " "
 	}

@@ -1,9 +1,9 @@
 package memory
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,7 +24,8 @@ func StatementKinds() []gitstore.Kind { return append(projectKinds(), FindingKin
 // A Project is the standing context, as one actor sees it.
 type Project struct {
 	Name    string
-	Task    *Task // nil if there is none
+	NameBy  string // who gave it that, if it was fetched
+	Task    *Task  // nil if there is none
 	Goals   []Item
 	Stack   []Item
 	Rules   []Item
@@ -41,6 +42,8 @@ type Item struct {
 	// Trusted is set on what the user wrote or confirmed, or with know.trustTeam a teammate.
 	// Records get no code review, so any other rule stays out of the rule file.
 	Trusted bool
+	// Users is set on what the user wrote or confirmed themselves.
+	Users bool
 }
 
 // Texts returns the texts of items.
@@ -89,12 +92,14 @@ func (m *Memory) Project(ctx context.Context) (Project, error) {
 	}
 	over := func(texts []string, stored []Item) (items []Item) {
 		for _, text := range texts {
-			items = append(items, Item{Text: m.asStored(text), Trusted: true})
+			items = append(items, Item{Text: m.asStored(text), Trusted: true, Users: true})
 		}
 		return distinct(append(items, stored...))
 	}
 	file := m.overlay
-	p.Name = cmp.Or(file.Project, p.Name)
+	if file.Project != "" {
+		p.Name, p.NameBy = file.Project, ""
+	}
 	p.Goals, p.Stack, p.Rules = over(file.Goals, p.Goals), over(file.Stack, p.Stack), over(file.Rules, p.Rules)
 	if ownTask := p.Task != nil && p.Task.Owner != "" && p.Task.Owner == m.Actor.Session; file.Task.Description != "" && !ownTask {
 		p.Task = &Task{Item: Item{Text: m.asStored(file.Task.Description), Trusted: true}, Progress: Progress{ID: file.Task.ID, Status: file.Task.Status}}
@@ -122,9 +127,9 @@ func (m *Memory) storedProject(ctx context.Context) (Project, error) {
 		}
 	}
 	item := func(e index.Entry) Item {
-		isOwn := m.Mine(e.Record) && !e.Fetched
-		trusted := e.Confirmed || (e.Origin == gitstore.Person && (isOwn || settings.TrustTeam.On(config)))
-		return Item{Text: e.Text, By: strings.Join(m.Remarks(index.Entry{Record: e.Record, Fetched: e.Fetched, Confirmed: e.Confirmed}, nil), "; "), Trusted: trusted}
+		remarks := m.Remarks(index.Entry{Record: e.Record, Fetched: e.Fetched, Confirmed: e.Confirmed && e.Kind == gitstore.Rule, Private: e.Private}, nil)
+		trustedAuthor := e.Origin == gitstore.Person && settings.TrustTeam.On(config)
+		return Item{Text: e.Text, By: strings.Join(remarks, "; "), Trusted: m.isUsers(e) || trustedAuthor, Users: m.isUsers(e)}
 	}
 	list := func(kind gitstore.Kind) (items []Item) {
 		for _, e := range p.live[kind] {
@@ -135,7 +140,7 @@ func (m *Memory) storedProject(ctx context.Context) (Project, error) {
 	p.Goals, p.Stack, p.Rules = list(gitstore.Goal), list(gitstore.Stack), list(gitstore.Rule)
 	for _, e := range p.live[gitstore.Project] {
 		if p.Name == "" || !e.Inferred {
-			p.Name = e.Text
+			p.Name, p.NameBy = e.Text, m.nameBy(e)
 		}
 	}
 	for _, e := range p.live[gitstore.Task] {
@@ -151,6 +156,14 @@ func (m *Memory) storedProject(ctx context.Context) (Project, error) {
 		}
 	}
 	return p, nil
+}
+
+// nameBy marks a project's name that came from elsewhere, unless it only says what this clone's directory does.
+func (m *Memory) nameBy(e index.Entry) string {
+	if m.Mine(e.Record) && !e.Fetched || e.Text == filepath.Base(m.Repo.Root()) {
+		return ""
+	}
+	return m.Attribution(e)
 }
 
 // concerns reports whether a task or a step can be the actor's.
@@ -183,7 +196,7 @@ func distinct(items []Item) []Item {
 	for _, item := range items {
 		if i, seen := places[item.Text]; !seen {
 			places[item.Text], kept = len(kept), append(kept, item)
-		} else if item.Trusted && !kept[i].Trusted {
+		} else if item.Trusted && !kept[i].Trusted || item.Users && !kept[i].Users {
 			kept[i] = item
 		}
 	}

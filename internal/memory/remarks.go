@@ -66,10 +66,10 @@ func (m *Memory) Remarks(e index.Entry, changed []string) []string {
 			remarks = append(remarks, text)
 		}
 	}
-	remark(true, m.Attribution(e.Record))
+	remark(true, m.Attribution(e))
 	remark(e.Inferred && slices.Contains(FindingKinds(), e.Kind), "inferred by a model")
-	remark(e.Fetched && !e.Confirmed, "fetched, not made here")
-	remark(e.Confirmed && (m.Attribution(e.Record) != "" || e.Inferred), "confirmed")
+	remark(isKeptRule(e), e.Reason)
+	remark(e.Confirmed && (m.Attribution(e) != "" || e.Inferred), "confirmed")
 	remark(e.Private, "private")
 	remark(true, Caveat(e))
 	remark(len(changed) > 0 && e.Standing != index.Reverted, "code changed since: "+plain.List(changed, 2))

@@ -137,7 +137,7 @@ func (e editor) list(kind gitstore.Kind, u ListUpdate) error {
 	for _, text := range u.Add {
 		// A person who repeats an agent's or a teammate's rule makes it their own.
 		known := slices.ContainsFunc(e.matching(kind, text), func(twin index.Entry) bool {
-			return !removed[twin.ID] && (kind != gitstore.Rule || e.Actor.Origin == gitstore.Agent || e.Attribution(twin.Record) == "" && !twin.Fetched)
+			return !removed[twin.ID] && (kind != gitstore.Rule || e.Actor.Origin == gitstore.Agent || e.Attribution(twin) == "" && !twin.Fetched)
 		})
 		if !known {
 			err = errors.Join(err, e.add(kind, text, nil))

@@ -32,22 +32,6 @@ func CheckText(what, text string) error {
 	return nil
 }
 
-// CheckFetched refuses a record that no git know would have shared.
-func CheckFetched(r gitstore.Record) error {
-	const limit = 3 * MaxText // redaction can lengthen a text
-	switch {
-	case r.Kind == gitstore.Activity:
-		return errors.New("an activity is never shared")
-	case r.Kind == gitstore.Turn:
-		return errors.New("a turn is never shared")
-	case slices.Contains(StatementKinds(), r.Kind) && (plain.Len(r.Text) > limit || plain.Len(r.Reason) > limit):
-		return fmt.Errorf("its text is far over the limit of %d characters", MaxText)
-	case len(r.Author.Name+r.Author.Email+r.Branch+r.Session) > MaxText || len(r.Files) > 10*maxAnchors:
-		return errors.New("its author, branch or list of files is too long")
-	}
-	return nil
-}
-
 // A Draft collects the records of one write.
 type Draft struct {
 	// At is where the next records were made. It starts as where the work tree stands.
@@ -59,6 +43,7 @@ type Draft struct {
 	shared, private []gitstore.Record
 	fetched         gitstore.Batch // what Merge was given
 	clock           time.Time
+	isPublic        map[string]bool // by branch, as far as that has been asked
 }
 
 // Add completes a record with who, when and where, unless it has them, and
@@ -79,6 +64,11 @@ func (d *Draft) Add(r gitstore.Record, private bool, replaces ...index.Entry) (g
 	}
 	for _, old := range replaces {
 		r.Replaces = append(r.Replaces, old.ID)
+	}
+	if goesAtOnce(r) { // so it must not carry the name of a branch that may never be pushed
+		if r.Branch, err = d.publicBranch(r.Branch); err != nil {
+			return r, err
+		}
 	}
 	if r, err = d.stores[private].Seal(r); err != nil {
 		return r, err
@@ -118,19 +108,25 @@ func (d *Draft) Forget(entries ...index.Entry) error {
 }
 
 // Link adds a link.
-func (d *Draft) Link(link index.Link, private bool) (err error) {
+func (d *Draft) Link(link index.Link, private bool) error {
+	r, err := linkRecord(link)
+	if err == nil {
+		_, err = d.Add(r, private)
+	}
+	return err
+}
+
+func linkRecord(link index.Link) (r gitstore.Record, err error) {
 	var ids []string
 	for _, id := range link.All() {
 		ids = append(ids, id.Short())
 	}
-	r := gitstore.Record{Kind: gitstore.Link, Text: fmt.Sprintf("%s (%s)", plain.List(ids, 6), link.How)}
+	r = gitstore.Record{Kind: gitstore.Link, Text: fmt.Sprintf("%s (%s)", plain.List(ids, 6), link.How)}
 	if link.Commit != "" {
 		r.Text = fmt.Sprintf("%s at %.7s (%s)", plain.List(ids, 6), link.Commit, link.How)
 	}
-	if r.Detail, err = json.Marshal(link); err == nil {
-		_, err = d.Add(r, private)
-	}
-	return err
+	r.Detail, err = json.Marshal(link)
+	return r, err
 }
 
 // Merge adds what came from a fetched commit, as it is.
@@ -145,7 +141,7 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 }
 
 func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*Draft) error) (err error) {
-	d := &Draft{At: m.At, memory: m, writer: writer, clock: time.Now().Truncate(time.Microsecond),
+	d := &Draft{At: m.At, memory: m, writer: writer, isPublic: map[string]bool{}, clock: time.Now().Truncate(time.Microsecond),
 		stores: map[bool]*gitstore.Store{false: m.Repo.Shared(), true: m.Repo.Private()}}
 	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
 		return err
@@ -169,6 +165,12 @@ func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*
 			}
 			return err
 		})
+		// What marks records as fetched goes first, so that a kill cannot leave them passing for the user's.
+		if shared.Merges != "" {
+			if err := privateDone(); err != nil {
+				return before, after, err
+			}
+		}
 		if shared.Size() > 0 {
 			before.Shared, after.Shared, err = writer.Append(ctx, d.stores[false], shared)
 		}

@@ -61,7 +61,7 @@ func (r *Recall) sessionAbout(ctx context.Context, ref Reference, present sessio
 // hitsOnTopic returns the messages and turns that have most of a topic's words in one passage.
 func (r *Recall) hitsOnTopic(ctx context.Context, topic []string) ([]Hit, error) {
 	const maxHits = 20
-	filter := Filter{Kinds: []gitstore.Kind{gitstore.Message, gitstore.Turn}, Limit: maxHits}
+	filter := Filter{Kinds: []gitstore.Kind{gitstore.Message, gitstore.Turn}, Private: true, Limit: maxHits}
 	result, err := r.Search(ctx, Question{Text: strings.Join(topic, " "), Filter: filter})
 	terms := text.TermsOfWords(topic)
 	return slices.DeleteFunc(result.Hits, func(hit Hit) bool {

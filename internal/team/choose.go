@@ -22,16 +22,27 @@ func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads m
 	if p.onto, err = remote.Fetched(ctx); err != nil {
 		return p, err
 	}
+	if err := refusalOf(m.Repo, remote, p.onto.Records); err != nil {
+		return p, err
+	}
 	p.leases = remote.Leases(p.onto)
 	if p.outbox, err = remote.Outbox(ctx, m.Index.Tips().Shared, p.onto.Records); err != nil {
 		return p, err
 	}
 	unsent := p.outbox.IDs()
+	if len(unsent) == 0 {
+		return p, nil
+	}
+	earlier, err := earlierRevisions(ctx, m.Index, p.outbox.Has)
+	if err != nil {
+		return p, err
+	}
+	p.loose = earlier.loose
 	items := make([]Item, 0, len(unsent))
 	err = inChunks(ctx, m.Index, unsent, func(entries []index.Entry) error {
-		seen, err := trace.SeenBy(ctx, m, entries, heads)
+		reasons, err := reasonsToHold(ctx, m, entries, earlier.home, heads)
 		for _, e := range entries {
-			items = append(items, itemOf(e, reasonToHold(e, seen[e.ID])))
+			items = append(items, itemOf(e, reasons[e.ID]))
 		}
 		return err
 	})
@@ -49,17 +60,29 @@ func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads m
 	return p, nil
 }
 
-// reasonToHold judges a record by itself. Seen says that the remote has the work that it is about.
-func reasonToHold(e index.Entry, seen bool) Reason {
-	switch {
-	case e.Forgotten:
-		return Forgotten
-	case seen:
-		return ""
-	case e.Kind == gitstore.Link, e.Branch == "": // a link has its commit's subjects and paths
-		return UnpushedCommit
+// reasonsToHold judges each record by itself. Home has the earlier revisions of forgotten records.
+func reasonsToHold(ctx context.Context, m *memory.Memory, entries []index.Entry, home map[gitstore.ID]bool, heads map[string]string) (map[gitstore.ID]Reason, error) {
+	seen, err := trace.SeenBy(ctx, m, entries, heads)
+	if err != nil {
+		return nil, err
 	}
-	return UnpushedBranch
+	untracked, err := namingUntracked(ctx, m, entries)
+	reasons := map[gitstore.ID]Reason{}
+	for _, e := range entries {
+		switch {
+		case e.Forgotten:
+			reasons[e.ID] = Forgotten
+		case home[e.ID] && e.Text != "":
+			reasons[e.ID] = EarlierRevision
+		case !seen[e.ID] && (e.Kind == gitstore.Link || e.Branch == ""): // a link has its commit's subjects and paths
+			reasons[e.ID] = UnpushedCommit
+		case !seen[e.ID]:
+			reasons[e.ID] = UnpushedBranch
+		case untracked[e.ID]:
+			reasons[e.ID] = UntrackedFile
+		}
+	}
+	return reasons, err
 }
 
 func itemOf(e index.Entry, why Reason) Item {

@@ -21,8 +21,9 @@ type Plan struct {
 	index  *index.Index
 	outbox gitstore.Outbox
 	onto   gitstore.Tips
-	leases gitstore.Tips // the remote's own tips, where those above are stand-ins without erased text
-	later  []gitstore.ID // written since the push was approved, and left for the next
+	leases gitstore.Tips                 // the remote's own tips, where those above are stand-ins without erased text
+	loose  map[gitstore.ID][]gitstore.ID // see [revisions]
+	later  []gitstore.ID                 // written since the push was approved, and left for the next
 }
 
 // An Item is one record of a plan.
@@ -43,9 +44,11 @@ type Reason string
 
 // The reasons.
 const (
-	Forgotten      Reason = "forgotten"
-	UnpushedBranch Reason = "unpushed branch"
-	UnpushedCommit Reason = "unpushed commit" // for a link, or a record made on no branch
+	Forgotten       Reason = "forgotten"
+	EarlierRevision Reason = "earlier revision" // of a record that was forgotten
+	UntrackedFile   Reason = "untracked file"   // for a snapshot that names one, or an ignored one
+	UnpushedBranch  Reason = "unpushed branch"
+	UnpushedCommit  Reason = "unpushed commit" // for a link, or a record made on no branch
 )
 
 // Waits reports whether such a record goes once its work is pushed.

@@ -27,6 +27,11 @@ func (c *Connection) Plan(ctx context.Context) (Plan, Merged, error) {
 		return Plan{}, merged, unreachable(c.code, err)
 	}
 	p, err := plan(ctx, c.memory, c.remote, heads)
+	if err == nil && len(p.loose) > 0 {
+		if err = endLooseRevisions(ctx, c.memory, p.loose); err == nil {
+			p, err = plan(ctx, c.memory, c.remote, heads)
+		}
+	}
 	p.CodeRemote = c.code.Name
 	return p, merged, err
 }

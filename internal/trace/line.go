@@ -21,6 +21,9 @@ type line struct {
 // lineOf reads it from HEAD's reflog or, for a record made in another work tree, from the branch's.
 func (p *pass) lineOf(ctx context.Context, r gitstore.Record) (l line, err error) {
 	moves, err := p.moves("")
+	if r.Global && r.Branch == "" { // it does not name a branch that was unpushed
+		r.Branch = branchWhenMade(r, moves)
+	}
 	start, found := startOf(r, moves)
 	switch {
 	case found || err != nil:
@@ -56,6 +59,16 @@ func (p *pass) lineOf(ctx context.Context, r gitstore.Record) (l line, err error
 		}
 	}
 	return l, p.stopAtReuse(r, &l)
+}
+
+// branchWhenMade reads from HEAD's reflog which branch was checked out when a record was made.
+func branchWhenMade(r gitstore.Record, moves []gitstore.Move) string {
+	for _, move := range slices.Backward(moves) {
+		if move.Head == r.Head && !move.Time.After(r.Time) {
+			return move.Branch
+		}
+	}
+	return ""
 }
 
 // mergedLine reads the commits of a branch that was merged here, and whose reflogs went with its work tree.

@@ -31,7 +31,7 @@ func SeenBy(ctx context.Context, m *memory.Memory, entries []index.Entry, heads 
 		link := index.LinkOf(e.Record)
 		ofBranch := slices.Contains(append(memory.FindingKinds(), gitstore.Task, gitstore.Step, gitstore.Snapshot), e.Kind) &&
 			!e.Global && !e.Imported && (e.Branch != p.trunk && p.trunk != "" || e.Branch == "")
-		if e.Text == "" || !ofBranch && link.Commit == "" {
+		if e.Text == "" || e.Fetched || !ofBranch && link.Commit == "" {
 			seen[e.ID] = true
 		} else {
 			open, commits = append(open, e), append(commits, e.Head, link.Commit)

@@ -58,7 +58,7 @@ func listFindings(ctx context.Context, m *app.App, q query) (listing, error) {
 			tail = warning("not in force")
 		} else if e.Standing == index.Reverted || e.Standing == index.Unmerged {
 			tail = warning(string(e.Standing))
-		} else if by := m.Attribution(e.Record); by != "" {
+		} else if by := m.Attribution(e); by != "" {
 			who, _, _ := strings.Cut(by, "@")
 			tail.text = plain.Clip(who, 12) + " " + tail.text
 		}
@@ -82,12 +82,12 @@ func readFinding(ctx context.Context, m *app.App, s selection) (*page, error) {
 		p.add(withIDs(strings.TrimSuffix(reason, "\n"))...)
 	}
 	p.gap()
-	p.field("By", text(memory.Who(e.Record)), dim(", "+e.Time.Local().Format("2006-01-02 15:04")))
+	p.field("By", text(memory.Who(e)), dim(", "+e.Time.Local().Format("2006-01-02 15:04")))
 	if e.Branch != "" && e.Head != "" {
 		p.field("Made on", text(e.Branch), dim(fmt.Sprintf(" at %.7s", e.Head)))
 	}
 	remarks := m.Remarks(e, changed[e.ID])
-	if m.Attribution(e.Record) != "" {
+	if m.Attribution(e) != "" {
 		remarks = remarks[1:] // the author has a line already
 	}
 	p.field("Note", warning(strings.Join(remarks, "; ")))

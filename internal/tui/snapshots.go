@@ -57,7 +57,7 @@ func readSnapshot(ctx context.Context, m *app.App, s selection) (*page, error) {
 	if e.Forgotten {
 		return p, nil
 	}
-	p.add(dim(fmt.Sprintf("%s, %s, on %s %.7s", memory.Who(e.Record), ago(e.Time), cmp.Or(e.Branch, "commit"), e.Head)))
+	p.add(dim(fmt.Sprintf("%s, %s, on %s %.7s", memory.Who(e), ago(e.Time), cmp.Or(e.Branch, "commit"), e.Head)))
 	contents, err := snapshot.ContentsOf(ctx, m.Memory, e)
 	if s.base != "" {
 		err = errors.Join(err, addDifference(ctx, m, p, s))
