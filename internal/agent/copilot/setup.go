@@ -73,12 +73,11 @@ func ownFiles(scope agent.Scope, program string) []hookfile.File {
 }
 
 func notes(scope agent.Scope) []string {
-	allowed := "A hook approves the `git know` commands that record or read, when one is run by itself in bash. " +
-		"Those that publish, vouch or delete are still yours to approve."
+	allowed := "allowed, by a hook: the `git know` commands that record or read, when one is run by itself in bash"
 	if scope == agent.User {
 		return []string{allowed}
 	}
-	return []string{"Copilot CLI runs a project's hooks once you have trusted the folder; it asks when you start it there.", allowed}
+	return []string{"Copilot CLI runs a project's hooks once you have trusted the folder; it asks when you start it there", allowed}
 }
 
 // offSwitches returns the settings files that say whether hooks run, the one that overrides the others first.
