@@ -113,12 +113,25 @@ func (r *Repo) Abs(path string) string { return filepath.Join(r.root, filepath.F
 // exist. It reports false for a path outside the work tree or inside .git.
 func (r *Repo) Rel(path string) (string, bool) {
 	path = filepath.Clean(path)
+	if !mayIgnoreCase && r.isPlainDir(filepath.Dir(path)) {
+		return r.below(path)
+	}
 	// The last element is resolved only as a last resort: a tracked link is a file of its own.
 	rel, ok := r.below(filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path)))
 	if !ok {
 		return r.below(resolve(path))
 	}
 	return rel, true
+}
+
+// isPlainDir reports whether a path leads into the work tree through no link. It spares most paths the resolving of the root.
+func (r *Repo) isPlainDir(dir string) bool {
+	for ; len(dir) > len(r.root); dir = filepath.Dir(dir) {
+		if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+			return false
+		}
+	}
+	return dir == r.root
 }
 
 // mayIgnoreCase says that a path can reach a file here, and yet not be git's name for it.

@@ -21,10 +21,13 @@ const (
 	mapPatience = 400 * time.Millisecond
 )
 
-// workFiles are the files that the agent touched, the latest first, or if it
+// maxWorkFiles bounds what a briefing asks about. In a long session the earlier files are done with.
+const maxWorkFiles = 60
+
+// workFiles are the files that the agent touched last, the latest first, or if it
 // has touched none, those that are uncommitted.
 func workFiles(activity session.Activity, status gitstore.Status) (files []string) {
-	for _, file := range slices.Backward(activity.Files) {
+	for _, file := range slices.Backward(activity.Files[max(0, len(activity.Files)-maxWorkFiles):]) {
 		files = append(files, file.Path)
 	}
 	if files == nil {

@@ -148,6 +148,7 @@ func (s Present) take(ctx context.Context, trigger Trigger, n noted) (shared git
 		return shared, nil
 	}
 	d.Trigger = trigger
+	around.Whole = around.Whole && len(o.activity.Files) <= maxWorkFiles
 	d.Edges, d.AllEdges = storable(around)
 	d.MapVersion = around.Version
 	if n.note != "" {

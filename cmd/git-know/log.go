@@ -1,7 +1,9 @@
 package main
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -47,20 +49,13 @@ func (a *cli) logCommand() *cobra.Command {
 		}
 		isForReading := a.screen.terminal && !a.json && format == "text"
 		filter.Noted = isForReading && !all && l.kindNames == nil
-		entries, err := m.Log(ctx, filter)
 		switch {
-		case err != nil:
-			return err
 		case a.json:
-			return emit(a, allToJSON(entries), nil)
+			return a.printLogAsJSON(ctx, m, filter)
 		case format == "markdown":
-			if filter.Branch != "" && slices.Contains(filter.Kinds, gitstore.Task) {
-				entries, err = snapshot.WithTask(ctx, m.Memory, entries)
-			}
-			a.printMarkdown(entries)
-			return err
+			return a.printLogAsMarkdown(ctx, m, filter)
 		}
-		return a.printLog(ctx, m, filter, entries)
+		return a.printLog(ctx, m, filter)
 	})
 	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
 	cmd.Flags().BoolVar(&all, "all", false, "also those of other branches, the replaced and the forgotten")
@@ -68,15 +63,63 @@ func (a *cli) logCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *cli) printLog(ctx context.Context, m *app.App, filter recall.Filter, entries []index.Entry) error {
-	changed, err := trace.Changed(ctx, m.Memory, entries[:min(len(entries), 500)])
+// printLogAsJSON prints what emit would, without holding it all.
+func (a *cli) printLogAsJSON(ctx context.Context, m *app.App, filter recall.Filter) error {
+	var item bytes.Buffer
+	encoder := json.NewEncoder(&item)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("  ", "  ")
+	before, end := "[\n", "[]\n"
+	err := m.LogInParts(ctx, filter, func(entries []index.Entry) error {
+		for _, e := range entries {
+			item.Reset()
+			if err := encoder.Encode(toJSON(e)); err != nil {
+				return err
+			}
+			if _, err := fmt.Fprintf(a.out, "%s  %s", before, bytes.TrimSpace(item.Bytes())); err != nil {
+				return err
+			}
+			before, end = ",\n", "\n]\n"
+		}
+		return nil
+	})
+	if err == nil {
+		_, err = fmt.Fprint(a.out, end)
+	}
+	return err
+}
+
+func (a *cli) printLogAsMarkdown(ctx context.Context, m *app.App, filter recall.Filter) error {
+	entries, err := m.Log(ctx, filter)
 	if err != nil {
 		return err
 	}
-	for _, e := range entries {
-		a.printLine(m, e, changed[e.ID]...)
+	if filter.Branch != "" && slices.Contains(filter.Kinds, gitstore.Task) {
+		entries, err = snapshot.WithTask(ctx, m.Memory, entries)
 	}
-	if err := a.printMore(ctx, m, filter, len(entries)); err != nil || !filter.Noted {
+	a.printMarkdown(entries)
+	return err
+}
+
+func (a *cli) printLog(ctx context.Context, m *app.App, filter recall.Filter) error {
+	printed := 0
+	var changed map[gitstore.ID][]string
+	err := m.LogInParts(ctx, filter, func(entries []index.Entry) (err error) {
+		if printed == 0 { // only the newest are worth comparing with the code
+			if changed, err = trace.Changed(ctx, m.Memory, entries); err != nil {
+				return err
+			}
+		}
+		for _, e := range entries {
+			a.printLine(m, e, changed[e.ID]...)
+		}
+		printed += len(entries)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	if err := a.printMore(ctx, m, filter, printed); err != nil || !filter.Noted {
 		return err
 	}
 	return a.printHiddenSnapshots(ctx, m, filter)

@@ -23,6 +23,39 @@ func (a *App) Log(ctx context.Context, f recall.Filter) ([]index.Entry, error) {
 	return a.Recall.List(ctx, f)
 }
 
+// LogInParts is Log for a list that may be too long to hold. It gives use some records at a time.
+func (a *App) LogInParts(ctx context.Context, f recall.Filter, use func([]index.Entry) error) error {
+	const atOnce = 500
+	if f.Limit > 0 && f.Limit <= atOnce {
+		entries, err := a.Log(ctx, f)
+		if err != nil {
+			return err
+		}
+		return use(entries)
+	}
+	if err := a.prepareListing(ctx, f.Kinds); err != nil {
+		return err
+	}
+	ids, err := a.Recall.IDs(ctx, f)
+	if err != nil {
+		return err
+	}
+	slices.Reverse(ids)
+	if f.Limit > 0 {
+		ids = ids[:min(len(ids), f.Limit)]
+	}
+	for some := range slices.Chunk(ids, atOnce) {
+		entries, err := a.Recall.List(ctx, recall.Filter{IDs: some, Ended: true})
+		if err == nil {
+			err = use(entries)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Search returns the passages that answer a question, best first.
 func (a *App) Search(ctx context.Context, q recall.Question) (recall.Result, error) {
 	if err := memory.CheckText("search", q.Text); err != nil {

@@ -25,6 +25,9 @@ import (
 type DB struct {
 	db   *sql.DB
 	path string // "" when it is in memory
+
+	mutex      sync.Mutex
+	statements map[string]*sql.Stmt // closed with the database
 }
 
 // Open connects to the cache at path, and calls prepare to bring it up to date.
@@ -61,7 +64,7 @@ func open(ctx context.Context, path, schema string, prepare func(*DB) error) (*D
 		return nil, err
 	}
 	conn.SetMaxOpenConns(1)
-	db := &DB{conn, path}
+	db := &DB{db: conn, path: path}
 	created := false
 	err = whenFree(ctx, path, func() error {
 		if err := conn.QueryRowContext(ctx, "PRAGMA user_version").Scan(&created); err != nil || created {
@@ -148,12 +151,38 @@ type Source interface {
 
 func (db *DB) query(ctx context.Context, query string, args []any, read func(*sql.Rows) error) error {
 	return db.check(whenFree(ctx, db.path, func() error {
-		rows, err := db.db.QueryContext(ctx, query, args...)
+		statement, err := db.prepared(ctx, query)
+		if err != nil {
+			return err
+		}
+		rows, err := statement.QueryContext(ctx, args...)
 		if err != nil {
 			return err
 		}
 		return read(rows)
 	}))
+}
+
+// prepared compiles each query once, since that costs more than running most of them.
+// Values go in arguments, so even a process that runs all day has few different ones.
+func (db *DB) prepared(ctx context.Context, query string) (*sql.Stmt, error) {
+	db.mutex.Lock()
+	statement := db.statements[query]
+	db.mutex.Unlock()
+	if statement != nil {
+		return statement, nil
+	}
+	statement, err := db.db.PrepareContext(ctx, query) // which may wait for a transaction, and so holds no lock
+	if err != nil {
+		return nil, err
+	}
+	db.mutex.Lock()
+	defer db.mutex.Unlock()
+	if db.statements == nil {
+		db.statements = map[string]*sql.Stmt{}
+	}
+	db.statements[query] = statement
+	return statement, nil
 }
 
 func (t *Tx) query(_ context.Context, query string, args []any, read func(*sql.Rows) error) error {

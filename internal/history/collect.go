@@ -32,7 +32,8 @@ func catchUp(ctx context.Context, m *memory.Memory, agents []session.Known, rece
 			continue
 		}
 		state, _ := seen.State(m.Repo)
-		if seen.Spooled || (state.Ended.IsZero() && !state.Transcripts().Finished(state.Transcript)) {
+		isCollected := seen.SpoolSize == state.Collected && isLive(state, seen.Time)
+		if (seen.Spooled && !isCollected) || (state.Ended.IsZero() && !state.Transcripts().Finished(state.Transcript)) {
 			err = errors.Join(err, Collect(ctx, m, seen.Agent))
 		}
 		if hasSteps || (seen.Sub == "" && state.Worked && hasUnread(m.Repo, seen.Agent, state)) {
@@ -76,8 +77,9 @@ func Collect(ctx context.Context, m *memory.Memory, who session.Agent) (err erro
 	}
 	activity := stored.Fold(events)
 	// The spool of a live agent stays, because its next snapshot needs the times of its commands.
-	live := j.State.Owed || (j.State.Ended.IsZero() && time.Since(j.LastHeard()) < session.Abandoned)
+	live := isLive(j.State, j.LastHeard())
 	if live && !slices.ContainsFunc(activity.Said, func(said session.Said) bool { return !said.Stored }) {
+		j.MarkCollected()
 		return nil
 	}
 	err = m.Write(ctx, func(d *memory.Draft) error {
@@ -86,10 +88,18 @@ func Collect(ctx context.Context, m *memory.Memory, who session.Agent) (err erro
 		}
 		return AddActivity(d, who, ActivityDetail{Activity: activity})
 	})
-	if err != nil || live {
+	switch {
+	case err != nil:
 		return err
+	case live:
+		j.MarkCollected()
+		return nil
 	}
 	return j.Trim()
+}
+
+func isLive(state session.State, lastHeard time.Time) bool {
+	return state.Owed || (state.Ended.IsZero() && time.Since(lastHeard) < session.Abandoned)
 }
 
 func lastBranch(activity session.Activity, state session.State) string {

@@ -45,6 +45,7 @@ func (ix *Index) Remove(ctx context.Context, records []gitstore.Record, restart 
 			l.also("DELETE FROM records WHERE id = ? AND NOT shared", string(r.ID))
 			l.also("UPDATE records SET private = 0 WHERE id = ?", string(r.ID))
 		}
+		l.dropGoneSessions()
 		if l.err != nil {
 			return l.err
 		}

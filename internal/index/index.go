@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-14.db"
+const fileName = "index-15.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -36,6 +36,11 @@ CREATE INDEX IF NOT EXISTS by_decision ON alternatives (decision);
 CREATE TABLE IF NOT EXISTS anchors (path TEXT, n INTEGER, PRIMARY KEY (path, n)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_row ON anchors (n);
 CREATE TABLE IF NOT EXISTS tags (tag TEXT, n INTEGER, PRIMARY KEY (tag, n)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS visits (session TEXT, branch TEXT, time INTEGER, id TEXT, PRIMARY KEY (session, branch)) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_visit ON visits (time);
+CREATE INDEX IF NOT EXISTS by_visited ON visits (branch, time);
+CREATE TABLE IF NOT EXISTS changes (path TEXT, session TEXT, PRIMARY KEY (path, session)) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS people (who TEXT PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS lines (id TEXT PRIMARY KEY, head TEXT, time INTEGER, line TEXT) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_head ON lines (head) WHERE head != '';
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (body, kind, content='', tokenize='unicode61');
@@ -60,7 +65,7 @@ CREATE TABLE IF NOT EXISTS tips (shared TEXT, private TEXT, merged TEXT, merged_
 INSERT INTO tips SELECT '', '', '', 0, random() | 1, 0 WHERE NOT EXISTS (SELECT 1 FROM tips)`
 
 // renumbered marks that rows were deleted, so their numbers may be used again. The postings, which name rows, start afresh.
-const renumbered = "UPDATE tips SET epoch = random() | 1, posted_row = 0; DELETE FROM postings; DELETE FROM vocabulary"
+const renumbered = "UPDATE tips SET epoch = random() | 1, posted_row = 0; DELETE FROM postings; DELETE FROM vocabulary; DELETE FROM people"
 
 // An Index answers questions about records, as one work tree sees them.
 type Index struct {

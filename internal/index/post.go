@@ -47,7 +47,7 @@ func (ix *Index) CatchUpPassages(ctx context.Context) error {
 func (ix *Index) postBlock(ctx context.Context, from progress, stems text.Stemmer) error {
 	block := (from.posted + 1) / BlockRows
 	end := min(from.last, (block+1)*BlockRows-1)
-	b := batch{stems: stems, words: map[string]*usedWord{}, terms: map[string]*usedTerm{}}
+	b := batch{stems: stems, words: map[string]*usedWord{}, terms: map[string]*usedTerm{}, people: map[string]bool{}}
 	const atOnce = 128 // a record may have a megabyte
 	for after := from.posted; after < end; after += atOnce {
 		if err := b.read(ctx, ix.db, after, min(after+atOnce, end)); err != nil {
@@ -71,6 +71,7 @@ type batch struct {
 	stems   text.Stemmer
 	words   map[string]*usedWord
 	terms   map[string]*usedTerm
+	people  map[string]bool
 	listing []byte
 }
 
@@ -106,7 +107,9 @@ func (b *batch) addRecord(record int, r gitstore.Record) {
 	for place, p := range passages {
 		b.addPassage(Posting{Record: record, Place: place, Voice: p.Voice}, p.Text+"\n"+p.context)
 	}
-	listed := Listed{record, len(passages), KindCode(r.Kind), uint32(max(r.Time.Unix(), 0)), hashOfSession(r)}
+	who := strings.ToLower(r.Author.Name + " <" + r.Author.Email + ">")
+	b.people[who] = true
+	listed := Listed{record, len(passages), KindCode(r.Kind), uint32(max(r.Time.Unix(), 0)), hashOfSession(r), hashOfAuthor(who)}
 	b.listing = listed.appendTo(b.listing)
 }
 
@@ -174,6 +177,9 @@ func (b *batch) store(l *loader, block Row) {
 	const extend = "INSERT INTO postings VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET list = CAST(list || excluded.list AS BLOB)"
 	if len(b.listing) > 0 {
 		l.also(extend, listingTerm, block, b.listing)
+	}
+	for who := range b.people {
+		l.also("INSERT OR IGNORE INTO people VALUES (?)", who)
 	}
 	for _, stem := range slices.Sorted(maps.Keys(b.terms)) {
 		if stem != listingTerm {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"iter"
 	"slices"
 	"strings"
@@ -58,10 +59,11 @@ type Listed struct {
 	Kind     byte   // its [KindCode]
 	Time     uint32 // in seconds since 1970
 	Session  uint64 // a hash of its session's id, or 0
+	Author   uint32 // a hash of its author, as [Index.AuthorsLike] returns
 }
 
 const (
-	listedBytes = 17
+	listedBytes = 21
 	listingTerm = "" // under which a block's records are kept, as if they were postings
 )
 
@@ -70,7 +72,8 @@ func (r Listed) appendTo(list []byte) []byte {
 	list = binary.LittleEndian.AppendUint16(list, uint16(r.Passages))
 	list = append(list, r.Kind)
 	list = binary.LittleEndian.AppendUint32(list, r.Time)
-	return binary.LittleEndian.AppendUint64(list, r.Session)
+	list = binary.LittleEndian.AppendUint64(list, r.Session)
+	return binary.LittleEndian.AppendUint32(list, r.Author)
 }
 
 // A Block has the postings of some terms among BlockRows rows.
@@ -87,7 +90,7 @@ func (b *Block) Records() iter.Seq[Listed] {
 	return func(yield func(Listed) bool) {
 		for l := b.listing; len(l) >= listedBytes; l = l[listedBytes:] {
 			order := binary.LittleEndian
-			if !yield(Listed{int(order.Uint16(l)), int(order.Uint16(l[2:])), l[4], order.Uint32(l[5:]), order.Uint64(l[9:])}) {
+			if !yield(Listed{int(order.Uint16(l)), int(order.Uint16(l[2:])), l[4], order.Uint32(l[5:]), order.Uint64(l[9:]), order.Uint32(l[17:])}) {
 				return
 			}
 		}
@@ -168,6 +171,18 @@ func (ix *Index) WordsLike(ctx context.Context, word string) ([]string, error) {
 		WHERE word BETWEEN substr(?1, 1, 1) AND substr(?1, 1, 1) || char(0x10FFFF) AND abs(length(word) - length(?1)) <= 2`, word)
 	return strings.Fields(strings.Join(words, "")), err
 }
+
+// AuthorsLike returns the hashes of the authors that [Query.AuthorPart] would select.
+func (ix *Index) AuthorsLike(ctx context.Context, part string) (hashes map[uint32]bool, err error) {
+	people, err := cachedb.Column[string](ctx, ix.db, "SELECT who FROM people WHERE instr(who, ?)", strings.ToLower(part))
+	hashes = map[uint32]bool{}
+	for _, who := range people {
+		hashes[hashOfAuthor(who)] = true
+	}
+	return hashes, err
+}
+
+func hashOfAuthor(who string) uint32 { return crc32.ChecksumIEEE([]byte(who)) }
 
 // KindCode returns the number by which a Listed record names a kind.
 func KindCode(kind gitstore.Kind) byte { return byte(slices.Index(gitstore.Kinds(), kind)) }

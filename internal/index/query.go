@@ -1,6 +1,7 @@
 package index
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -131,10 +132,18 @@ func (s *statement) body() string {
 	return " FROM " + s.from + " WHERE " + strings.Join(s.conditions, " AND ")
 }
 
-func (ix *Index) compile(q Query, common ...string) *statement {
+func (ix *Index) newStatement() *statement {
 	s := &statement{from: "records r"}
 	if s.tree = s.arg(ix.tree); len(ix.hidden) > 0 {
 		s.hidden = s.arg(cachedb.List(ix.hidden))
+	}
+	return s
+}
+
+func (ix *Index) compile(q Query, common ...string) *statement {
+	s := ix.newStatement()
+	if (q.Session != "" || q.SessionPrefix != "") && !q.hasNarrowWayIn() {
+		s.from += " INDEXED BY by_session" // or SQLite walks a whole kind, to spare itself a sort
 	}
 	s.where(s.tree + " NOTNULL AND " + s.visible("r.id"))
 	if ix.loaded != nil {
@@ -256,19 +265,28 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 		return nil, err
 	}
 	s := ix.compile(q, common...)
-	rank, order, limit := "0", " ORDER BY time DESC, id DESC", -1
-	innerOrder := order
-	if byWords := strings.HasPrefix(s.from, "words"); byWords && s.ranked {
-		rank, order = "words.rank", " ORDER BY score, time DESC, id DESC"
-		innerOrder = order
+	order := " ORDER BY r.time DESC, r.id DESC"
+	byWords := strings.HasPrefix(s.from, "words")
+	if byWords && s.ranked {
+		order = " ORDER BY words.rank, r.time DESC, r.id DESC"
 	} else if byWords {
-		innerOrder = " ORDER BY words.rowid DESC"
+		order = " ORDER BY words.rowid DESC"
 	}
-	if q.Limit > 0 {
-		limit = q.Limit
+	ids, err := cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT r.id"+s.body()+order+cachedb.Limit(cmp.Or(max(q.Limit, 0), -1)), s.args...)
+	if len(ids) == 0 || err != nil {
+		return []Entry{}, err
 	}
-	// The inner query picks the rows, so that only those pay for the outer one.
-	query := `SELECT r.n, r.time, (SELECT file FROM records WHERE n = r.n), (SELECT NOT shared FROM records WHERE n = r.n),
+	entries, err := ix.entries(ctx, ids)
+	if byWords && !s.ranked {
+		slices.SortFunc(entries, func(a, b Entry) int { return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(b.ID, a.ID)) })
+	}
+	return entries, err
+}
+
+// entries reads records in the order given. Its long statement is the same for every query, and so is compiled once.
+func (ix *Index) entries(ctx context.Context, ids []gitstore.ID) ([]Entry, error) {
+	s := ix.newStatement()
+	query := `SELECT r.n, r.time, r.file, NOT r.shared,
 		ifnull((SELECT max(id) FROM records WHERE id < r.id), ''), ifnull((SELECT min(id) FROM records WHERE id > r.id), ''),
 		(SELECT ifnull(group_concat(x.forgets || x.new), '') FROM replaces x WHERE x.old = r.id AND ` + s.counts() + `),
 		` + s.standing("r.id") + `,
@@ -277,7 +295,7 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
 			WHERE a.new = r.id AND NOT a.implied AND NOT b.implied AND NOT o.blank AND ` + s.visible("o.id") + `
 			AND ` + s.standing("o.id") + " IN " + sureStandings + " AND " + s.unreplaced("o.id") + `)
-		FROM (SELECT r.n n, r.id id, r.time time, ` + rank + " score" + s.body() + innerOrder + cachedb.Limit(limit) + ") r" + order
+		FROM json_each(` + s.arg(cachedb.List(ids)) + `) wanted CROSS JOIN records r ON r.id = wanted.value`
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
 		return []any{&r.n, &r.micros, &r.file, &r.private, &r.previous, &r.next, &r.replacements, &r.standing, &r.hows, &r.contested}
 	}, query, s.args...)

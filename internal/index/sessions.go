@@ -3,7 +3,7 @@ package index
 import (
 	"cmp"
 	"context"
-	"strings"
+	"encoding/json"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -19,53 +19,58 @@ type SessionQuery struct {
 	Limit   int       // 0 for all
 }
 
-// RecentSessions returns the names of the sessions that q selects, the one with the newest message or turn first.
-// It walks back from the newest of each, so a short list costs the same however many sessions there are.
-func (ix *Index) RecentSessions(ctx context.Context, q SessionQuery) ([]string, error) {
-	s := &statement{from: "records r INDEXED BY by_kind"}
-	s.where("r.private AND NOT r.blank AND r.session != '' AND NOT instr(r.session, '+')")
-	if !q.Since.IsZero() {
-		s.where("r.time >= " + s.arg(q.Since.UnixMicro()))
+// Two tables spare a list of sessions the walk through their records. A visit is a session's
+// last message or turn on a branch, and a change is a file that it or its subagents have changed.
+
+func (l *loader) insertVisit(r gitstore.Record) {
+	isMainAgents := r.Session != "" && r.Session == SessionOf(r)
+	if (r.Kind == gitstore.Message || r.Kind == gitstore.Turn) && r.Text != "" && isMainAgents {
+		l.also(`INSERT INTO visits VALUES (?, ?, ?, ?)
+			ON CONFLICT DO UPDATE SET time = excluded.time, id = excluded.id WHERE excluded.time > time`,
+			r.Session, r.Branch, r.Time.UnixMicro(), string(r.ID))
 	}
-	if q.Branch != "" {
-		s.where("r.branch = " + s.arg(q.Branch))
-	}
-	with := ""
-	if q.Changed != "" {
-		with = "WITH changed AS MATERIALIZED (" + s.sessionsThatChanged(q.Changed) + ") "
-		s.from = "records r INDEXED BY by_session"
-		s.where("r.session IN changed")
-	}
-	limit := cachedb.Limit(cmp.Or(q.Limit, -1))
-	newestBy := func(kind gitstore.Kind) string {
-		isKind := "kind = " + s.arg(string(kind))
-		names := "SELECT DISTINCT r.session who" + s.body() + " AND r." + isKind + " ORDER BY r.time DESC" + limit
-		latest := "SELECT max(time) FROM records INDEXED BY by_session WHERE session != '' AND session = who AND " + isKind
-		return "SELECT who, (" + latest + ") latest FROM (" + names + ")"
-	}
-	both := newestBy(gitstore.Message) + " UNION ALL " + newestBy(gitstore.Turn)
-	return cachedb.Column[string](ctx, ix.db, with+"SELECT who FROM ("+both+") GROUP BY who ORDER BY max(latest) DESC"+limit, s.args...)
 }
 
-// sessionsThatChanged asks the turns' tags, and also the activities. Those alone
-// know what a command changed, and what was changed before turns were kept.
-func (s *statement) sessionsThatChanged(path string) string {
-	inside := path + "/"
-	isEdit := s.under("tag", turn.EditTag(path))
-	if path == "." {
-		inside = ""
-		isEdit = "tag GLOB " + s.arg(turn.EditTag("*"))
-	}
-	byTag := "SELECT session FROM tags JOIN records USING (n) WHERE " + isEdit
+// insertEdits takes a turn's tags.
+func (l *loader) insertEdits(r gitstore.Record, tags string) {
+	l.also("INSERT OR IGNORE INTO changes SELECT substr(value, length(?1) + 1), ?2 FROM json_each(?3) WHERE value GLOB ?1 || '*'",
+		turn.EditTag(""), SessionOf(r), tags)
+}
 
-	field := func(value string) string { return `"path":` + strings.Trim(cachedb.List([]string{value}), "[]") }
-	asFile := s.arg([]byte(field(path)))
-	asDirectory := s.arg([]byte(strings.TrimSuffix(field(inside), `"`)))
-	// A subagent's activity counts as its session's.
-	const session = "substr(session, 1, instr(session || '+', '+') - 1)"
-	byActivity := "SELECT " + session + " FROM records WHERE kind = 'activity'" +
-		" AND (instr(file, " + asFile + ") OR instr(file, " + asDirectory + "))"
-	return byTag + " UNION " + byActivity
+// insertChanges takes an activity, which alone knows what a command changed, and what was changed before turns were kept.
+func (l *loader) insertChanges(r gitstore.Record) {
+	var activity struct{ Files []struct{ Path string } }
+	_ = json.Unmarshal(r.Detail, &activity) // it then changed nothing
+	var paths []string
+	for _, file := range activity.Files {
+		paths = append(paths, file.Path)
+	}
+	l.also("INSERT OR IGNORE INTO changes SELECT value, ? FROM json_each(?)", SessionOf(r), cachedb.List(paths))
+}
+
+func (l *loader) dropGoneSessions() {
+	l.also("DELETE FROM visits WHERE NOT EXISTS (SELECT 1 FROM records WHERE id = visits.id AND private)")
+	l.also("DELETE FROM changes WHERE session NOT IN (SELECT session FROM visits)")
+}
+
+// RecentSessions returns the names of the sessions that q selects, the one with the newest message or turn first.
+// A short list costs the same however many sessions there are.
+func (ix *Index) RecentSessions(ctx context.Context, q SessionQuery) ([]string, error) {
+	s := &statement{from: "visits v"}
+	if !q.Since.IsZero() {
+		s.where("time >= " + s.arg(q.Since.UnixMicro()))
+	}
+	if q.Branch != "" {
+		s.where("branch = " + s.arg(q.Branch))
+	} else {
+		s.where("NOT EXISTS (SELECT 1 FROM visits WHERE session = v.session AND (time, branch) > (v.time, v.branch))")
+	}
+	if q.Changed == "." {
+		s.where("session IN (SELECT session FROM changes)")
+	} else if q.Changed != "" {
+		s.where("session IN (SELECT session FROM changes WHERE " + s.under("path", q.Changed) + ")")
+	}
+	return cachedb.Column[string](ctx, ix.db, "SELECT session"+s.body()+" ORDER BY time DESC"+cachedb.Limit(cmp.Or(q.Limit, -1)), s.args...)
 }
 
 // A Stub is what the index knows of a record without reading it.
@@ -79,6 +84,7 @@ type Stub struct {
 }
 
 // Stubs returns the records that these sessions and their subagents have made, oldest first.
+// Of a long session's messages and turns it has only the first few, the last few, and the last on each branch.
 // It leaves out links, which are derived, and the records that only forget another.
 func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 	type row struct {
@@ -86,10 +92,19 @@ func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 		micros int64
 	}
 	s := ix.compile(Query{Ended: true})
-	s.from = "json_each(" + s.arg(cachedb.List(sessions)) + ") wanted CROSS JOIN records r INDEXED BY by_session"
+	s.from = "json_each(" + s.arg(cachedb.List(sessions)) + ") wanted CROSS JOIN records r"
+	const few = " LIMIT 8"
+	end := func(kind, order string) string {
+		return "SELECT * FROM (SELECT n FROM records INDEXED BY by_session" +
+			" WHERE session != '' AND session = wanted.value AND kind = '" + kind + "' ORDER BY time " + order + few + ")"
+	}
 	// A subagent's name is its session's, a plus sign and its own. No other name sorts between those.
-	s.where("r.session != '' AND r.session >= wanted.value AND r.session < wanted.value || ','")
-	s.where("r.kind != 'link' AND NOT r.blank")
+	s.where(`r.n IN (SELECT n FROM records INDEXED BY by_session
+			WHERE session != '' AND session >= wanted.value AND session < wanted.value || ',' AND kind NOT IN ('message', 'turn', 'link')
+		UNION ALL SELECT n FROM visits v CROSS JOIN records USING (id) WHERE v.session = wanted.value
+		UNION ALL ` + end("message", "ASC") + " UNION ALL " + end("message", "DESC") + `
+		UNION ALL ` + end("turn", "ASC") + " UNION ALL " + end("turn", "DESC") + ")")
+	s.where("NOT r.blank")
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
 		return []any{&r.ID, &r.Kind, &r.Session, &r.Branch, &r.micros, &r.Size}
 	}, "SELECT r.id, r.kind, r.session, r.branch, r.time, length(r.file)"+s.body()+" ORDER BY r.time", s.args...)

@@ -148,7 +148,7 @@ func (l *loader) skip(skipped []gitstore.Skipped) error {
 func (l *loader) clear() error {
 	l.tips = Tips{}
 	return l.Script(`DELETE FROM records; DELETE FROM replaces; DELETE FROM anchors; DELETE FROM tags; DELETE FROM lines; DELETE FROM skipped;
-		DELETE FROM alternatives; DELETE FROM last_bound;
+		DELETE FROM alternatives; DELETE FROM last_bound; DELETE FROM visits; DELETE FROM changes;
 		DELETE FROM links; DELETE FROM ties; DELETE FROM link_files; DELETE FROM trees; UPDATE tips SET merged = '';
 		INSERT INTO words (words) VALUES ('delete-all');` + renumbered)
 }
@@ -174,7 +174,9 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 	if err != nil {
 		return err
 	}
-	if !private {
+	if private {
+		l.insertVisit(r)
+	} else {
 		l.insertLine(r)
 	}
 	if added, _ := result.RowsAffected(); added == 0 { // the other store has it too
@@ -191,12 +193,14 @@ func (l *loader) insert(r gitstore.Record, private bool) error {
 		l.also("INSERT OR IGNORE INTO anchors VALUES (?, ?)", meant(l.repo, path), n)
 	}
 	switch {
-	case r.Text == "", r.Kind == gitstore.Activity, r.Kind == gitstore.Receipt:
+	case r.Text == "", r.Kind == gitstore.Receipt:
+	case r.Kind == gitstore.Activity:
+		l.insertChanges(r)
 	case r.Kind == gitstore.Message, r.Kind == gitstore.LogEntry: // hooks read the words table, so history must not swell it
 	case r.Kind == gitstore.Turn:
-		for _, tag := range turn.Of(r).Tags() {
-			l.also("INSERT INTO tags VALUES (?, ?)", tag, n)
-		}
+		tags := cachedb.List(turn.Of(r).Tags())
+		l.also("INSERT INTO tags SELECT value, ? FROM json_each(?)", n, tags)
+		l.insertEdits(r, tags)
 	case r.Kind == gitstore.Link:
 		l.insertLink(n, LinkOf(r))
 	default:

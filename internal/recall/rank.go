@@ -42,6 +42,7 @@ type ranking struct {
 	terms    terms
 	kinds    kindSet
 	rows     map[index.Row]bool // the only ones that may match; nil for any
+	authors  map[uint32]bool    // likewise
 	allWords bool
 
 	sessions  map[uint64]*sessionEvidence
@@ -129,7 +130,7 @@ func (k *ranking) weighTerms(blocks []*index.Block, passages int) {
 	slices.SortStableFunc(k.weighed, func(a, b weighed) int { return a.postings - b.postings })
 
 	const veryCommon, enough = 5000, 2000 // postings
-	searchesAll := k.rows == nil && k.kinds.has(index.KindCode(gitstore.Turn))
+	searchesAll := k.rows == nil && k.authors == nil && k.kinds.has(index.KindCode(gitstore.Turn))
 	rarer := 0
 	for i, t := range k.weighed {
 		k.weighed[i].onlyAdds = searchesAll && t.postings > veryCommon && rarer > enough
@@ -142,7 +143,7 @@ func (k *ranking) list(b *index.Block) {
 	clear(k.records[:])
 	k.matches = k.matches[:0]
 	for r := range b.Records() {
-		if k.kinds.has(r.Kind) && (k.rows == nil || k.rows[b.First+index.Row(r.Record)]) {
+		if k.kinds.has(r.Kind) && (k.authors == nil || k.authors[r.Author]) && (k.rows == nil || k.rows[b.First+index.Row(r.Record)]) {
 			k.records[r.Record%index.BlockRows].Listed = r
 		}
 	}

@@ -78,6 +78,13 @@ func (r *Recall) rank(ctx context.Context, q Question, asked terms) (iter.Seq[ca
 	if len(q.Kinds) == 0 {
 		k.kinds = kindSetOf(gitstore.Kinds()...)
 	}
+	if q.Author != "" { // most records have one of a few authors, which is quicker to tell from the postings
+		var err error
+		if k.authors, err = r.m.Index.AuthorsLike(ctx, q.Author); err != nil {
+			return nil, fmt.Errorf("looking up the author: %w", err)
+		}
+		q.Author = ""
+	}
 	if q.narrows() {
 		scope := q.query()
 		scope.Kinds = nil

@@ -30,8 +30,9 @@ type State struct {
 	Transcript agent.Cursor `json:"transcript"`
 	Observed   TreeState    `json:"look,omitzero"`
 	Briefed    Mark         `json:"briefed,omitzero"`
-	Owed       bool         `json:"owed,omitempty"`  // it has ended, and its last snapshot is still to be taken
-	Saved      string       `json:"saved,omitempty"` // a digest of what its last snapshot, or its start, saw
+	Owed       bool         `json:"owed,omitempty"`      // it has ended, and its last snapshot is still to be taken
+	Collected  int64        `json:"collected,omitempty"` // the size of the spool when records last took its messages
+	Saved      string       `json:"saved,omitempty"`     // a digest of what its last snapshot, or its start, saw
 }
 
 // Hooked is the first tool call that a hook reported. Those before it are known only from the transcript.
@@ -195,6 +196,9 @@ func (j *Journal) Events() ([]Event, error) {
 	return unspool[Event](data), err
 }
 
+// MarkCollected notes that records hold the messages among the events that Events last returned.
+func (j *Journal) MarkCollected() { j.State.Collected = int64(j.folded) }
+
 // Trim drops the events that Events last returned, once a snapshot holds them.
 // If it never runs they are folded again, which changes nothing.
 func (j *Journal) Trim() error {
@@ -206,6 +210,6 @@ func (j *Journal) Trim() error {
 		return err
 	}
 	rest := data[min(j.folded, len(data)):]
-	j.folded = 0
+	j.folded, j.State.Collected = 0, 0
 	return j.quietly(func() error { return safefile.Write(j.file(spoolExt), rest, safefile.Private) })
 }
