@@ -24,12 +24,19 @@ const (
 	transcriptBytes = 2 << 20
 )
 
-// A size is what differs between the usual repository and the large one.
-type size struct{ records, moreObjects, transcript int }
+// A size is what differs between the usual repository and the others.
+type size struct {
+	name                             string
+	records, moreObjects, transcript int
+	moreRecords                      int // beyond what one import takes
+	sessions                         int
+	calls                            int // that the session under way has made
+	branches, trees                  int // with work and a decision of their own
+}
 
 var (
-	usual = size{records: 1000, transcript: transcriptBytes}
-	large = size{records: 100_000, moreObjects: 1_000_000, transcript: 200 << 20}
+	usual = size{name: "usual", records: 1000, sessions: 400, transcript: transcriptBytes}
+	large = size{name: "100,000 records", records: 100_000, sessions: 400, moreObjects: 1_000_000, transcript: 200 << 20}
 )
 
 // explained is the file whose last commit carries a decision.
@@ -92,6 +99,11 @@ func fill(w *scratch.World, size size) {
 	lines := filepath.Join(w.Root, "records.jsonl")
 	stream(w, lines, os.O_TRUNC, func(out *bufio.Writer) { writeRecords(out, 0, size.records) })
 	w.Know("import", lines)
+	storeImported(w, size.records, size.moreRecords)
+	fillSessions(w, size.sessions)
+	if size.branches > 0 {
+		fillBranches(w, size)
+	}
 	w.Know("decide", "Refunds are booked on the day of the invoice", "--file", explained)
 	w.Write(explained, strings.Replace(sourceText(4000, "explained"), "() }", "(); book() }", 1))
 	w.Git("commit", "-q", "-m", "Book refunds", explained)

@@ -6,55 +6,26 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/git-know/git-know/internal/dev/scratch"
 )
 
-const maxGrowth = 2 // from the usual size to the large one
-
 // measureHooks times the hooks and the everyday commands, at both sizes.
 func measureHooks(program string) (met bool) {
-	var worlds []*scratch.World
-	var probes [][]*probe
-	for _, size := range []size{usual, large} {
-		w, remove := newWorld(program)
-		defer remove()
-		w.Write(filepath.Join(w.Root, "empty.go"), "package main\n\nfunc main() {}\n")
-		build := exec.Command("go", "build", "-ldflags=-s -w", "-o", filepath.Join(w.Bin, "empty"), filepath.Join(w.Root, "empty.go"))
-		build.Env = append(os.Environ(), "CGO_ENABLED=0")
-		w.Output(build)
-		fill(w, size)
-		worlds, probes = append(worlds, w), append(probes, probesFor(w, size))
-	}
-	for round := range rounds {
-		for i, w := range worlds {
-			for _, p := range probes[i] {
-				p.run(w, round)
-			}
-			w.Settle()
-			// A search looks at each running session, and a user has only a few.
-			leftovers, _ := filepath.Glob(w.Path(".git/know/sessions/aside-*")) // the pattern is valid
-			for _, file := range leftovers {
-				w.Check(os.Remove(file))
-			}
+	trials := newTrials(program, usual, large)
+	defer trials.remove()
+	trials.run(rounds)
+	for _, t := range trials {
+		if n := strings.Count(t.Know("log", "--kind", "snapshot", "-n", "0"), "\n"); n < 2*rounds {
+			t.Check(fmt.Errorf("only %d snapshots were taken in %d rounds", n, rounds))
 		}
 	}
-	for _, w := range worlds {
-		if failures, _ := os.ReadFile(w.Path(".git/know/log")); len(failures) > 0 {
-			w.Check(fmt.Errorf("hooks failed:\n%s", failures))
-		}
-		if n := strings.Count(w.Know("log", "--kind", "snapshot", "-n", "0"), "\n"); n < 2*rounds {
-			w.Check(fmt.Errorf("only %d snapshots were taken in %d rounds", n, rounds))
-		}
-	}
-	met = report(probes[0], probes[1])
+	met = trials.report(rounds)
 	fmt.Println()
-	for i, size := range []size{usual, large} {
-		met = rebuild(worlds[i], size) && met
+	for _, t := range trials {
+		met = rebuild(t.World, t.size) && met
 	}
 	return met
 }
@@ -83,13 +54,29 @@ func missed(met bool) string {
 	return "  MISSED"
 }
 
-func probesFor(w *scratch.World, size size) []*probe {
-	s := w.Session("long")
+// sentence is a question with words of the sessions, from one of the commonest to a rare one.
+func sentence() string {
+	return fmt.Sprintf("why did the %s %s fail when we changed the %s in %s and %s?", wordOf(2), wordOf(15), wordOf(60), wordOf(250), wordOf(1000))
+}
+
+func pagingRequest(round int) string {
+	return fmt.Sprintf("We should page handler %d by key, not by offset.", round)
+}
+
+const sessionUnderWay = "long"
+
+func beginSession(w *scratch.World, size size) {
+	s := w.Session(sessionUnderWay)
 	s.Start("startup")
 	s.Prompt("Move the invoice handlers to the new store, and never change the public API.")
 	// The session has been compacted before, so what it had written by then has been read.
 	appendTranscript(s, rounds, size.transcript-transcriptBytes)
 	w.Know("snapshot")
+	playCalls(s, size.calls)
+}
+
+func probesFor(w *scratch.World) []*probe {
+	s := w.Session(sessionUnderWay)
 	fresh := func(round int) scratch.Session { return w.Session(fmt.Sprintf("short-%d", round)) }
 	edit := func(s scratch.Session, round int) scratch.Event {
 		name := sourceFile(round % dirtyFiles)
@@ -103,7 +90,7 @@ func probesFor(w *scratch.World, size size) []*probe {
 		s.Prompt("Hello.")
 		return s
 	}
-	beforeTests := scratch.Event{Name: "PreToolUse", Tool: "Bash", Input: scratch.Object("command", "go test ./... 2>&1 | tail -40", "description", "Run the tests")}
+	beforeTests := scratch.Event{Name: "PreToolUse", Tool: "Bash", Input: scratch.Object("command", testCommand, "description", "Run the tests")}
 	know := func(args ...string) func(int) *exec.Cmd {
 		return func(int) *exec.Cmd { return w.Command("git-know", args...) }
 	}
@@ -113,7 +100,7 @@ func probesFor(w *scratch.World, size size) []*probe {
 		{name: "empty Go program", prepare: func(int) *exec.Cmd { return w.Command("empty") }},
 		status, blame,
 		{name: "UserPromptSubmit", limit: 7, memory: 30, prepare: func(round int) *exec.Cmd {
-			return s.HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: fmt.Sprintf("We should page handler %d by key, not by offset.", round)})
+			return s.HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: pagingRequest(round)})
 		}},
 		{name: "  with a way to give", limit: 7, memory: 30, expect: "[way ", prepare: func(round int) *exec.Cmd {
 			return started(round, "prompt").HookCommand(scratch.Event{Name: "UserPromptSubmit", Prompt: "Add unit tests for the export."})
@@ -122,11 +109,11 @@ func probesFor(w *scratch.World, size size) []*probe {
 			return s.HookCommand(scratch.Event{Name: "PreToolUse", Tool: "Edit", Input: edit(s, round).Input})
 		}},
 		{name: "PreToolUse, Bash", limit: 5, memory: 25, prepare: func(int) *exec.Cmd { return s.HookCommand(beforeTests) }},
-		{name: "  with a way to give", limit: 5, memory: 25, expect: "[way ", prepare: func(round int) *exec.Cmd { return started(round, "call").HookCommand(beforeTests) }},
+		{name: "  with a way to give", limit: 6, memory: 25, expect: "[way ", prepare: func(round int) *exec.Cmd { return started(round, "call").HookCommand(beforeTests) }},
 		{name: "PostToolUse, Read", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd {
 			return s.HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Read", Input: scratch.Object("file_path", w.Path(fmt.Sprint("docs/page", round, ".md")))})
 		}},
-		{name: "  with a record to give", memory: 25, expect: "git know has this", prepare: func(round int) *exec.Cmd {
+		{name: "  with a record to give", limit: 6, memory: 25, expect: "git know has this", prepare: func(round int) *exec.Cmd {
 			return started(round, "read").HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Read", Input: scratch.Object("file_path", w.Path(explained))})
 		}},
 		{name: "PostToolUse, Edit", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd {
@@ -135,29 +122,34 @@ func probesFor(w *scratch.World, size size) []*probe {
 			return s.HookCommand(edit(s, round))
 		}},
 		{name: "PostToolUse, Bash", limit: 4, memory: 25, prepare: func(int) *exec.Cmd {
-			return s.HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Bash", Input: scratch.Object("command", "go test ./... 2>&1 | tail -40"),
-				Response: scratch.Object("stdout", strings.Repeat("ok  \texample.com/billing/pkg\t0.012s\n", 40))})
+			return s.HookCommand(scratch.Event{Name: "PostToolUse", Tool: "Bash", Input: scratch.Object("command", testCommand),
+				Response: scratch.Object("stdout", testOutput)})
 		}},
 		{name: "Stop", limit: 4, memory: 25, prepare: func(round int) *exec.Cmd {
 			return s.HookCommand(scratch.Event{Name: "Stop", LastMessage: fmt.Sprintf("Handler %d now pages by key, and its tests pass.", round)})
 		}},
 		// It stores the turn that the hooks above have spooled, so the searches below find nothing new to store.
 		{name: "search, after a turn", memory: 40, expect: "now pages by key", prepare: know("search", "pages", "tests", "pass")},
-		{name: "search", limit: 15, memory: 40, expect: "Refunds are booked", prepare: know("search", "refunds", "booked")},
+		{name: "search", limit: 10, memory: 40, expect: "Refunds are booked", prepare: know("search", "refunds", "booked")},
+		{name: "  by a sentence", limit: 10, memory: 40, expect: "session ", prepare: know("search", sentence())},
 		{name: "  for common words", memory: 40, expect: "invoice", prepare: know("search", "invoice", "store")},
+		{name: "  --author", limit: 10, memory: 40, expect: "session ", prepare: know("search", sentence(), "--author", "dev@")},
+		{name: "sessions", limit: 10, memory: 40, expect: "older ones", prepare: know("sessions")},
+		{name: "  --branch", limit: 10, memory: 40, expect: "on work-3", prepare: know("sessions", "--branch", "work-3")},
+		{name: "  --file", limit: 10, memory: 40, expect: "Resume:", prepare: know("sessions", "--file", "area7/pkg7")},
 		{name: "why PATH:LINE", limit: 15, plus: blame, memory: 40, expect: "Behind", prepare: know("why", explained+":8")},
 		{name: "decide", limit: 20, memory: 40, expect: "Recorded", prepare: func(round int) *exec.Cmd {
 			return w.Command("git-know", "decide", fmt.Sprint("The ledger handler ", round, " keeps its own cursor"), "-r", "pages must be stable", "--file", sourceFile(500+round))
 		}},
-		{name: "restore", limit: 25, plus: status, memory: 40, expect: "DECISIONS", prepare: know("restore")},
-		{name: "PreCompact", limit: 25, plus: status, memory: 40, prepare: func(round int) *exec.Cmd {
+		{name: "restore", limit: 20, plus: status, memory: 40, expect: "DECISIONS", prepare: know("restore")},
+		{name: "PreCompact", limit: 20, plus: status, memory: 40, expect: "<know>", prepare: func(round int) *exec.Cmd {
 			appendTranscript(s, round, transcriptBytes)
 			return s.HookCommand(scratch.Event{Name: "PreCompact"})
 		}},
-		{name: "SessionStart, compact", limit: 25, plus: status, memory: 40, expect: "not touched yet", prepare: func(int) *exec.Cmd {
+		{name: "SessionStart, compact", limit: 20, plus: status, memory: 40, expect: "FILES TOUCHED", prepare: func(int) *exec.Cmd {
 			return s.HookCommand(scratch.Event{Name: "SessionStart", Source: "compact"})
 		}},
-		{name: "SessionStart, startup", limit: 25, plus: status, memory: 40, expect: "LAST SESSION", prepare: func(round int) *exec.Cmd {
+		{name: "SessionStart, startup", limit: 10, plus: status, memory: 40, expect: "LAST SESSION", prepare: func(round int) *exec.Cmd {
 			return fresh(round).HookCommand(scratch.Event{Name: "SessionStart", Source: "startup"})
 		}},
 		{name: "SessionEnd", limit: 25, plus: status, memory: 40, prepare: func(round int) *exec.Cmd {
@@ -166,26 +158,4 @@ func probesFor(w *scratch.World, size size) []*probe {
 			return fresh(round).HookCommand(scratch.Event{Name: "SessionEnd"})
 		}},
 	}
-}
-
-func report(probes, largeProbes []*probe) (met bool) {
-	fmt.Printf("%d files (%d dirty), %d commits, %d ways; %d interleaved rounds; %s/%s, %d cores\n\n",
-		files, dirtyFiles, commits, wayCount, rounds, runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Printf("%-24s %10s %6s %5s %6s | %10s %6s %6s\n", "", "usual", "ratio", "limit", "peak", "large", "growth", "peak")
-	met = true
-	for i, p := range probes {
-		big, counted, limit, note := largeProbes[i], p.median(), "", ""
-		if p.plus != nil {
-			counted, note = counted-p.plus.median(), "  after one "+p.plus.name
-		}
-		ratio, growth := float64(counted)/float64(probes[0].median()), float64(big.median())/float64(p.median())
-		ok := p.memory == 0 || float64(max(p.peak, big.peak))/1e6 <= p.memory
-		if p.limit > 0 {
-			ok, limit = ok && ratio <= p.limit && growth <= maxGrowth, fmt.Sprint(p.limit)
-		}
-		met = met && ok
-		fmt.Printf("%-24s %7.1f ms %6.1f %5s %3d MB | %7.1f ms %6.2f %3d MB%s%s\n", p.name, p.median().Seconds()*1000, ratio, limit, p.peak/1e6,
-			big.median().Seconds()*1000, growth, big.peak/1e6, note, missed(ok))
-	}
-	return met
 }

@@ -36,11 +36,17 @@ func newAuthor(seed uint64) author {
 func (a author) words(n int) string {
 	words := make([]string, n)
 	for i := range words {
-		for rank := a.zipf.Uint64() + 100; rank > 0; rank /= 40 {
-			words[i] += string("bdgklmpt"[rank%8]) + string("aeiou"[rank%40/8])
-		}
+		words[i] = wordOf(a.zipf.Uint64())
 	}
 	return strings.Join(words, " ")
+}
+
+// wordOf returns the word of a rank, where 0 is the commonest.
+func wordOf(rank uint64) (word string) {
+	for rank += 100; rank > 0; rank /= 40 {
+		word += string("bdgklmpt"[rank%8]) + string("aeiou"[rank%40/8])
+	}
+	return word
 }
 
 // writeBase writes articles of 200 to 600 words with four links each, and one log that is the same in every base.

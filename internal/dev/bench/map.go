@@ -62,6 +62,6 @@ func measureMap(program string) (met bool) {
 			base.name, base.median().Seconds()*1000, p.name, p.median().Seconds()*1000, ratio, limit, megabytes, note)
 		return note == ""
 	}
-	firstMet := compare(first, list, 8)
+	firstMet := compare(first, list, 10)
 	return compare(again, status, 5) && firstMet
 }

@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -17,7 +16,7 @@ import (
 const (
 	yearSessions  = 1000
 	yearSnapshots = 5 // in each session
-	maxYearBytes  = 20e6
+	maxYearMB     = 100
 )
 
 func init() { suites["year"] = measureYear }
@@ -47,10 +46,9 @@ func measureYear(program string) (met bool) {
 		}
 		s := w.Session(fmt.Sprint("session-", n))
 		for snapshot := range yearSnapshots {
-			s.Prompt(a.words(10 + random.IntN(40)))
+			playRequests(s, a, requestsPerSession*(snapshot+1)/yearSnapshots-requestsPerSession*snapshot/yearSnapshots)
 			file := random.IntN(sources)
 			s.Edit("Edit", sourceFile(file), sourceText(file, s.ID))
-			s.Hook(scratch.Event{Name: "PostToolUse", Tool: "Bash", Input: scratch.Object("command", "grep -rn "+a.words(8))})
 			if snapshot == 0 {
 				s.Agent("decide", a.words(10), "-r", a.words(10), "--file", sourceFile(file))
 			}
@@ -60,28 +58,18 @@ func measureYear(program string) (met bool) {
 	}
 	w.Settle()
 	taken := strings.Count(w.Know("log", "--kind", "snapshot", "-n", "0"), "\n")
-	weigh := func() (total int64) {
-		for _, dir := range []string{".git/objects", ".git/know/private.git/objects"} {
-			w.Check(filepath.Walk(w.Path(dir), func(_ string, info fs.FileInfo, err error) error {
-				if err == nil && !info.IsDir() {
-					total += info.Size()
-				}
-				return err
-			}))
-		}
-		return total
-	}
-	pack := func() int64 {
+	turns := strings.Count(w.Know("log", "--kind", "turn", "-n", "0"), "\n")
+	pack := func() float64 {
 		w.Git("gc", "--quiet")
 		w.Git("--git-dir", ".git/know/private.git", "-c", "repack.writeBitmaps=false", "gc", "--quiet")
-		return weigh()
+		return megabytesIn(w, ".git/objects", ".git/know/private.git/objects")
 	}
 	whole := pack()
 	w.Git("config", "know.retention", fmt.Sprint(int(time.Since(quarterAgo).Seconds()), " seconds")) // this year's 90 days
 	w.Know("worker")
 	packed := pack()
-	met = packed < maxYearBytes && taken >= yearSessions*yearSnapshots*99/100
-	fmt.Printf("\n%d snapshots, with the code's own commits and the packs' indexes: %.1f MB, or %.1f MB if nothing expires%s\n",
-		taken, float64(packed)/1e6, float64(whole)/1e6, missed(met))
+	met = packed < maxYearMB && taken >= yearSessions*yearSnapshots*99/100 && turns >= yearSessions*requestsPerSession
+	fmt.Printf("\n%d snapshots and %d turns, with the code's own commits and the packs' indexes: %.1f MB (limit %d), or %.1f MB if nothing expires%s\n",
+		taken, turns, packed, maxYearMB, whole, missed(met))
 	return met
 }
