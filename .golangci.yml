@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [e2e, faults]
+  build-tags: [e2e, faults, models]
 
 linters:
   default: standard # errcheck, govet, ineffassign, staticcheck, unused

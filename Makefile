@@ -12,12 +12,16 @@ COPILOT_CLI_VERSION := 1.0.102
 ESLINT_VERSION := 9.39.5
 TYPESCRIPT_VERSION := 7.1.2
 NEW_GIT_VERSION := 2.56
+LLAMA_CPP_VERSION := 9222
+OLLAMA_VERSION := 0.24.0
+HUGGINGFACE_HUB_VERSION := 1.32.0
 
 PROGRAM := .build/git-know
 LINTER := .build/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 JS_TOOLS := .build/eslint-$(ESLINT_VERSION)-typescript-$(TYPESCRIPT_VERSION)/node_modules
 GORELEASER ?= .build/goreleaser-$(GORELEASER_VERSION)/goreleaser
 NEW_GIT ?= .build/git-$(NEW_GIT_VERSION)
+MODELS := .build/llama.cpp-$(LLAMA_CPP_VERSION)-ollama-$(OLLAMA_VERSION)
 CLIENTS := $(addprefix .build/,claude-code-$(CLAUDE_CODE_VERSION) codex-$(CODEX_VERSION) gemini-cli-$(GEMINI_CLI_VERSION) \
 	opencode-$(OPENCODE_VERSION) copilot-cli-$(COPILOT_CLI_VERSION))
 
@@ -25,7 +29,7 @@ BASH_DIR := $(DESTDIR)$(DATADIR)/bash-completion/completions
 
 export CGO_ENABLED ?= 0
 
-.PHONY: build share install uninstall demo test race fuzz faults newgit lint lint-js e2e bench docs dist smoke clean
+.PHONY: build share install uninstall demo test race fuzz faults newgit lint lint-js e2e models bench docs dist smoke clean
 
 build:
 	go build -trimpath -ldflags='-s -w' -o $(PROGRAM) ./cmd/git-know
@@ -109,6 +113,27 @@ e2e: build $(CLIENTS:%=%/installed)
 
 $(CLIENTS:%=%/installed):
 	npm install --prefix $(@D) --engine-strict --ignore-scripts --no-audit --no-fund $(PACKAGE)
+	touch $@
+
+# Real models, in real servers. MODELS_FLAGS go to go test. WAYS_ROUTING=DIR also calibrates the ways' vectors.
+models: build $(MODELS)/llama-server $(MODELS)/ollama $(MODELS)/all-minilm/installed $(MODELS)/smollm2/installed
+	MODELS_PROGRAM="$(CURDIR)/$(PROGRAM)" MODELS_DIR="$(CURDIR)/$(MODELS)" \
+		go test -tags models -count=1 -p 1 -timeout 2h -v -run RealModel ./internal/ways ./internal/dev/models $(MODELS_FLAGS)
+
+# Each has a prefix of its own, since Ollama crashes beside llama.cpp's libraries.
+$(MODELS)/llama-server: PACKAGE = llama.cpp=$(LLAMA_CPP_VERSION)=cpu*
+$(MODELS)/ollama: PACKAGE = ollama=$(OLLAMA_VERSION)=cpu*
+$(MODELS)/hf: PACKAGE = huggingface_hub=$(HUGGINGFACE_HUB_VERSION)
+
+$(MODELS)/llama-server $(MODELS)/ollama $(MODELS)/hf:
+	micromamba create --quiet --yes --prefix "$(CURDIR)/$@" --override-channels --channel conda-forge '$(PACKAGE)'
+
+$(MODELS)/all-minilm/installed: SOURCE = sentence-transformers/all-MiniLM-L6-v2 modules.json 1_Pooling/config.json
+$(MODELS)/smollm2/installed: SOURCE = HuggingFaceTB/SmolLM2-135M-Instruct generation_config.json
+
+$(MODELS)/all-minilm/installed $(MODELS)/smollm2/installed: | $(MODELS)/hf
+	$(MODELS)/hf/bin/hf download $(SOURCE) config.json model.safetensors tokenizer.json tokenizer_config.json \
+		special_tokens_map.json --local-dir $(@D)
 	touch $@
 
 bench: build

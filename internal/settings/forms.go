@@ -67,6 +67,11 @@ func parseAddress(value string) (string, bool) {
 // A Calibration turns the cosine of two embeddings into a probability.
 type Calibration struct{ Slope, Intercept float64 }
 
+// Probability is that of two texts being about one thing.
+func (c Calibration) Probability(cosine float64) float64 {
+	return 1 / (1 + math.Exp(-(c.Slope*cosine + c.Intercept)))
+}
+
 func parseCalibration(value string) (c Calibration, ok bool) {
 	_, err := fmt.Sscan(strings.ReplaceAll(value, ",", " "), &c.Slope, &c.Intercept)
 	return c, err == nil && c.Slope > 0 && c.Slope+math.Abs(c.Intercept) < 1e6

@@ -1,8 +1,6 @@
 package ways
 
 import (
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -31,39 +29,19 @@ func checkRouting(t *testing.T, file string) {
 	}
 }
 
-// TestRouting measures a directory that holds corpus/, of ways, and routing.tsv,
-// whose lines are a prompt, a tab, and the right ids with commas or "none".
 func TestRouting(t *testing.T) {
-	dir := os.Getenv("WAYS_ROUTING")
-	if dir == "" {
-		t.Skip("WAYS_ROUTING names no labelled ways")
-	}
-	s := newSite(t)
-	s.Check(os.CopyFS(s.Dir(User), os.DirFS(filepath.Join(dir, "corpus"))))
-	prompts, err := os.ReadFile(filepath.Join(dir, "routing.tsv"))
-	s.Check(err)
+	s, prompts := siteWithLabelledWays(t)
 	c, problems := s.load()
 	if at := slices.IndexFunc(problems, func(p Problem) bool { return p.Severity == Error }); at >= 0 {
 		t.Errorf("a way is skipped: %+v", problems[at])
 	}
-	var related, right, first, others, unrelated, noisy int
-	for line := range strings.Lines(string(prompts)) {
-		prompt, ids, _ := strings.Cut(strings.TrimSpace(line), "\t")
-		got := s.fires(c, strings.ReplaceAll(prompt, `\n`, "\n"))
-		if ids == "none" {
-			unrelated, noisy = unrelated+1, noisy+min(1, len(got))
-			continue
-		}
-		wrong := slices.DeleteFunc(slices.Clone(got), func(id string) bool { return slices.Contains(strings.Split(ids, ","), id) })
-		related, right, others = related+1, right+min(1, len(got)-len(wrong)), others+len(wrong)
-		if len(got) > 0 && !slices.Contains(wrong, got[0]) {
-			first++
-		}
+	var total tally
+	for _, p := range prompts {
+		total.add(p, s.fires(c, p.text))
 	}
-	t.Logf("%d ways; a right one fires for %d of %d prompts, and is first for %d; %.2f other fires a prompt; %d of %d unrelated prompts fire",
-		len(slices.DeleteFunc(c.Ways(""), func(w *Way) bool { return w.Root == Builtin })), right, related, first, float64(others)/float64(related), noisy, unrelated)
-	if 100*right < 85*related || 10*others > 12*related || 8*noisy > unrelated {
-		t.Error("the aims are 85%, 1.2, and 1 in 8")
+	t.Logf("%d ways; %v", len(slices.DeleteFunc(c.Ways(""), func(w *Way) bool { return w.Root == Builtin })), total)
+	if !total.meetsTheAims() {
+		t.Error(aims)
 	}
 }
 

@@ -21,7 +21,13 @@ const Already Miss = "already given"
 
 // Try returns what would fire, best first, and then the near misses. The result
 // holds even if there is an error, which says why vectors were not used.
-func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error) {
+func (c *Catalog) Try(ctx context.Context, t Trial) ([]Match, error) {
+	prompt := c.read(t.Prompt)
+	err := c.weighVectors(ctx, prompt, true)
+	return c.try(t, prompt), err
+}
+
+func (c *Catalog) try(t Trial, prompt *Reading) (matches []Match) {
 	given := map[string]string{}
 	for _, id := range t.After {
 		given[id] = "it has fired"
@@ -41,8 +47,6 @@ func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error)
 		}
 		matches = c.withoutChecks(c.ForCall(reader, t.Call))
 	} else {
-		prompt := c.read(t.Prompt)
-		err = c.weighVectors(ctx, prompt, true)
 		matches = c.ForPrompt(reader, prompt)
 	}
 	hasStrategy := false
@@ -58,7 +62,7 @@ func (c *Catalog) Try(ctx context.Context, t Trial) (matches []Match, err error)
 			hasStrategy = true
 		}
 	}
-	return BestFirst(matches), err
+	return BestFirst(matches)
 }
 
 // withoutChecks puts each check's way in its place, since the first time they come together.

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"hash/fnv"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -203,7 +202,7 @@ func (c *Catalog) weighVectors(ctx context.Context, r *Reading, patient bool) er
 			return fallback(errors.Join(errors.New("the model has changed, so the ways will be embedded again"), m.save()))
 		}
 		for _, sentence := range sentences {
-			weights[i] = max(weights[i], 1/(1+math.Exp(-(m.fit.Slope*alias.cosine(sentence)+m.fit.Intercept))))
+			weights[i] = max(weights[i], m.fit.Probability(alias.cosine(sentence)))
 		}
 	}
 	r.vectors = weights
