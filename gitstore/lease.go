@@ -47,8 +47,8 @@ func (r *Repo) leases() map[string]string {
 }
 
 // CleanFetched puts a stand-in in the place of each tracking ref whose history has an erased record,
-// and reports whether there was one. It calls owe before it leaves objects behind.
-func (w *Writer) CleanFetched(ctx context.Context, refs []FetchedRef, erasedIDs []ID, owe func() error) (cleaned bool, err error) {
+// and reports whether there was one. Clean are tips that had none. It calls owe before it leaves objects behind.
+func (w *Writer) CleanFetched(ctx context.Context, refs []FetchedRef, erasedIDs []ID, clean Tips, owe func() error) (cleaned bool, err error) {
 	s := w.repo.Shared()
 	leases := map[string]string{}
 	for standIn, tip := range w.repo.leases() {
@@ -57,7 +57,7 @@ func (w *Writer) CleanFetched(ctx context.Context, refs []FetchedRef, erasedIDs 
 		}
 	}
 	for _, f := range refs {
-		start, needed, err := s.planFreshStart(ctx, f.Name, f.isNotes, erasedIDs)
+		start, needed, err := s.planFreshStart(ctx, f.Name, f.isNotes, erasedIDs, clean)
 		if err != nil {
 			return cleaned, err
 		}

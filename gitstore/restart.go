@@ -84,7 +84,7 @@ func (w *Writer) Restart(ctx context.Context, s *Store, without []Record) (strin
 func (w *Writer) RestartShared(ctx context.Context, erasedIDs []ID) error {
 	s := w.repo.Shared()
 	for _, ref := range []string{notesRef, recordsRef} {
-		start, needed, err := s.planFreshStart(ctx, ref, ref == notesRef, erasedIDs)
+		start, needed, err := s.planFreshStart(ctx, ref, ref == notesRef, erasedIDs, Tips{})
 		if err != nil {
 			return err
 		}
@@ -108,23 +108,33 @@ func (w *Writer) RestartShared(ctx context.Context, erasedIDs []ID) error {
 }
 
 // planFreshStart says what a ref of records or of notes must lose, and whether its history has anything erased.
-func (s *Store) planFreshStart(ctx context.Context, ref string, isNotes bool, erasedIDs []ID) (start freshStart, needed bool, err error) {
+// It does not look behind the tips that are known to be clean.
+func (s *Store) planFreshStart(ctx context.Context, ref string, isNotes bool, erasedIDs []ID, clean Tips) (start freshStart, needed bool, err error) {
 	start.ref = ref
 	paths := pathsOf(erasedIDs)
 	if start.tip, err = s.tip(ctx, ref); err != nil || start.tip == "" || len(paths) == 0 {
 		return start, false, err
 	}
 	if isNotes {
-		return s.planFreshNotes(ctx, start, shortsOf(erasedIDs))
+		return s.planFreshNotes(ctx, start, shortsOf(erasedIDs), clean.Notes)
 	}
 	start.remove = paths
-	input := start.tip + "\n--\n" + strings.Join(paths, "\n") + "\n"
-	touching, err := s.git.unattended().feed(ctx, input, "rev-list", "--max-count=1", "--full-history", "--stdin")
+	input := revisionsSince(clean.Records, start.tip) + "--\n" + strings.Join(paths, "\n") + "\n"
+	touching, err := s.git.unattended().feed(ctx, input, "rev-list", "--max-count=1", "--full-history", "--ignore-missing", "--stdin")
 	return start, touching != "", err
 }
 
-func (s *Store) planFreshNotes(ctx context.Context, start freshStart, erasedIDs shorts) (_ freshStart, needed bool, err error) {
-	listed, err := s.git.offline().run(ctx, "rev-list", "--objects", "--no-object-names", "--missing=allow-any", start.tip)
+// revisionsSince is the input by which rev-list reads what a tip has and an earlier one, which may be "", has not.
+func revisionsSince(earlier, tip string) string {
+	if earlier == "" {
+		return tip + "\n"
+	}
+	return tip + "\n^" + earlier + "\n"
+}
+
+func (s *Store) planFreshNotes(ctx context.Context, start freshStart, erasedIDs shorts, clean string) (_ freshStart, needed bool, err error) {
+	listed, err := s.git.offline().feed(ctx, revisionsSince(clean, start.tip),
+		"rev-list", "--objects", "--no-object-names", "--missing=allow-any", "--ignore-missing", "--stdin")
 	if err != nil {
 		return start, false, err
 	}

@@ -131,7 +131,11 @@ func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err err
 	if _, now, _, err = m.erasuresNow(ctx); err != nil {
 		return warnings, err
 	}
-	cleaned, err := m.cleanFetched(ctx)
+	var clean gitstore.Tips
+	if then := m.erasingState().Checked; then.Erasures == now.Erasures { // or every fetch would read the whole history again
+		clean = then.Fetched
+	}
+	cleaned, err := m.cleanFetched(ctx, clean)
 	if err != nil {
 		return warnings, err
 	}

@@ -52,7 +52,7 @@ func (m *Memory) dropObjects(ctx context.Context) (remains []string, err error) 
 	if err != nil {
 		return nil, fmt.Errorf("starting the shared store afresh: %w", err)
 	}
-	if _, err := m.cleanFetched(ctx); err != nil {
+	if _, err := m.cleanFetched(ctx, gitstore.Tips{}); err != nil {
 		return nil, err
 	}
 	fetched, err := m.fetchedRefs(ctx)
@@ -65,8 +65,8 @@ func (m *Memory) dropObjects(ctx context.Context) (remains []string, err error) 
 	return remains, m.Index.CatchUp(ctx)
 }
 
-// cleanFetched takes erased text out of the tracking refs, and reports whether they had any.
-func (m *Memory) cleanFetched(ctx context.Context) (cleaned bool, err error) {
+// cleanFetched takes erased text out of the tracking refs, and reports whether they had any. Clean are tips that had none.
+func (m *Memory) cleanFetched(ctx context.Context, clean gitstore.Tips) (cleaned bool, err error) {
 	err = m.withWriter(ctx, func(writer *gitstore.Writer) error {
 		ids, err := m.erasedFromShared(ctx)
 		if err != nil {
@@ -80,7 +80,7 @@ func (m *Memory) cleanFetched(ctx context.Context) (cleaned bool, err error) {
 		if m.dropChore().Owed() {
 			owe = func() error { return nil }
 		}
-		cleaned, err = writer.CleanFetched(ctx, fetched, ids, owe)
+		cleaned, err = writer.CleanFetched(ctx, fetched, ids, clean, owe)
 		return err
 	})
 	if err != nil {
