@@ -89,7 +89,7 @@ type history struct {
 	written int
 }
 
-func (h *history) write(c clone, leaks bool, replaces ...index.Entry) {
+func (h *history) write(c clone, leaks bool, replaces ...index.Entry) (text string) {
 	h.written++
 	r := gitstore.Record{Kind: gitstore.Decision, Global: true, Text: fmt.Sprintf("Step %02d", h.written), Time: time.Now().Add(c.skew)}
 	if leaks {
@@ -102,6 +102,7 @@ func (h *history) write(c clone, leaks bool, replaces ...index.Entry) {
 	if !strings.Contains(r.Text, secret) { // a clone that knows the erasure stores the rest
 		h.want[r.Text] = true
 	}
+	return r.Text
 }
 
 func (h *history) run(steps int) {
@@ -151,10 +152,10 @@ func (h *history) erase(eraserWins bool) (eraser clone) {
 	order := h.random.Perm(len(h.clones))
 	eraser, pusher, offline := h.clones[order[0]], h.clones[order[1]], h.clones[order[2]]
 	h.offline = offline.Memory
-	for _, c := range []clone{pusher, offline} {
-		h.write(c, false)
-		h.write(c, true)
-	}
+	h.write(offline, false)
+	h.write(offline, true)
+	h.write(pusher, true)
+	innocent := h.write(pusher, false)
 	_, err := eraser.Erase(h.Context(), memory.ToErase{Text: secret})
 	eraser.Check(err)
 	eraser.finishErasing(h.T)
@@ -166,6 +167,10 @@ func (h *history) erase(eraserWins bool) (eraser clone) {
 	outdated := second.plan(h.T)
 	first.push(h.T)
 	second.carryOut(h.T, outdated)
+	onRemote := eraser.Git("-C", filepath.Join(eraser.Root, "team.git"), "log", "--patch", "--all")
+	if strings.Contains(onRemote, secret) || !strings.Contains(onRemote, innocent) {
+		h.Errorf("after both pushes the remote has the secret, or lacks %q:\n%s", innocent, onRemote)
+	}
 	return eraser
 }
 
