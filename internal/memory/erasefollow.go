@@ -93,7 +93,7 @@ func (m *Memory) erasuresNow(ctx context.Context) (present []index.Erased, now s
 
 // fetchedTips returns none if there is no remote.
 func (m *Memory) fetchedTips(ctx context.Context) (gitstore.Tips, error) {
-	config, err := m.Config()
+	config, err := m.Repo.Config(ctx) // not the memory's, which setting up the remote may have outdated
 	if err != nil {
 		return gitstore.Tips{}, err
 	}

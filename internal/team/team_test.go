@@ -38,6 +38,11 @@ func newClones(t *testing.T) []clone {
 		repo, err := gitstore.Find(t.Context(), w.Repo)
 		w.Check(err)
 		w.Check(repo.Enable(t.Context(), nil))
+		config, err := repo.Config(t.Context())
+		w.Check(err)
+		origin, err := repo.Remote(config)
+		w.Check(err)
+		w.Check(origin.Track(t.Context())) // before the memory reads the settings, or it would see no fetch
 		m, err := memory.Open(t.Context(), repo, memory.Actor{Origin: gitstore.Person})
 		w.Check(err)
 		t.Cleanup(func() { w.Check(m.Close()) })
