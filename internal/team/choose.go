@@ -103,6 +103,8 @@ func hasAgentsWords(r gitstore.Record) bool {
 	switch {
 	case r.Origin != gitstore.Person, r.Kind == gitstore.Article, r.Kind == gitstore.LogEntry:
 		return true
+	case handoff.Approved(r): // the user has read each word, and made it theirs
+		return false
 	case r.Kind == gitstore.Snapshot: // a person's note takes the agents' to-dos with it
 		var todos struct{ Pending, Done []string }
 		return json.Unmarshal(r.Detail, &todos) == nil && len(todos.Pending)+len(todos.Done) > 0
