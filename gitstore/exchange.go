@@ -46,19 +46,30 @@ func (s *Store) pack(ctx context.Context, blobs []blob) (Parcel, error) {
 	if err != nil {
 		return Parcel{}, err
 	}
-	p := Parcel{Skipped: tooLarge, newer: map[string][]byte{}}
+	p := Parcel{Skipped: tooLarge}
 	err = s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
-		switch record, err := b.parse(file); {
-		case err == nil:
-			p.Records = append(p.Records, record)
-		case errors.Is(err, errNewer) && b.holds(file):
-			p.newer[b.path] = file
-		default:
+		if err := p.add(b, file); err != nil {
 			p.Skipped = append(p.Skipped, Skipped{b.path, plain.Clip(err.Error(), 200)})
 		}
 		return p.checkInvalid()
 	})
 	return p, cmp.Or(err, p.checkInvalid())
+}
+
+// add takes a file that is a record of this version or a later one, and otherwise says what is wrong with it.
+func (p *Parcel) add(b blob, file []byte) error {
+	switch record, err := b.parse(file); {
+	case err == nil:
+		p.Records = append(p.Records, record)
+	case errors.Is(err, errNewer) && b.holds(file):
+		if p.newer == nil {
+			p.newer = map[string][]byte{}
+		}
+		p.newer[b.path] = file
+	default:
+		return err
+	}
+	return nil
 }
 
 func (p Parcel) checkInvalid() error {

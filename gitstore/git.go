@@ -73,6 +73,15 @@ func (g runner) feed(ctx context.Context, input string, args ...string) (string,
 	return strings.TrimSuffix(string(out), "\n"), failure(ctx, verb(args), err, stderr.String())
 }
 
+// pipe is run with input and output of any size. Either may be nil.
+func (g runner) pipe(ctx context.Context, input io.Reader, output io.Writer, args ...string) error {
+	var stderr bytes.Buffer
+	cmd := g.command(ctx, args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = input, output, &stderr
+	err := cmd.Run()
+	return failure(ctx, verb(args), err, stderr.String())
+}
+
 func verb(args []string) string {
 	for args[0] == "-c" {
 		args = args[2:]

@@ -115,8 +115,8 @@ func (c *comparison) check(nameLength int) error {
 		return fmt.Errorf("%w: it has over %d directories", ErrUnfit, maxDirectories)
 	case c.misnamed > maxInvalid:
 		return errTooManyInvalid
-	case len(c.files) > MaxIncoming:
-		return fmt.Errorf("%w: %w: the limit is %d at a time", ErrUnfit, ErrTooMany, MaxIncoming)
+	case len(c.files) > max(c.limit, MaxIncoming): // below that, another caller may take more
+		return fmt.Errorf("%w: %w: the limit is %d at a time", ErrUnfit, ErrTooMany, c.limit)
 	case len(c.files) > c.limit:
 		return fmt.Errorf("%w: the limit is %d at a time", ErrTooMany, c.limit)
 	}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -26,10 +25,8 @@ func (a *cli) exportCommand() *cobra.Command {
 			if len(result.Kept) > 0 {
 				a.warn("kept your changes to " + plain.List(result.Kept, 5) + "; `git know import " + args[0] + "` takes in those to articles and logs")
 			}
-			if dir, err := filepath.Abs(args[0]); err == nil && result.Written > 0 {
-				if _, inside := m.Repo.Rel(dir); inside {
-					a.warn("the export is inside the work tree, and has your private logs and articles; take care not to commit them")
-				}
+			if result.Written > 0 && isInWorkTree(m, args[0]) {
+				a.warn("the export is inside the work tree, and has your private logs and articles; take care not to commit them")
 			}
 			return emit(a, result, func() {
 				a.printf("Wrote %s to %s; %d unchanged, %d kept, %d removed.\n",

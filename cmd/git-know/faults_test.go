@@ -128,6 +128,45 @@ type victim struct {
 	after   func(round int) // must work with no repair
 }
 
+// kill runs the victim until it has been killed 40 times, and returns the records of the runs that succeeded.
+func (v victim) kill(t *testing.T, name string, random *rand.Rand) (acknowledged []string) {
+	// The first run is timed, so that the kills fall all through a run on any machine.
+	killed, span := 0, time.Minute
+	for round := 0; killed < 40 && round < 400; round++ {
+		cmd, record := v.prepare(round)
+		var stderr bytes.Buffer
+		cmd.Stderr, cmd.SysProcAttr = &stderr, &syscall.SysProcAttr{Setpgid: true}
+		start := time.Now()
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		target, delay := cmd.Process.Pid, span
+		if round%2 == 1 { // git dies with it
+			target = -target
+		}
+		if round > 0 {
+			delay = time.Duration(random.Int64N(int64(span)))
+		}
+		timer := time.AfterFunc(delay, func() { _ = syscall.Kill(target, syscall.SIGKILL) })
+		err := cmd.Wait()
+		switch timer.Stop(); {
+		case err == nil:
+			if span = time.Since(start); record != "" {
+				acknowledged = append(acknowledged, record)
+			}
+		case cmd.ProcessState.Exited():
+			t.Fatalf("%s, round %d: %v\n%s", name, round, err, &stderr)
+		default:
+			killed++
+		}
+		v.after(round)
+	}
+	if killed < 40 {
+		t.Errorf("%s was killed only %d times", name, killed)
+	}
+	return acknowledged
+}
+
 func TestFaultKill(t *testing.T) {
 	team := newTeam(t)
 	w, random := team.World, rand.New(rand.NewPCG(1, 2))
@@ -186,38 +225,8 @@ func TestFaultKill(t *testing.T) {
 			}
 		}},
 	} {
-		// The first run is timed, so that the kills fall all through a run on any machine.
-		killed, span := 0, time.Minute
-		for round := 0; killed < 40 && round < 400; round++ {
-			cmd, record := v.prepare(round)
-			var stderr bytes.Buffer
-			cmd.Stderr, cmd.SysProcAttr = &stderr, &syscall.SysProcAttr{Setpgid: true}
-			start := time.Now()
-			w.Check(cmd.Start())
-			target, delay := cmd.Process.Pid, span
-			if round%2 == 1 { // git dies with it
-				target = -target
-			}
-			if round > 0 {
-				delay = time.Duration(random.Int64N(int64(span)))
-			}
-			timer := time.AfterFunc(delay, func() { _ = syscall.Kill(target, syscall.SIGKILL) })
-			err := cmd.Wait()
-			switch timer.Stop(); {
-			case err == nil:
-				if span = time.Since(start); record != "" {
-					acknowledged = append(acknowledged, record)
-				}
-			case cmd.ProcessState.Exited():
-				t.Fatalf("%s, round %d: %v\n%s", name, round, err, &stderr)
-			default:
-				killed++
-			}
-			v.after(round)
-		}
-		if killed < 40 {
-			t.Errorf("%s was killed only %d times", name, killed)
-		}
+		completed := v.kill(t, name, random)
+		acknowledged = append(acknowledged, completed...)
 	}
 	checkStores(t, w, acknowledged)
 }

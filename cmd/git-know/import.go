@@ -15,12 +15,14 @@ import (
 	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/app"
 	"github.com/git-know/git-know/internal/index"
+	"github.com/git-know/git-know/internal/layout"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
 )
 
 func (a *cli) importCommand() *cobra.Command {
 	var ofClaude, ofAll, ownMemory, dryRun bool
+	var options app.ImportOptions
 	cmd := &cobra.Command{
 		Use:   "import PATH | --memory | --sessions",
 		Short: "Bring in decision records, agents' instructions and memory, past sessions and more",
@@ -31,6 +33,8 @@ func (a *cli) importCommand() *cobra.Command {
   AGENTS.md          or CLAUDE.md, GEMINI.md, Cursor's rules; an agent that loads the file is not told it again
   .know              knowhook's decisions and snapshots
   DIR                a knowledge base: Claude Memory Compiler's, or an edited export; private until you share it
+  FILE.bundle        a backup; private records stay private, and a new clone is set up first
+  FILE.json          what git know log --json printed
   FILE.jsonl, or -   a decision, a rejection or a lesson on each line; one bad line stops it all
 
   {"kind": "decision", "text": "…", "reason": "…", "files": ["path/from/the/root.go"]}
@@ -52,6 +56,12 @@ They can then be listed, searched and restored like live ones. It calls no model
 			}
 			return nil
 		},
+		PreRunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 || dryRun {
+				return nil
+			}
+			return a.setUpForBackup(cmd.Context(), args[0], options)
+		},
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {
 			load := func(m *app.App) (app.Imported, error) {
 				switch {
@@ -62,7 +72,7 @@ They can then be listed, searched and restored like live ones. It calls no model
 				case ownMemory:
 					return m.ImportMemory(ctx)
 				}
-				return m.Import(ctx, args[0], a.in)
+				return m.Import(ctx, args[0], a.in, options)
 			}
 			if !dryRun {
 				return a.printImported(load(m))
@@ -73,10 +83,27 @@ They can then be listed, searched and restored like live ones. It calls no model
 		}),
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would be imported, and store nothing")
+	cmd.Flags().BoolVar(&options.AnyProject, "force", false, "import a backup even if it seems to be another project's")
 	cmd.Flags().BoolVar(&ownMemory, "memory", false, "import Claude Code's auto memory of this repository")
 	cmd.Flags().BoolVar(&ofAll, "sessions", false, "import every agent's past sessions in this repository")
 	cmd.Flags().BoolVar(&ofClaude, "claude", false, "import this repository's Claude Code transcripts")
 	return cmd
+}
+
+// setUpForBackup spares whoever has lost a clone the init in the new one.
+func (a *cli) setUpForBackup(ctx context.Context, path string, options app.ImportOptions) error {
+	repo, err := layout.ForCommand(ctx, ".")
+	if err != nil {
+		return err
+	}
+	report, err := app.SetUpForBackup(ctx, repo, path, options)
+	for _, warning := range report.Warnings {
+		a.warn(warning)
+	}
+	if report.Changed && err == nil && !a.json {
+		a.printf("Set up git know in %s; `git know install` adds the hooks.\n", repo.Root())
+	}
+	return err
 }
 
 func (a *cli) printImported(result app.Imported, err error) error {

@@ -129,7 +129,7 @@ func (a *cli) rootCommand() *cobra.Command {
 		a.editCommand(), a.snapshotCommand(), a.importCommand(), a.confirmCommand(), a.forgetCommand(), a.eraseCommand())
 	group("Read", a.showCommand(), a.restoreCommand(), a.logCommand(), a.diffCommand(), a.searchCommand(),
 		a.sessionsCommand(), a.whyCommand(), a.mapCommand())
-	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand(), a.handoffCommand())
+	group("Team", a.pushCommand(), a.pullCommand(), a.shareCommand(), a.handoffCommand(), a.backupCommand())
 	group("Knowledge base", a.flushCommand(), a.compileCommand(), a.queryCommand(), a.lintCommand(), a.exportCommand())
 	group("Guidance", a.waysCommand())
 	group("For agents", a.mcpCommand(), hookCommand())

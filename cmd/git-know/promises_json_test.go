@@ -64,6 +64,7 @@ func TestPromisedJSON(t *testing.T) {
 func (j *jsonTour) records() {
 	j.Write("go.mod", "module billing\n")
 	commit(j.World, "Add rows", "report/rows.go", "package report\n\nfunc Rows() {}\n")
+	commit(j.World, "Start the API", "api/csv.go", "package api\n") // a snapshot with a note names only committed files
 	j.run("update", "--goal", "One store", "--stack", "go", "--rule", "No floats", "--task", "CSV export", "--task-id", "42")
 	j.run("update", "--pending", "Quoting", "--pending", "README section")
 	old := j.run("decide", "Amounts are decimals")
@@ -167,6 +168,10 @@ func (j *jsonTour) sharing(team crew) {
 	teammate.Know("decide", "Tax is per line")
 	teammate.Know("push")
 	j.run("pull")
+	j.run("backup", filepath.Join(j.Root, "know.bundle"))
+	j.Git("init", "-q", "--bare", filepath.Join(j.Root, "mine.git"))
+	j.Git("config", "know.privateRemote", filepath.Join(j.Root, "mine.git"))
+	j.run("push --private")
 }
 
 func (j *jsonTour) setUp() {

@@ -12,13 +12,17 @@ import (
 )
 
 func (a *cli) pullCommand() *cobra.Command {
-	return &cobra.Command{
+	var private bool
+	cmd := &cobra.Command{
 		Use:     "pull",
 		Short:   "Fetch and merge the team's records",
 		Long:    "Fetch the team's records and merge them. A plain `git fetch` brings them too, and the next command merges them.",
 		Example: "  git know pull",
 		Args:    cobra.NoArgs,
 		RunE: a.withApp(app.Options{NoMerge: true}, func(ctx context.Context, m *app.App, _ []string) error {
+			if private {
+				return a.pullPrivate(ctx, m)
+			}
 			pulled, err := m.Pull(ctx)
 			if err != nil {
 				return err
@@ -39,6 +43,8 @@ func (a *cli) pullCommand() *cobra.Command {
 			})
 		}),
 	}
+	cmd.Flags().BoolVar(&private, "private", false, "merge your private records from know.privateRemote instead")
+	return cmd
 }
 
 type pulledJSON struct {

@@ -21,16 +21,20 @@ import (
 )
 
 func (a *cli) pushCommand() *cobra.Command {
-	var dryRun bool
+	var dryRun, private bool
 	cmd := &cobra.Command{
 		Use:   "push",
 		Short: "Publish your records to the team's remote",
 		Long: "Merge the team's records, publish those that the remote lacks, and list what agents wrote among them.\n" +
 			"Private records, forgotten ones and those of branches that the remote has not seen stay here.\n" +
-			"The first push asks, at a terminal.",
+			"The first push asks, at a terminal.\n\n" +
+			"--private sends the private store to know.privateRemote instead, for your other machines.",
 		Example: "  git know push --dry-run\n  git know push",
 		Args:    cobra.NoArgs,
 		RunE: a.withApp(app.Options{NoMerge: true}, func(ctx context.Context, m *app.App, _ []string) error {
+			if private {
+				return a.pushPrivate(ctx, m, dryRun)
+			}
 			plan, err := m.Push(ctx, dryRun, func(plan team.Plan) bool {
 				if a.json || !isTerminal(a.in) {
 					return true
@@ -62,6 +66,7 @@ func (a *cli) pushCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "list what would be published and what is held back")
+	cmd.Flags().BoolVar(&private, "private", false, "send your private records to know.privateRemote")
 	return cmd
 }
 

@@ -36,6 +36,7 @@ type recordJSON struct {
 	Reverted   bool            `json:"reverted"` // its commit, or that of the decision that it lost to
 	Confirmed  bool            `json:"confirmed"`
 	Inferred   bool            `json:"inferred"`
+	Fetched    bool            `json:"fetched,omitempty"` // it came from elsewhere, though its author may not show that
 	Contested  bool            `json:"contested"`
 	Replaces   []gitstore.ID   `json:"replaces"`
 	ReplacedBy []gitstore.ID   `json:"replaced_by"`
@@ -66,7 +67,7 @@ func toJSON(e index.Entry) recordJSON {
 		Author: e.Author.Email, Origin: e.Origin, Agent: e.Client, Time: e.Time, Branch: e.Branch, Head: e.Head, Session: e.Session,
 		Global: e.Global, Private: e.Private, State: stateOf(e), Contested: e.Contested,
 		InForce: e.Live() && e.Standing.Holds(), Doubtful: e.Standing == index.Doubtful, Confirmed: e.Confirmed, Inferred: e.Inferred,
-		Unmerged: e.Standing == index.Unmerged, Reverted: e.Standing == index.Reverted,
+		Unmerged: e.Standing == index.Unmerged, Reverted: e.Standing == index.Reverted, Fetched: e.Fetched,
 		Replaces: list(e.Replaces), ReplacedBy: list(e.ReplacedBy), Detail: e.Detail,
 	}
 }

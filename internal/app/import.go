@@ -31,10 +31,16 @@ type Imported struct {
 	Unreadable int      // those of them that fail the import
 }
 
+// ImportOptions change how some kinds are imported.
+type ImportOptions struct {
+	AnyProject bool // take a backup even if it seems to be another project's
+}
+
 // An importInput is what an import was given.
 type importInput struct {
 	path    string        // "-" for standard input
 	content *bufio.Reader // nil for a directory; a kind may Peek at it to recognise it
+	ImportOptions
 }
 
 func (in importInput) isDir() bool { return in.content == nil }
@@ -47,14 +53,15 @@ type importKind struct {
 
 // importKinds are asked in this order. The last takes anything.
 var importKinds = []importKind{
+	{isBackup, (*App).importBackup},
 	{isKnowledgeBase, (*App).importBase},
 	{isProjectFiles, (*App).importFiles},
 	{func(importInput) bool { return true }, (*App).importLines},
 }
 
 // Import loads whatever is at a path. "-" is stdin. With an error, the outcome may still name files.
-func (a *App) Import(ctx context.Context, path string, stdin io.Reader) (Imported, error) {
-	in := importInput{path: path}
+func (a *App) Import(ctx context.Context, path string, stdin io.Reader, options ImportOptions) (Imported, error) {
+	in := importInput{path: path, ImportOptions: options}
 	switch info, err := os.Stat(path); {
 	case path == "-":
 		in.content = bufio.NewReader(stdin)
@@ -140,5 +147,16 @@ func (a *App) importLines(ctx context.Context, in importInput) (Imported, error)
 	if err != nil {
 		return Imported{}, fmt.Errorf("%s: %w", in.path, err)
 	}
-	return Imported{Counts: count, Took: plain.Count(count.Added, "record"), Known: count.Known}, nil
+	result := Imported{Counts: count, Took: plain.Count(count.Added, "record"), Known: count.Known}
+	if count.LeftOut > 0 {
+		result.Remarks = append(result.Remarks, "Left out "+plain.Count(count.LeftOut, "record")+
+			": names, tasks, snapshots, and what is erased or not in force. `git know backup` keeps more.")
+	}
+	if count.Rules > 0 {
+		result.Remarks = append(result.Remarks, "An imported rule enters the rule file after `git know confirm ID`.")
+	}
+	if count.Added > 0 && !a.IsRehearsing() {
+		a.refreshFiles(ctx)
+	}
+	return result, nil
 }

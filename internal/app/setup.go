@@ -23,7 +23,11 @@ import (
 // Init sets a repository up, and adopts its .context.yaml if it has one. It
 // checks what it can before it changes anything, and is safe to repeat.
 // Git is also told to ignore the files of the clients that are about to be installed.
-func Init(ctx context.Context, repo *gitstore.Repo, installing ...agent.Client) (report agent.Report, err error) {
+func Init(ctx context.Context, repo *gitstore.Repo, installing ...agent.Client) (agent.Report, error) {
+	return setUp(ctx, repo, installing, func(m *memory.Memory, dirName string) error { return m.Begin(ctx, dirName) })
+}
+
+func setUp(ctx context.Context, repo *gitstore.Repo, installing []agent.Client, begin func(m *memory.Memory, dirName string) error) (report agent.Report, err error) {
 	report = agent.Report{Path: repo.Abs(contextfile.Name), Changed: !repo.Enabled(), Warnings: []string{}}
 	config, err := repo.Config(ctx)
 	if err != nil {
@@ -56,7 +60,7 @@ func Init(ctx context.Context, repo *gitstore.Repo, installing ...agent.Client) 
 	if warning != "" {
 		report.Warnings = append(report.Warnings, warning)
 	}
-	return report, m.Begin(ctx, filepath.Base(trees[0].Root()))
+	return report, begin(m, filepath.Base(trees[0].Root()))
 }
 
 // workingFiles lists what we write in a work tree. The hook files of a client that is not

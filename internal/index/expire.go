@@ -13,10 +13,21 @@ import (
 // are from before a time. A session that has worked since keeps its messages and turns,
 // and a forgotten message stays, since what quotes it must go on being withheld.
 func (ix *Index) Expired(ctx context.Context, before time.Time, limit int) ([]gitstore.Record, error) {
-	return ix.records(ctx, `SELECT file FROM records r WHERE kind IN ('activity', 'message', 'turn') AND time < ?1 AND private AND NOT blank
+	return ix.records(ctx, "SELECT file"+expired+cachedb.Limit(limit), before.UnixMicro())
+}
+
+const expired = ` FROM records r WHERE kind IN ('activity', 'message', 'turn') AND time < ?1 AND private AND NOT blank
 		AND NOT EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
-		AND (kind = 'activity' OR NOT EXISTS (SELECT 1 FROM records WHERE session != '' AND session = r.session AND kind = 'activity' AND time >= ?1))`+
-		cachedb.Limit(limit), before.UnixMicro())
+		AND (kind = 'activity' OR NOT EXISTS (SELECT 1 FROM records WHERE session != '' AND session = r.session AND kind = 'activity' AND time >= ?1))`
+
+// ExpiredIDs names all that Expired would return.
+func (ix *Index) ExpiredIDs(ctx context.Context, before time.Time) ([]gitstore.ID, error) {
+	return cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT id"+expired, before.UnixMicro())
+}
+
+// SessionsAtWork lists the sessions that have worked since a time.
+func (ix *Index) SessionsAtWork(ctx context.Context, since time.Time) ([]string, error) {
+	return cachedb.Column[string](ctx, ix.db, "SELECT DISTINCT session FROM records WHERE kind = 'activity' AND time >= ? AND session != ''", since.UnixMicro())
 }
 
 // records runs a query for files.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -24,6 +25,7 @@ const (
 	Confirms  How = "confirm" // a person vouched for them there
 	Releases  How = "share"   // a person let them go ahead of their branch; it has no commit
 	Fetched   How = "fetched" // they came from the remote, though their authors may not show that; it has no commit
+	Own       How = "own"     // the user made them, so they do not count as fetched in another of their clones; it has no commit
 )
 
 // Noted reports whether such a link puts its records in the commit's note.
@@ -137,7 +139,13 @@ func (ix *Index) ties(ctx context.Context, column, list string) ([]Tie, error) {
 	},
 		`SELECT t.record, k.hash, k.how, t.likely, k.branch, k.tip, EXISTS (SELECT 1 FROM replaces WHERE old = r.id)
 		FROM ties t JOIN links k ON k.n = t.link JOIN records r ON r.n = k.n
-		WHERE `+column+` IN (SELECT value FROM json_each(?)) AND k.how != 'fetched' ORDER BY r.time, r.id`, list)
+		WHERE `+column+` IN (SELECT value FROM json_each(?)) AND k.how NOT IN ('fetched', 'own') ORDER BY r.time, r.id`, list)
+}
+
+// Unmarked lists an author's shared records that no private link calls fetched or their own.
+func (ix *Index) Unmarked(ctx context.Context, author string) ([]gitstore.ID, error) {
+	return cachedb.Column[gitstore.ID](ctx, ix.db, `SELECT id FROM records r WHERE shared AND author = ? AND kind != 'link' AND NOT EXISTS (
+		SELECT 1 FROM ties t CROSS JOIN links k ON k.n = t.link WHERE t.record = r.id AND k.how IN ('fetched', 'own'))`, strings.ToLower(author))
 }
 
 // A LinkQuery selects the live links that meet any of its conditions.

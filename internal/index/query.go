@@ -291,7 +291,7 @@ func (ix *Index) entries(ctx context.Context, ids []gitstore.ID) ([]Entry, error
 		(SELECT ifnull(group_concat(x.forgets || x.new), '') FROM replaces x WHERE x.old = r.id AND ` + s.counts() + `),
 		` + s.standing("r.id") + `,
 		(SELECT ifnull(group_concat(k.how), '') FROM ties t JOIN links k ON k.n = t.link JOIN records o ON o.n = k.n
-			WHERE t.record = r.id AND k.how IN ('confirm', 'fetched') AND (o.private OR k.how = 'confirm' AND r.id NOT GLOB 'R*')),
+			WHERE t.record = r.id AND k.how IN ('confirm', 'fetched', 'own') AND (o.private OR k.how = 'confirm' AND r.id NOT GLOB 'R*')),
 		EXISTS (SELECT 1 FROM replaces a JOIN replaces b ON b.old = a.old AND b.new != a.new JOIN records o ON o.id = b.new
 			WHERE a.new = r.id AND NOT a.implied AND NOT b.implied AND NOT o.blank AND ` + s.visible("o.id") + `
 			AND ` + s.standing("o.id") + " IN " + sureStandings + " AND " + s.unreplaced("o.id") + `)
@@ -331,7 +331,8 @@ func (r row) entry(repo *gitstore.Repo) (e Entry, err error) {
 		e.Files[i] = meant(repo, anchor)
 	}
 	e.Private, e.Contested, e.Standing = r.private, r.contested, r.standing
-	e.Confirmed, e.Fetched = strings.Contains(r.hows, string(Confirms)), strings.Contains(r.hows, string(Fetched))
+	e.Confirmed = strings.Contains(r.hows, string(Confirms))
+	e.Fetched = strings.Contains(r.hows, string(Fetched)) && !strings.Contains(r.hows, string(Own))
 	for e.Short = e.ID.Short(); len(e.Short) < len(e.ID) && (strings.HasPrefix(r.previous, e.Short) || strings.HasPrefix(r.next, e.Short)); {
 		e.Short = string(e.ID[:len(e.Short)+1])
 	}

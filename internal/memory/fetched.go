@@ -20,7 +20,7 @@ func CheckFetched(r gitstore.Record) error {
 		return errors.New("an activity is never shared")
 	case r.Kind == gitstore.Turn:
 		return errors.New("a turn is never shared")
-	case slices.Contains([]index.How{index.Releases, index.Fetched}, index.LinkOf(r).How):
+	case slices.Contains([]index.How{index.Releases, index.Fetched, index.Own}, index.LinkOf(r).How):
 		return errors.New("such a link is never shared")
 	case r.Kind != gitstore.Rule && slices.ContainsFunc(r.Replaces, isRuleID):
 		return fmt.Errorf("a %s cannot replace a rule", r.Kind)
@@ -47,8 +47,13 @@ func (d *Draft) MarkFetched(records []gitstore.Record) error {
 			ids = append(ids, r.ID)
 		}
 	}
+	return d.mark(index.Fetched, ids)
+}
+
+// mark adds private links that say where records came from.
+func (d *Draft) mark(how index.How, ids []gitstore.ID) error {
 	for some := range slices.Chunk(ids, 10_000) {
-		mark, err := linkRecord(index.Link{How: index.Fetched, Records: some})
+		mark, err := linkRecord(index.Link{How: how, Records: some})
 		if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/git-know/git-know/gitstore"
@@ -16,6 +17,18 @@ func (m *Memory) sweepChore() gitstore.Chore { return m.Repo.Chore("sweep") }
 // dropChore is owed when the history or the objects of the user's repository have what was erased.
 func (m *Memory) dropChore() gitstore.Chore { return m.Repo.Chore("drop") }
 
+// vaultChore is owed when the copy of the private remote, or what a killed backup left, may have what was removed.
+func (m *Memory) vaultChore() gitstore.Chore { return m.Repo.Chore("vaults") }
+
+// SweepVaults deletes those if it is owed. While one is in use it stays owed, and whoever closes that calls this.
+func (m *Memory) SweepVaults(ctx context.Context) error {
+	err := m.vaultChore().Do(func() error { return m.Repo.DropVaults(ctx) })
+	if errors.Is(err, gitstore.ErrVaultInUse) {
+		return nil
+	}
+	return err
+}
+
 // Sweep deletes the last traces of expired and erased records. It returns the places where some must remain.
 func (m *Memory) Sweep(ctx context.Context) (remains []string, err error) {
 	err = m.sweepChore().Do(func() error {
@@ -28,9 +41,12 @@ func (m *Memory) Sweep(ctx context.Context) (remains []string, err error) {
 		if err := m.Index.Compact(patience); err != nil {
 			return fmt.Errorf("compacting the cache: %w", err)
 		}
-		return nil
+		return m.vaultChore().Owe()
 	})
 	if err != nil {
+		return nil, err
+	}
+	if err := m.SweepVaults(ctx); err != nil {
 		return nil, err
 	}
 	err = m.dropChore().Do(func() error {

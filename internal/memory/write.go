@@ -41,7 +41,8 @@ type Draft struct {
 	writer          *gitstore.Writer
 	stores          map[bool]*gitstore.Store // by privacy
 	shared, private []gitstore.Record
-	fetched         gitstore.Batch // what Merge was given
+	fetched         gitstore.Batch  // what Merge was given
+	unread          gitstore.Parcel // private files of a later version
 	clock           time.Time
 	isPublic        map[string]bool // by branch, as far as that has been asked
 }
@@ -134,6 +135,30 @@ func (d *Draft) Merge(parcel gitstore.Parcel, commit string) {
 	d.fetched = gitstore.Batch{Parcel: parcel, Merges: commit}
 }
 
+// addParcel adds records as they are, to the store that they came from.
+func (d *Draft) addParcel(p gitstore.Parcel, private bool) {
+	if !private {
+		d.Merge(p, "")
+		return
+	}
+	d.private = append(d.private, p.Records...)
+	p.Records = nil
+	d.unread = p
+}
+
+// addArrived adds a sealed record that was made elsewhere. If it is marked as fetched, that is stored first.
+func (d *Draft) addArrived(r gitstore.Record, private bool) {
+	if private {
+		d.private = append(d.private, r)
+	} else {
+		d.fetched.Records = append(d.fetched.Records, r)
+	}
+}
+
+func (d *Draft) isEmpty() bool {
+	return d.fetched.Size()+d.unread.Size()+len(d.shared)+len(d.private) == 0
+}
+
 // Write calls fill with the write lock held and the index up to date, so that
 // what it reads still holds, and then commits what it added.
 func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
@@ -143,10 +168,10 @@ func (m *Memory) Write(ctx context.Context, fill func(*Draft) error) error {
 func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*Draft) error) (err error) {
 	d := &Draft{At: m.At, memory: m, writer: writer, isPublic: map[string]bool{}, clock: time.Now().Truncate(time.Microsecond),
 		stores: map[bool]*gitstore.Store{false: m.Repo.Shared(), true: m.Repo.Private()}}
-	if err := fill(d); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
+	if err := fill(d); err != nil || d.isEmpty() {
 		return err
 	}
-	if err := d.dropErased(ctx); err != nil || d.fetched.Size()+len(d.shared)+len(d.private) == 0 {
+	if err := d.dropErased(ctx); err != nil || d.isEmpty() {
 		return err
 	}
 	if m.rehearsed != nil {
@@ -155,7 +180,8 @@ func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*
 	}
 	stamp := m.Repo.Stamp()
 	me, _ := m.Author() // only a merge gets this far without one
-	shared, private := d.fetched, gitstore.Batch{Parcel: gitstore.Parcel{Records: d.private}, Committer: me}
+	shared, private := d.fetched, gitstore.Batch{Parcel: d.unread, Committer: me}
+	private.Records = d.private
 	shared.Records, shared.Committer = slices.Concat(shared.Records, d.shared), me
 	err = m.Index.Add(ctx, shared.Records, d.private, func(notes map[string]string) (before, after index.Tips, err error) {
 		before, after, shared.Notes = m.Index.Tips(), m.Index.Tips(), notes
@@ -166,7 +192,7 @@ func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*
 			return err
 		})
 		// What marks records as fetched goes first, so that a kill cannot leave them passing for the user's.
-		if shared.Merges != "" {
+		if d.fetched.Size() > 0 {
 			if err := privateDone(); err != nil {
 				return before, after, err
 			}
@@ -182,7 +208,7 @@ func (m *Memory) write(ctx context.Context, writer *gitstore.Writer, fill func(*
 		stamp.Stores = m.Repo.Stamp().Stores
 		_ = m.Index.KeepAnchorFilter(ctx, stamp.String())
 	}
-	if unread := shared.Unread(); err == nil && len(unread) > 0 {
+	if unread := append(shared.Unread(), private.Unread()...); err == nil && len(unread) > 0 {
 		return m.Index.AddSkipped(ctx, unread)
 	}
 	return err

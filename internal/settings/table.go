@@ -15,6 +15,8 @@ var (
 
 	Remote = Setting[string]{"know.remote", &text, "",
 		"The team's remote, if it is neither `origin` nor the only one. It may hold records alone."}
+	PrivateRemote = Setting[string]{"know.privateRemote", &text, "",
+		"The address or remote that `push --private` and `pull --private` use. It must not be the team's."}
 	BranchPrefix = Setting[string]{"know.branchPrefix", &text, "",
 		"For a host that takes only branches: publish on `PREFIX/main` and `PREFIX/notes`. Every clone needs the same value."}
 	AutoPush = Switch{"know.autoPush", &onOrOff, "false",
@@ -59,7 +61,7 @@ var (
 func All() []Row {
 	return []Row{
 		Budget.row(), AskSummariser.row(), Remind.row(), Retention.row(),
-		Remote.row(), BranchPrefix.row(), AutoPush.row(), TrustTeam.row(),
+		Remote.row(), PrivateRemote.row(), BranchPrefix.row(), AutoPush.row(), TrustTeam.row(),
 		Model.row(), ModelName.row(), ModelTimeout.row(), Distill.row(), CompileAfter.row(),
 		MaxCalls.row(), MaxDollars.row(), ShareArticles.row(), KnowledgeBudget.row(),
 		Ways.row(), Think.row(), Embeddings.row(), EmbeddingsModel.row(), EmbeddingsCalibration.row(), EmbeddingsTimeout.row(),
