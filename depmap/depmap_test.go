@@ -196,6 +196,8 @@ func TestABadFileCostsOnlyItsOwnEdges(t *testing.T) {
 func TestOneLongLine(t *testing.T) {
 	for file, c := range map[string]struct{ unit, last string }{
 		"a.kt": {"val a = b; ", "import last"}, "a.rb": {"a <<b; ", `require "last"`}, "a.jsx": {"a = <b>; ", `import "last"`},
+		"a.dart": {"'${a}'; ", "import 'last';"}, "a.swift": {`"\(a)"; `, "import last"}, "a.c": {"int a; ", "#include <last>"},
+		"a.rs": {"use {a ", "@ use last;"}, "a.scala": {"val a; ", "import last"},
 	} {
 		f, _ := scanFile(file, []byte(strings.Repeat(c.unit, maxFileBytes/12)+"\n"+c.last))
 		if len(f.Imports) != 1 || f.Imports[0].Spec != "last" {

@@ -35,7 +35,7 @@ func rustLiteral(text []byte, i int) (start, end, next int) {
 }
 
 var rustItem = plain.Pattern(`(?:#\[\s*path\s*=\s*"(~+)"\s*\]\s*(?:#\[[^\]]*\]\s*)*(?:pub(?:\([^)]*\))?\s+)?)?\bmod\s+(?:r#)?(\w+)\s*([;{])` +
-	`|\b(?:use|extern\s+crate)\s+([\w:{}\s,*#$]+);|\b([a-z_]\w*(?:::\w+)+)|((?:!|\]|"\s)\s*\{)|(\{)|(\})` +
+	`|\b(use|extern\s+crate)\s|\b([a-z_]\w*(?:::\w+)+)|((?:!|\]|"\s)\s*\{)|(\{)|(\})` +
 	`|\b(?:fn|struct|enum|union|trait|type|macro_rules!)\s+(?:r#)?(\w+)|\b(?:const|static)\s+(?:mut\s+|ref\s+)?([A-Z_]\w*)\s*:[^:]`)
 
 // A file declares each mod that is a file of its own as this mark and its name.
@@ -59,8 +59,10 @@ type rustScanner struct {
 // since those change what self and super mean. The Spec of a mod is its file.
 func scanRust(s source) facts {
 	r := &rustScanner{file: s.path, blocks: []rustBlock{{holdsItems: true}}, seen: map[[2]string]bool{}}
+	useEnd := 0
 	for _, m := range s.find(rustItem()) {
 		switch block, module := r.block(), m.group(2); {
+		case m.at[0] < useEnd:
 		case m.group(3) == "{":
 			r.addItem(module)
 			r.Scopes = append(r.Scopes, module)
@@ -83,8 +85,12 @@ func scanRust(s source) facts {
 		case m.group(5) != "":
 			r.addImport(rustExpression + m.group(5))
 		default:
-			r.addUses(m.group(4))
-			m.blank()
+			list := rustUseList(s.code[m.at[1]:])
+			useEnd = m.at[1] + len(list)
+			if hasAt(s.code, useEnd, ";") { // and not the pattern of a macro
+				r.addUses(string(list))
+				fill(list, ' ')
+			}
 		}
 	}
 	if r.hasGlob {
@@ -113,6 +119,16 @@ func (r *rustScanner) addOwn(name string) {
 	if r.block() == r.blocks[0] && !isCapital(name) && name != "*" && name != "" {
 		r.declare(ownGroup(r.file), name)
 	}
+}
+
+// rustUseList returns the paths that follow a use.
+func rustUseList(code []byte) []byte {
+	for i, c := range code {
+		if !isWord(c) && strings.IndexByte(":{} \t\n,*#$", c) < 0 {
+			return code[:i]
+		}
+	}
+	return code
 }
 
 var rustMarks = strings.NewReplacer("r#", "", "$", "")

@@ -38,6 +38,9 @@ var scalaItem = plain.Pattern(`(?m)\bpackage\s+(object\s+)?([\w.` + "`" + `]+)[ 
 	`|(\bprivate\s+(?:[a-z]+\s+){0,4})?\b(class|trait|object|enum|type|def|va[lr]|given)\s+([A-Za-z_]\w*)` +
 	`|^[ \t]*case\s+([A-Z]\w*(?:,\s*[A-Z]\w*)*)(?:\([^)\n]*\))?[ \t]*(?:extends\b.*)?$`)
 
+// Each name is looked for in each package that a file opens.
+const maxScalaPackages = 100
+
 // A scalaPackage is a package clause that is open.
 type scalaPackage struct {
 	name   string
@@ -57,6 +60,7 @@ func scanScala(s source) (f facts) {
 		}
 		pkg := &open[len(open)-1]
 		switch name := m.group(7); {
+		case m.group(2) != "" && len(f.Scopes) >= maxScalaPackages:
 		case m.group(2) != "":
 			name = clipName(strings.TrimPrefix(pkg.name+"."+strings.ReplaceAll(m.group(2), "`", ""), "."))
 			open = append(open, scalaPackage{name, level + strings.Count(m.group(3), "{"), -1})
