@@ -24,7 +24,7 @@ func cFamily() []language {
 	return []language{c, cpp}
 }
 
-var cInclude = plain.Pattern(`(?m)^[ \t]*#[ \t]*include[ \t]*(?:"(~+)"|<([^>\n]+)>)`)
+var cInclude = plain.Pattern(`(?m)^[ \t]*#[ \t]*(?:include|import)[ \t]*(?:"(~+)"|<([^>\n]+)>)`)
 
 func scanC(s source) (f facts) {
 	for _, m := range s.find(cInclude()) {

@@ -17,7 +17,7 @@ import (
 )
 
 // version changes with the schema, and with anything that a scanner or a resolver finds. Each version has its own cache.
-const version = 3
+const version = 4
 
 // files is kept narrow, because an overview reads all of it. Its needs are paths, a NUL after each.
 const schema = `
@@ -167,6 +167,9 @@ func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool
 	m.Unsupported, m.problems = c.unsupported, map[string]string{}
 	problems := map[string][]string{}
 	for _, f := range files {
+		if f.state == present && path.Ext(f.path) == ".html" {
+			m.pages++
+		}
 		if f.problem != "" && f.state != gone && (languageOf(f.path) != nil || isManifest(f.path)) {
 			problems[f.problem] = append(problems[f.problem], f.path)
 			m.problems[f.path] = f.problem
@@ -179,11 +182,7 @@ func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool
 	if len(c.misnamed) > 0 {
 		m.Notices = append(m.Notices, fmt.Sprintf("%s with a name that is not UTF-8, left out: %s", plain.Count(len(c.misnamed), "file"), plain.List(c.misnamed, 2)))
 	}
-	parts, err := cachedb.Column[string](ctx, c.db, "SELECT path FROM declarations WHERE grp = ? AND names != ''", dartParts)
-	m.parts = map[string]bool{}
-	for _, file := range parts {
-		m.parts[file] = true
-	}
+	err := c.loadMarks(ctx, m)
 	if !details || err != nil {
 		return m, err
 	}
@@ -196,6 +195,21 @@ func (c *cache) load(ctx context.Context, files map[string]fileRow, details bool
 		}
 	}
 	return m, err
+}
+
+func (c *cache) loadMarks(ctx context.Context, m *Map) error {
+	m.marked = map[mark]map[string]bool{}
+	for _, kind := range []mark{isPart, hasMethods, computesImport} {
+		files, err := cachedb.Column[string](ctx, c.db, "SELECT path FROM declarations WHERE grp = ? AND names != ''", string(kind))
+		if err != nil {
+			return err
+		}
+		m.marked[kind] = map[string]bool{}
+		for _, file := range files {
+			m.marked[kind][file] = true
+		}
+	}
+	return nil
 }
 
 // A writer changes the cache inside a transaction, and keeps the first error.

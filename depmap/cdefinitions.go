@@ -2,6 +2,7 @@ package depmap
 
 import (
 	"bytes"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -42,12 +43,11 @@ func scanCDefinitions(s source, f *facts) {
 	}
 	for head, end := range cTopLevel(statements) {
 		owner, name := cDefinedBy(head, end)
-		isPrivate := cStatic().Match(head) && isCompiled(s.path)
 		switch {
 		case name == "":
 		case owner != "":
 			f.declare(cGroup(owner), name)
-		case isPrivate || name == "main":
+		case isCompiled(s.path) && cStatic().Match(head), name == "main":
 			own[name] = true
 		default:
 			own[name] = isCompiled(s.path)
@@ -60,7 +60,7 @@ func scanCDefinitions(s source, f *facts) {
 func isMacroName(name string) bool { return name == strings.ToUpper(name) }
 
 // cTopLevel yields the start of each statement outside any braces, and the { or ; that ends it.
-func cTopLevel(code []byte) func(yield func(head []byte, end byte) bool) {
+func cTopLevel(code []byte) iter.Seq2[[]byte, byte] {
 	return func(yield func([]byte, byte) bool) {
 		const longestHead = 2000
 		depth, start := 0, 0
@@ -87,15 +87,13 @@ func cTopLevel(code []byte) func(yield func(head []byte, end byte) bool) {
 
 // cDefinedBy returns the function or the variable that a statement defines, with its class if it has one, or "".
 func cDefinedBy(head []byte, end byte) (owner, name string) {
-	if cNotDefining().Match(head) {
+	declarator, _, hasValue := bytes.Cut(head, []byte("="))
+	isFunction := bytes.Contains(declarator, []byte("("))
+	if isFunction && end == ';' || cNotDefining().Match(head) {
 		return "", ""
 	}
-	declarator, _, hasValue := bytes.Cut(head, []byte("="))
-	if open := bytes.IndexByte(declarator, '('); open >= 0 {
-		if end == '{' {
-			return cFunctionIn(head)
-		}
-		return "", ""
+	if isFunction {
+		return cFunctionIn(head)
 	}
 	declarator, _, _ = bytes.Cut(declarator, []byte("["))
 	words := strings.Fields(strings.ReplaceAll(string(declarator), "*", " "))

@@ -35,15 +35,13 @@ var (
 	pubspecName = plain.Pattern(`(?m)^name\s*:\s*["']?(\w+)`)
 )
 
-const (
-	dartLibraries = "dart:libraries" // the group of the libraries that have names
-	dartParts     = "dart:parts"     // the group in which each part says that it is one
-)
+// dartLibraries is the group of the libraries that have names.
+const dartLibraries = "dart:libraries"
 
 func scanDart(s source) (f facts) {
 	for _, m := range s.find(dartDirective()) {
 		if strings.HasSuffix(m.group(1)+m.group(3), "of") {
-			f.declare(dartParts, "part")
+			f.mark(isPart)
 		}
 		switch m.group(3) {
 		case "library":

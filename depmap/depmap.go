@@ -40,8 +40,9 @@ type Map struct {
 	Edges    []Edge
 	External map[string][]string // for each file, its imports from outside the repository
 
-	problems map[string]string // of the files that were not read whole
-	parts    map[string]bool   // of Dart libraries
+	problems map[string]string        // of the files that were not read whole
+	marked   map[mark]map[string]bool // the files that have each mark
+	pages    int                      // HTML files, which may load scripts
 }
 
 // Options say how much of a map is wanted.
@@ -67,6 +68,7 @@ func Build(ctx context.Context, repo *gitstore.Repo, opts Options) (*Map, error)
 	}
 	if opts.Types {
 		m.addTypes(ctx, repo, c.goModules)
+		delete(m.marked, hasMethods)
 	}
 	return m, errors.Join(ctx.Err(), c.db.Close())
 }
@@ -156,7 +158,7 @@ func (m *Map) Cycles() []Cycle {
 // inCycles returns the files that one needs, without those that a language always ties both ways:
 // a C file and its header, or a Dart library and its part.
 func (m *Map) inCycles(file string) []string {
-	if strings.HasSuffix(file, ".go") || strings.HasSuffix(file, ".swift") || m.parts[file] {
+	if strings.HasSuffix(file, ".go") || strings.HasSuffix(file, ".swift") || m.marked[isPart][file] {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(m.Needs[file]), isCompiled)

@@ -115,7 +115,7 @@ func TestVersionChangesWithTheRules(t *testing.T) {
 		}
 		fmt.Fprintln(edges, strings.Fields(string(archive.Comment)))
 	}
-	const want = "version 3 finds f375ebad"
+	const want = "version 4 finds 34240c57"
 	if got := fmt.Sprintf("version %d finds %08x", version, edges.Sum32()); got != want {
 		t.Errorf("%s, and not %q: if a rule has changed, raise version in cache.go; then put the new words here", got, want)
 	}
@@ -133,14 +133,34 @@ func TestTiesOfALanguageAreNoCycles(t *testing.T) {
 	}
 }
 
-func TestDoubtOfFilesThatWereNotRead(t *testing.T) {
-	tr := newTree(t, false)
-	tr.Write("db.py", "")
-	tr.Write("db.js", "")
-	tr.Write("huge.ts", strings.Repeat(" ", maxFileBytes+1))
-	m, _ := tr.build(Options{})
-	tr.same([]string{m.Doubt("db.py", true), m.Doubt("db.js", false), m.Doubt("db.js", true), m.WhyAbsent("huge.ts", false)},
-		[]string{"", "", "1 source file could not be read whole", "is not in the map (over 1 MiB, left out)"})
+func TestDoubt(t *testing.T) {
+	for _, c := range []struct {
+		asked, other, content string
+		want                  string // in the doubt about what needs the file that is asked about
+	}{
+		{"db.py", "app.py", "import os # import_module(", ""},
+		{"db.py", "app.py", "importlib.import_module(name)", "app.py may import it by a name"},
+		{"lib/x/db.py", "app.py", "import shared.db", "app.py may mean it"},
+		{"db.py", "huge.ts", strings.Repeat(" ", maxFileBytes+1), ""},
+		{"db.js", "huge.ts", strings.Repeat(" ", maxFileBytes+1), "huge.ts could not be read whole"},
+		{"db.js", "app.js", "require('fs'); import(\n'os'); a.require(b)", ""},
+		{"db.js", "app.js", "require('./' + name)", "app.js may import it by a name"},
+		{"db.js", "app.js", "import(`./${name}.js`)", "app.js may import it by a name"},
+		{"src/db/index.js", "app.js", "import 'alias/db'", "app.js may mean it"},
+		{"db.js", "index.html", "<script src=db.js></script>", "HTML"},
+		{"db.go", "db.go", "package p\nfunc Close() {}", ""},
+		{"db.go", "db.go", "package p\nfunc (DB) Close() {}", "--types"},
+	} {
+		t.Run(c.other, func(t *testing.T) {
+			tr := newTree(t, false)
+			tr.Write(c.asked, "")
+			tr.Write(c.other, c.content)
+			m, _ := tr.build(Options{})
+			if got := m.Doubt(c.asked, true); !strings.Contains(got, c.want) || c.want == "" && got != "" {
+				t.Errorf("%s beside %s with %.40q: the doubt is %q, and not %q", c.asked, c.other, c.content, got, c.want)
+			}
+		})
+	}
 }
 
 func TestTypesResolveMethodsAndFallBack(t *testing.T) {

@@ -2,6 +2,7 @@ package depmap
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"path"
 	"slices"
@@ -10,26 +11,69 @@ import (
 	"github.com/git-know/git-know/internal/plain"
 )
 
-// Doubt says why a file may need more than the map shows or, in reverse, why more may need it.
-// It returns "" if the map knows of no reason, and only then does no edge mean that there is none.
+// Doubt says why a file may need more than the map shows or, in reverse, why more may need it. It returns ""
+// if the map knows of no reason, and only then does no edge mean that there is none. It needs Options.Details.
 func (m *Map) Doubt(file string, reverse bool) string {
-	l := languageOf(file)
 	if !isRelevant(file) { // WhyAbsent answers for it
 		return ""
 	}
+	l := languageOf(file)
 	if l == nil {
 		return fmt.Sprintf("%s is an unsupported language: the map sees only the source files that import such a file", path.Ext(file))
 	}
 	var doubts []string
+	add := func(applies bool, doubt string) {
+		if applies && doubt != "" {
+			doubts = append(doubts, doubt)
+		}
+	}
 	if reverse {
-		doubts = append(doubts, m.UnsupportedUsers(file), m.unreadUsers(l))
-	} else if m.problems[file] != "" {
-		doubts = append(doubts, file+" could not be read whole")
+		add(true, m.UnsupportedUsers(file))
+		add(true, ofKin(l, maps.Keys(m.problems), "could not be read whole"))
+		add(true, ofKin(l, maps.Keys(m.marked[computesImport]), "may import it by a name that is made at run time"))
+		add(true, ofKin(l, m.unresolvedUsers(file), "may mean it by an import that the map took for external"))
+		add(m.pages > 0 && (l.name == "JavaScript" || l.name == "TypeScript"), "HTML is an unsupported language, and a page may load it")
+		add(m.marked[hasMethods][file], "without --types the map does not see every use of a Go method")
+	} else {
+		add(m.problems[file] != "", "it could not be read whole")
+		add(m.marked[computesImport][file], "it imports by a name that is made at run time")
 	}
-	if l.unseen != "" {
-		doubts = append(doubts, fmt.Sprintf("in %s the map does not see %s", l.name, l.unseen))
+	add(l.unseen != "", fmt.Sprintf("in %s the map does not see %s", l.name, l.unseen))
+	return strings.Join(doubts, "; ")
+}
+
+// ofKin says something of those files that could use a language's, or returns "" if there are none.
+func ofKin(l *language, files iter.Seq[string], predicate string) string {
+	var kin []string
+	for file := range files {
+		if other := languageOf(file); other != nil && areKin(l, other) {
+			kin = append(kin, file)
+		}
 	}
-	return strings.Join(slices.DeleteFunc(doubts, func(doubt string) bool { return doubt == "" }), "; ")
+	if kin == nil {
+		return ""
+	}
+	slices.Sort(kin)
+	return plain.List(kin, 2) + " " + predicate
+}
+
+// unresolvedUsers yields the files with an import that leads nowhere and ends in a file's name, as one through an unknown alias does.
+func (m *Map) unresolvedUsers(file string) iter.Seq[string] {
+	stem := strings.TrimSuffix(path.Base(file), path.Ext(file))
+	if stem == "index" || stem == "__init__" {
+		stem = path.Base(path.Dir(file))
+	}
+	endsInName := func(spec string) bool {
+		last := path.Base(spec)
+		return last == stem || last == path.Base(file) || lastPart(last, ".") == stem
+	}
+	return func(yield func(string) bool) {
+		for user, specs := range m.External {
+			if user != file && !strings.HasSuffix(user, ".go") && slices.ContainsFunc(specs, endsInName) && !yield(user) {
+				return
+			}
+		}
+	}
 }
 
 // UnsupportedUsers names the unsupported languages here whose files could use a file, or returns "".
@@ -50,20 +94,6 @@ func (m *Map) UnsupportedUsers(file string) string {
 	slices.Sort(names)
 	return fmt.Sprintf("%s in an unsupported language may use %s files: %s",
 		plain.Count(len(names), "file"), l.name, strings.Join(slices.Compact(names), ", "))
-}
-
-// unreadUsers counts the files that could use a language's files, and were not read whole.
-func (m *Map) unreadUsers(l *language) string {
-	unread := 0
-	for file := range m.problems {
-		if other := languageOf(file); other != nil && areKin(l, other) {
-			unread++
-		}
-	}
-	if unread == 0 {
-		return ""
-	}
-	return plain.Count(unread, "source file") + " could not be read whole"
 }
 
 // areKin reports whether files of two languages can use each other.

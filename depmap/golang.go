@@ -87,6 +87,7 @@ func declareGo(f *facts, group string, decl ast.Decl) {
 	switch decl := decl.(type) {
 	case *ast.FuncDecl:
 		if decl.Recv != nil {
+			f.mark(hasMethods)
 			f.declare(group, member+decl.Name.Name)
 			for _, receiver := range decl.Recv.List {
 				f.declare(group, typeName(receiver.Type)+method+decl.Name.Name)

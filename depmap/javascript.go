@@ -20,6 +20,9 @@ func javascript() []language {
 	return []language{js, ts, tsx, vue, svelte}
 }
 
+// An import of anything but one plain string, or of every file that fits a pattern.
+var jsComputed = plain.Pattern(`(?:^|[^\w.$])(?:(?:import|require)\(\s*(?:[\w$]|.~*(?:\$\{|["']\s*\+))|import\.meta\.glob|require\.context\()`)
+
 var (
 	scriptBlock  = plain.Pattern(`(?is)<!--.*?-->|(<script\b(?:"[^"]*"|[^>"])*?)(?:/>|>(.*?)</script)`)
 	scriptSource = plain.Pattern(`(?i)\ssrc\s*=\s*(["'][^"':/][^"':]*["'])`)
@@ -77,6 +80,9 @@ var (
 func scanJS(s source) (f facts) {
 	for _, m := range slices.Concat(s.find(jsStatement()), s.find(jsCall())) {
 		f.Imports = append(f.Imports, ref{Spec: m.literal(2), Symbols: jsNames(m.group(1))})
+	}
+	if s.hasAny("import(", "require(", ".glob", ".context(") && jsComputed().Match(s.code) {
+		f.mark(computesImport)
 	}
 	if bytes.Contains(s.text, []byte("<reference")) {
 		for _, m := range jsReference().FindAllSubmatch(s.text, -1) {

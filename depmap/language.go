@@ -112,6 +112,17 @@ func (f *facts) declare(group, name string) {
 	f.Declares[group] = append(f.Declares[group], name)
 }
 
+// A mark is something true of a whole file. It is declared as a group, so that one query finds the files that have it.
+type mark string
+
+const (
+	isPart         mark = "mark:part"     // of a Dart library
+	hasMethods     mark = "mark:methods"  // in Go, whose uses the syntax does not always show
+	computesImport mark = "mark:computed" // it imports by a name that is made at run time
+)
+
+func (f *facts) mark(m mark) { f.declare(string(m), string(m)) }
+
 const scannerFault = "could not be parsed"
 
 // scanFile returns a file's facts, and false if it is binary.

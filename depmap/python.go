@@ -21,6 +21,9 @@ var pythonDefinition = plain.Pattern(`(?m)\b(?:def|class|as)[ \t]+(\w+)|^[ \t]*(
 var pythonImport = plain.Pattern(`(?m)(?:^|[;:])[ \t]*(?:from\b((?:[\pL\w. \t]|\\\r?\n)+?))?\bimport\b[ \t]*(?:\(([^)]*)\)|((?:[^\n;\\]|\\\r?\n)+))`)
 
 func scanPython(s source) (f facts) {
+	if s.hasAny("import_module(", "__import__(", "import_string(", "spec_from_file_location(", "INSTALLED_APPS") { // the last is Django's
+		f.mark(computesImport)
+	}
 	for _, m := range s.find(pythonImport()) {
 		names := firstWords(strings.ReplaceAll(m.group(2)+m.group(3), `\`, " "))
 		if module := strings.Join(strings.Fields(strings.ReplaceAll(m.group(1), `\`, " ")), ""); module != "" {

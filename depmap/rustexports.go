@@ -79,9 +79,14 @@ func (s rustSearch) inside(at rustPlace, segments []string) bool {
 	for _, from := range holding.paths {
 		s.follow(at, append(strings.Split(from, "::"), segments[1:]...), true)
 	}
-	return len(holding.paths) > 0 || slices.ContainsFunc(holdings[path.Join(at.inline, "*")].paths, func(from string) bool {
-		return s.follow(at, append(strings.Split(from, "::"), segments...), false)
-	})
+	if len(holding.paths) > 0 {
+		return true
+	}
+	found := false
+	for _, from := range holdings[path.Join(at.inline, "*")].paths { // several may have it, each for one configuration
+		found = s.follow(at, append(strings.Split(from, "::"), segments...), false) || found
+	}
+	return found
 }
 
 // follow goes where a use leads. One that names what it imports is sure, and a glob may not have it.

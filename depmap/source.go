@@ -194,6 +194,11 @@ func (s source) find(pattern *regexp.Regexp) []match {
 	return matches
 }
 
+// hasAny reports whether the code has one of these texts.
+func (s source) hasAny(texts ...string) bool {
+	return slices.ContainsFunc(texts, func(text string) bool { return bytes.Contains(s.code, []byte(text)) })
+}
+
 // words calls visit with each name in the code and where it starts. Joiners
 // are the characters that count as part of a name, such as the dots of a.b.C.
 func (s source) words(joiners string, visit func(word string, at int)) {

@@ -1,8 +1,6 @@
 package mapview
 
 import (
-	"slices"
-
 	"github.com/git-know/git-know/depmap"
 )
 
@@ -22,16 +20,17 @@ func (v View) Gaps() (gaps []string) {
 	if counts := v.UnsupportedCounts(); len(counts) > 0 {
 		gaps = append(gaps, "files in unsupported languages are left out: "+tally(counts))
 	}
-	for _, root := range v.roots {
-		doubt := ""
-		if len(v.steps[root]) == 0 {
-			doubt = v.Doubt(root, v.reverse)
-		} else if v.reverse {
-			doubt = v.UnsupportedUsers(root)
-		}
-		if doubt != "" && !slices.Contains(gaps, doubt) {
-			gaps = append(gaps, doubt)
-		}
+	if len(v.roots) != 1 { // a directory's tree makes no claim about a file with no edges
+		return gaps
+	}
+	doubt := ""
+	if root := v.roots[0]; len(v.Edges) == 0 {
+		doubt = v.Doubt(root, v.reverse)
+	} else if v.reverse {
+		doubt = v.UnsupportedUsers(root)
+	}
+	if doubt != "" {
+		gaps = append(gaps, doubt)
 	}
 	return gaps
 }

@@ -56,7 +56,7 @@ func readFile(ctx context.Context, m *app.App, s selection) (*page, error) {
 		p.add(dim("  and more; /map " + s.key + " --reverse lists them all"))
 	}
 	if len(neededBy) == 0 {
-		whole, err := depmap.Build(ctx, m.Repo, depmap.Options{})
+		whole, err := depmap.Build(ctx, m.Repo, depmap.Options{Details: true})
 		if err != nil {
 			return nil, err
 		}
