@@ -16,6 +16,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/cachedb"
 	"github.com/git-know/git-know/internal/dev/scratch"
 	"github.com/git-know/git-know/internal/plain"
 )
@@ -328,6 +329,46 @@ func FuzzScanners(f *testing.F) {
 		for _, names := range facts.Declares {
 			if !slices.IsSorted(names) {
 				t.Errorf("the declarations are not sorted: %q", names)
+			}
+		}
+	})
+}
+
+// FuzzResolvers puts other content in one file of a fixture, which may be a manifest, and resolves them all.
+func FuzzResolvers(f *testing.F) {
+	archives := map[string]*txtar.Archive{}
+	for _, name := range []string{"c", "dart", "elixir", "rails", "rust", "rust-exports", "scala", "swift"} {
+		archive, err := txtar.ParseFile("testdata/" + name + ".txtar")
+		if err != nil {
+			f.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			archives[file.Name] = archive
+			f.Add(file.Name, file.Data)
+		}
+	}
+	db, err := cachedb.Open(f.Context(), "", schema, func(*cachedb.DB) error { return nil })
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, changed string, data []byte) {
+		if archives[changed] == nil {
+			return
+		}
+		r := (&cache{repo: &gitstore.Repo{}}).resolver(t.Context(), db)
+		r.past = map[string]pastFile{}
+		for _, file := range archives[changed].Files {
+			if file.Name == changed {
+				file.Data = data
+			}
+			scanned, _ := scanFile(file.Name, file.Data)
+			r.past[file.Name] = pastFile{append([]byte{}, file.Data...), scanned}
+		}
+		for name, file := range r.past {
+			for _, e := range r.resolve(name, file.facts).Edges {
+				if _, exists := r.past[e.To]; !exists || e.To == name || e.Broken {
+					t.Errorf("%s has the edge %v", name, e)
+				}
 			}
 		}
 	})

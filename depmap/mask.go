@@ -26,9 +26,10 @@ func (m *masker) run(i int, brackets string) (next int) {
 		if i++; brackets == "" {
 			continue
 		}
-		if c == brackets[0] {
+		switch c {
+		case brackets[0]:
 			depth++
-		} else if c == brackets[1] {
+		case brackets[1]:
 			if depth--; depth < 0 {
 				return i
 			}

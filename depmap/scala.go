@@ -35,7 +35,7 @@ func scalaString(m *masker, i int) (next int) {
 
 var scalaItem = plain.Pattern(`(?m)\bpackage\s+(object\s+)?([\w.` + "`" + `]+)[ \t]*(?:extends[^{:]{1,300})?([{:])?` +
 	`|\b(?:import|export)\s+((?:[\w.*` + "`" + `]|\{[^{}]*\}|,\s*|[ \t]+as[ \t]+)+)` +
-	`|(\bprivate\s+(?:[a-z]+\s+){0,4})?\b(class|trait|object|enum|type|def|va[lr]|given)\s+([A-Za-z_]\w*)` +
+	`|\b(?:class|trait|object|enum|type|def|va[lr]|given)\s+([A-Za-z_]\w*)` +
 	`|^[ \t]*case\s+([A-Z]\w*(?:,\s*[A-Z]\w*)*)(?:\([^)\n]*\))?[ \t]*(?:extends\b.*)?$`)
 
 // Each name is looked for in each package that a file opens.
@@ -59,7 +59,7 @@ func scanScala(s source) (f facts) {
 			open = open[:len(open)-1]
 		}
 		pkg := &open[len(open)-1]
-		switch name := m.group(7); {
+		switch name := m.group(5); {
 		case m.group(2) != "" && len(f.Scopes) >= maxScalaPackages:
 		case m.group(2) != "":
 			name = clipName(strings.TrimPrefix(pkg.name+"."+strings.ReplaceAll(m.group(2), "`", ""), "."))
@@ -69,8 +69,8 @@ func scanScala(s source) (f facts) {
 			}
 		case m.group(4) != "":
 			f.Imports, headers = append(f.Imports, scalaImports(m.group(4))...), append(headers, m)
-		case m.group(8) != "": // the cases of an enum, and not those of a match, which have an arrow
-			for _, name := range firstWords(m.group(8)) {
+		case m.group(6) != "": // the cases of an enum, and not those of a match, which have an arrow
+			for _, name := range firstWords(m.group(6)) {
 				inner[name] = true
 			}
 		case level == pkg.depth && pkg.holds(indent(m.at[0])) && !isParameter(s.code, m.at[0]):
@@ -98,9 +98,10 @@ func (p *scalaPackage) holds(indent int) bool {
 func isParameter(code []byte, at int) bool {
 	const longestList = 300
 	for i, closed := at-1, 0; i >= max(0, at-longestList) && code[i] != '\n'; i-- {
-		if code[i] == ')' {
+		switch code[i] {
+		case ')':
 			closed++
-		} else if code[i] == '(' {
+		case '(':
 			if closed--; closed < 0 {
 				return true
 			}
