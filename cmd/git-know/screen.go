@@ -59,9 +59,12 @@ func newScreen(out io.Writer) *screen {
 	return s
 }
 
-// prepare decides whether a command's output is paged.
+// prepare decides whether a command's output is paged and coloured.
 func (s *screen) prepare(cmd *cobra.Command, noPager bool) {
 	s.wantsPager = s.terminal && !noPager && slices.Contains(pagedCommands, nameOf(cmd))
+	if slices.Contains(pagedCommands, nameOf(cmd)) && !cmd.Flags().Changed("json") {
+		go s.colours() // git answers while the command works
+	}
 }
 
 func (s *screen) Write(data []byte) (int, error) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"runtime/debug"
 
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/history"
@@ -38,6 +39,7 @@ func (a *App) ImportSessions(ctx context.Context, past []history.Past, progress 
 	if a.IsRehearsing() {
 		return listSessions(past), nil
 	}
+	defer debug.SetGCPercent(debug.SetGCPercent(400)) // it holds a few megabytes, and goes through hundreds
 	stored, err := history.Import(ctx, a.Memory, past, progress)
 	if err != nil {
 		return Imported{}, err

@@ -10,33 +10,42 @@ import (
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent/clients"
 	"github.com/git-know/git-know/internal/memory"
+	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
 )
 
 // CatchUp stores what the hooks have heard of any session, and what the transcripts of the recent ones have gained.
 // Whoever reads history calls it first. With nothing new it reads no record and starts no process.
 func CatchUp(ctx context.Context, m *memory.Memory) error {
-	return catchUp(ctx, m, session.Recent(m.Repo), session.Abandoned)
+	return catchUp(ctx, m, slices.DeleteFunc(session.Recent(m.Repo), func(seen session.Known) bool { return isAtRest(m.Repo, seen) }))
+}
+
+// isAtRest tells, without reading its state, that an agent has nothing new or has long been silent.
+func isAtRest(repo *gitstore.Repo, seen session.Known) bool {
+	if seen.Spooled || seen.HasSteps(repo) {
+		return false
+	}
+	if time.Since(seen.Time) >= session.Abandoned {
+		return true
+	}
+	read := seen.Kept(repo)
+	return read.Path != "" && safefile.Stat(read.Path).Size == read.Offset
 }
 
 // CatchUpAll also looks at the transcripts of the sessions that have long been silent, which an earlier release may have captured.
 func CatchUpAll(ctx context.Context, m *memory.Memory) error {
-	err := catchUp(ctx, m, session.Agents(m.Repo), 1<<62)
+	err := catchUp(ctx, m, session.Agents(m.Repo))
 	return errors.Join(err, session.ListRecent(m.Repo))
 }
 
-func catchUp(ctx context.Context, m *memory.Memory, agents []session.Known, recent time.Duration) (err error) {
+func catchUp(ctx context.Context, m *memory.Memory, agents []session.Known) (err error) {
 	for _, seen := range slices.Backward(agents) { // oldest first, so that a fork's copies stay its parent's
-		hasSteps := seen.Sub == "" && seen.HasSteps(m.Repo)
-		if !seen.Spooled && !hasSteps && time.Since(seen.Time) >= recent {
-			continue
-		}
 		state, _ := seen.State(m.Repo)
 		isCollected := seen.SpoolSize == state.Collected && isLive(state, seen.Time)
 		if (seen.Spooled && !isCollected) || (state.Ended.IsZero() && !state.Transcripts().Finished(state.Transcript)) {
 			err = errors.Join(err, Collect(ctx, m, seen.Agent))
 		}
-		if hasSteps || (seen.Sub == "" && state.Worked && hasUnread(m.Repo, seen.Agent, state)) {
+		if seen.HasSteps(m.Repo) || (seen.Sub == "" && state.Worked && hasUnread(m.Repo, seen.Agent, state)) {
 			err = errors.Join(err, keepTurns(ctx, m, seen.Agent, state))
 		}
 	}

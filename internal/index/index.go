@@ -14,7 +14,7 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-15.db"
+const fileName = "index-16.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
@@ -23,7 +23,7 @@ CREATE TABLE IF NOT EXISTS records (
 	imported INTEGER, name TEXT, file BLOB);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
-CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time) WHERE session != '';
+CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time, id, branch, blank, length(file)) WHERE session != '';
 CREATE INDEX IF NOT EXISTS by_key ON records (key, time) WHERE key != '';
 CREATE INDEX IF NOT EXISTS by_author ON records (author, kind, time) WHERE NOT imported;
 CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
@@ -83,36 +84,36 @@ type Stub struct {
 	Size    int64 // in bytes
 }
 
+// A session's middle lies between its eighth message and its eighth last. A subagent's
+// name is its session's, a plus sign and its own, and no other name sorts between those.
+const stubsQuery = `WITH wanted AS MATERIALIZED (SELECT value who,
+		(SELECT time FROM records WHERE session != '' AND session = value AND kind = 'message' ORDER BY time LIMIT 1 OFFSET 7) early,
+		(SELECT time FROM records WHERE session != '' AND session = value AND kind = 'message' ORDER BY time DESC LIMIT 1 OFFSET 7) late
+		FROM json_each(?))
+	SELECT id, kind, session, branch, time, length(file) FROM wanted CROSS JOIN records INDEXED BY by_session
+		WHERE session != '' AND session >= who AND session < who || ',' AND kind != 'link' AND NOT blank
+		AND NOT (ifnull(time > early AND time < late, 0) AND (kind = 'turn' OR kind = 'message'))
+	UNION ALL SELECT r.id, kind, who, r.branch, r.time, length(file) FROM wanted CROSS JOIN visits v ON v.session = who CROSS JOIN records r ON r.id = v.id
+		WHERE v.time > early AND v.time < late`
+
 // Stubs returns the records that these sessions and their subagents have made, oldest first.
-// Of a long session's messages and turns it has only the first few, the last few, and the last on each branch.
+// Of a long session's messages and turns it has only those at either end, and the last on each branch.
 // It leaves out links, which are derived, and the records that only forget another.
 func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 	type row struct {
 		Stub
 		micros int64
 	}
-	s := ix.compile(Query{Ended: true})
-	s.from = "json_each(" + s.arg(cachedb.List(sessions)) + ") wanted CROSS JOIN records r"
-	const few = " LIMIT 8"
-	end := func(kind, order string) string {
-		return "SELECT * FROM (SELECT n FROM records INDEXED BY by_session" +
-			" WHERE session != '' AND session = wanted.value AND kind = '" + kind + "' ORDER BY time " + order + few + ")"
-	}
-	// A subagent's name is its session's, a plus sign and its own. No other name sorts between those.
-	s.where(`r.n IN (SELECT n FROM records INDEXED BY by_session
-			WHERE session != '' AND session >= wanted.value AND session < wanted.value || ',' AND kind NOT IN ('message', 'turn', 'link')
-		UNION ALL SELECT n FROM visits v CROSS JOIN records USING (id) WHERE v.session = wanted.value
-		UNION ALL ` + end("message", "ASC") + " UNION ALL " + end("message", "DESC") + `
-		UNION ALL ` + end("turn", "ASC") + " UNION ALL " + end("turn", "DESC") + ")")
-	s.where("NOT r.blank")
 	rows, err := cachedb.Select(ctx, ix.db, func(r *row) []any {
 		return []any{&r.ID, &r.Kind, &r.Session, &r.Branch, &r.micros, &r.Size}
-	}, "SELECT r.id, r.kind, r.session, r.branch, r.time, length(r.file)"+s.body()+" ORDER BY r.time", s.args...)
+	}, stubsQuery, cachedb.List(sessions))
 	stubs := make([]Stub, len(rows))
 	for i, r := range rows {
 		stubs[i] = r.Stub
 		stubs[i].Time = time.UnixMicro(r.micros)
 	}
+	stubs = slices.DeleteFunc(stubs, func(s Stub) bool { return slices.Contains(ix.hidden, s.ID) })
+	slices.SortStableFunc(stubs, func(a, b Stub) int { return a.Time.Compare(b.Time) })
 	return stubs, err
 }
 

@@ -37,6 +37,9 @@ func (r *reader) EntriesIn(raw []byte) []agent.Entry {
 	if !r.wants(raw) {
 		return nil
 	}
+	if r.isBulk(raw) {
+		raw = withoutBulk(raw)
+	}
 	var l line
 	if jsonl.Unmarshal(raw, &l) != nil {
 		r.cursor.Unread++

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os/exec"
@@ -21,8 +22,9 @@ const (
 func init() {
 	suites["import"] = func(program string) (met bool) {
 		fmt.Println()
-		transcriptsMet := measureTranscripts(program)
-		return measureArticles(program) && transcriptsMet
+		sessionsMet := measureTranscripts(program, "200 sessions", 200, func(w *scratch.World) { writeTranscripts(w, 200, resultBytes) })
+		longMet := measureTranscripts(program, "one long session", 1, writeLongTranscript)
+		return measureArticles(program) && sessionsMet && longMet
 	}
 }
 
@@ -44,20 +46,30 @@ func megabytesIn(w *scratch.World, dirs ...string) (total float64) {
 	return total
 }
 
-// measureTranscripts imports sessions whose tools' results are as long as real ones.
-func measureTranscripts(program string) (met bool) {
-	const sessions = 200
+// writeLongTranscript writes a session that has read files all day.
+func writeLongTranscript(w *scratch.World) {
+	s := w.Session("long")
+	s.Transcript = filepath.Join(transcriptsOf(w), "long.jsonl")
+	first, err := json.Marshal(object{"type": "user", "cwd": w.Repo, "message": object{"content": "Read it all."}, "timestamp": time.Now()})
+	w.Check(err)
+	w.Write(s.Transcript, string(first)+"\n")
+	for round := range large.transcript / transcriptBytes {
+		appendTranscript(s, round, transcriptBytes)
+	}
+}
+
+func measureTranscripts(program, name string, sessions int, write func(*scratch.World)) (met bool) {
 	w, remove := newWorld(program)
 	defer remove()
 	w.Know("init")
-	writeTranscripts(w, sessions, resultBytes)
+	write(w)
 	size := megabytesIn(w, transcriptsOf(w))
 	rate := size / cpuTime(w, w.Command("git-know", "import", "--sessions")).Seconds()
 	if listed := w.Know("sessions", "--json", "-n", "0"); strings.Count(listed, `"id":`) != sessions {
 		w.Check(fmt.Errorf("not all %d sessions were imported:\n%s", sessions, listed))
 	}
 	met = rate >= minTranscriptRate
-	fmt.Printf("%d transcripts, %.0f MB: %.1f MB a CPU second (at least %d)%s\n", sessions, size, rate, minTranscriptRate, missed(met))
+	fmt.Printf("%s, %.0f MB: %.1f MB a CPU second (at least %d)%s\n", name, size, rate, minTranscriptRate, missed(met))
 	return met
 }
 

@@ -89,9 +89,8 @@ func transcriptsOf(w *scratch.World) string {
 	return filepath.Join(w.Home, ".claude", "projects", "billing")
 }
 
-// writeTranscripts spreads sessions evenly over the last 90 days, and returns when each ended. Their tools' results have more bytes of code.
-func writeTranscripts(w *scratch.World, count, moreBytes int) (ended map[string]time.Time) {
-	const code = "\tif err := store.Put(ctx, \"invoice\"); err != nil {\n"
+// writeTranscripts spreads sessions evenly over the last 90 days, and returns when each ended. Each result of a tool has bulk more bytes.
+func writeTranscripts(w *scratch.World, count, bulk int) (ended map[string]time.Time) {
 	w.Check(os.MkdirAll(transcriptsOf(w), 0o755))
 	a := newAuthor(4)
 	ended = map[string]time.Time{}
@@ -99,7 +98,7 @@ func writeTranscripts(w *scratch.World, count, moreBytes int) (ended map[string]
 		id := fmt.Sprintf("%08x-0000-4000-8000-%012d", a.random.Uint32(), n)
 		start := time.Now().Add(-time.Hour - historySpan/time.Duration(count)*time.Duration(count-n-1))
 		stream(w, filepath.Join(transcriptsOf(w), id+".jsonl"), os.O_TRUNC, func(out *bufio.Writer) {
-			t := transcript{World: w, out: out, session: id, branch: fmt.Sprint("work-", n/4), clock: start, bulk: strings.Repeat(code, moreBytes/len(code))}
+			t := transcript{World: w, out: out, session: id, branch: fmt.Sprint("work-", n/4), clock: start, bulk: bulk}
 			t.writeSession(a)
 			ended[id] = t.clock
 		})
@@ -135,7 +134,7 @@ type transcript struct {
 	session, branch string
 	clock           time.Time
 	lines           int
-	bulk            string // of each result
+	bulk            int // bytes, in each result
 }
 
 type object = map[string]any
@@ -146,13 +145,22 @@ func (t *transcript) writeSession(a author) {
 		for n := range callsPerRequest {
 			c, id := a.call(t.World), fmt.Sprint("toolu_", t.lines)
 			t.write("assistant", []object{{"type": "tool_use", "id": id, "name": c.tool, "input": c.input}})
-			output := t.bulk + c.output
+			output := t.outputOf(c)
 			t.writeLine("user", []object{{"type": "tool_result", "tool_use_id": id, "content": output}}, object{"toolUseResult": object{"stdout": output}})
 			if n%2 == 1 {
 				t.write("assistant", []object{{"type": "text", "text": a.prose(10 + a.random.IntN(2*(answerWords-10)))}})
 			}
 		}
 	}
+}
+
+// outputOf adds the bulk: lines of code, or of tests that pass.
+func (t *transcript) outputOf(c call) string {
+	line := "\tif err := store.Put(ctx, \"invoice\"); err != nil {\n"
+	if bytes.Contains(c.input, []byte("go test")) {
+		line = "ok  \texample.com/billing/pkg\t0.012s\n"
+	}
+	return strings.Repeat(line, t.bulk/len(line)) + c.output
 }
 
 func (t *transcript) write(role string, content any) { t.writeLine(role, content, object{}) }
