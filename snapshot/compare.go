@@ -96,13 +96,23 @@ func momentHere(m *memory.Memory, snapshot index.Entry) memory.Moment {
 
 // lastSnapshot returns an agent's newest snapshot, or with "" the user's.
 func lastSnapshot(ctx context.Context, m *memory.Memory, agent string) (index.Entry, bool, error) {
-	found, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Session: agent, Limit: 20})
-	for _, e := range found {
-		if m.Mine(e.Record) {
-			return e, true, nil
+	return newestSnapshot(ctx, m, index.Query{Session: agent}, func(e index.Entry) bool { return m.Mine(e.Record) })
+}
+
+// newestSnapshot returns the newest that is wanted, among the latest few that q selects.
+// That is nearly always the first, and a long session's are large, so it reads one before the rest.
+func newestSnapshot(ctx context.Context, m *memory.Memory, q index.Query, wanted func(index.Entry) bool) (index.Entry, bool, error) {
+	q.Kinds = []gitstore.Kind{gitstore.Snapshot}
+	for _, q.Limit = range []int{1, 20} {
+		found, err := m.Index.Find(ctx, q)
+		if at := slices.IndexFunc(found, wanted); at >= 0 {
+			return found[at], true, nil
+		}
+		if len(found) == 0 || err != nil {
+			return index.Entry{}, false, err
 		}
 	}
-	return index.Entry{}, false, err
+	return index.Entry{}, false, nil
 }
 
 // resolve reads a name as a time, a commit or the id of a record, in that order.

@@ -174,16 +174,11 @@ func (w *writer) committedEdges(ctx context.Context, d Difference, files, uncomm
 
 // snapshotAt returns the last snapshot by a time: the agent's own, or in the shell any of the user's.
 func (w *writer) snapshotAt(ctx context.Context, when time.Time) (index.Entry, bool) {
-	q := index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Limit: 10}
+	q := index.Query{Before: when.Add(time.Microsecond)}
 	if !w.inShell {
 		q.Session = w.agent.String()
 	}
-	recent, err := w.memory.Index.Find(ctx, q)
+	e, found, err := newestSnapshot(ctx, w.memory, q, func(e index.Entry) bool { return w.memory.Mine(e.Record) && !e.Fetched })
 	w.note(err)
-	for _, e := range recent {
-		if !e.Time.After(when) && w.memory.Mine(e.Record) && !e.Fetched {
-			return e, true
-		}
-	}
-	return index.Entry{}, false
+	return e, found
 }

@@ -12,6 +12,7 @@ import (
 type sentence struct {
 	text     string
 	key      string // its lower-case words between spaces: once with ^ before each that opens a clause, and once without
+	starts   starts
 	words    int
 	question bool
 	isHabit  bool // "Before changing any file, save a copy"
@@ -35,6 +36,7 @@ func newSentence(said string) sentence {
 		question: strings.Contains(said[max(0, len(said)-3):], "?") || strings.HasSuffix(said, "？"),
 		rulesOut: rulesOut(clauses),
 	}
+	s.starts = startsIn(s.key)
 	s.isHabit = s.setsHabit(clauses)
 	for _, word := range slices.Concat(clauses...) {
 		s.words += 1 + plain.Len(word)/12 // a script without spaces has long runs
@@ -166,7 +168,7 @@ func (s sentence) asksToKnow() bool {
 // has reports whether a sentence has one of some phrases, which are separated by |.
 func (s sentence) has(phrases string) bool {
 	for phrase := range strings.SplitSeq(phrases, "|") {
-		for rest := s.key; ; {
+		for rest := s.key; s.starts.mayHave(phrase); {
 			at := strings.Index(rest, phrase)
 			if at < 0 {
 				break
@@ -178,4 +180,28 @@ func (s sentence) has(phrases string) bool {
 		}
 	}
 	return false
+}
+
+// starts is a set of hashes of how a key's words start. A sentence is searched for hundreds of phrases, and this rules out most.
+type starts [8]uint64
+
+func startsIn(key string) (set starts) {
+	for word := range strings.FieldsSeq(key) {
+		hash := hashOfStart(word)
+		set[hash/64] |= 1 << (hash % 64)
+	}
+	return set
+}
+
+func (set *starts) mayHave(phrase string) bool {
+	hash := hashOfStart(phrase)
+	return set[hash/64]&(1<<(hash%64)) != 0
+}
+
+// hashOfStart reads up to four bytes of a text's first word.
+func hashOfStart(words string) (hash uint) {
+	for i := 0; i < min(len(words), 4) && words[i] != ' '; i++ {
+		hash = 31*hash + uint(words[i])
+	}
+	return hash % (64 * uint(len(starts{})))
 }

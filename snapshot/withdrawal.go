@@ -3,6 +3,7 @@ package snapshot
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/plain"
@@ -126,7 +127,7 @@ func (ws withdrawals) sinceLastRequest(indexes []int) []int {
 
 // of returns the withdrawals of a message, oldest first: the last that calls it off, and the last that declines or allows its subject.
 func (ws withdrawals) of(index int) (found []withdrawal) {
-	isOrder := lasting(ws.messages[index]) >= standing
+	isOrder := sync.OnceValue(func() bool { return lasting(ws.messages[index]) >= standing })
 	for _, w := range slices.Backward(ws.all) {
 		if w.index <= index {
 			break
@@ -134,7 +135,7 @@ func (ws withdrawals) of(index int) (found []withdrawal) {
 		isRedundant := slices.ContainsFunc(found, func(later withdrawal) bool {
 			return later.index == w.index || later.callsOff == w.callsOff
 		})
-		if isRedundant || (w.allows && !isOrder) {
+		if isRedundant || (w.allows && !isOrder()) {
 			continue
 		}
 		if ws.names(w, index) || slices.Contains(w.pointsAt, index) {

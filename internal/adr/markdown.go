@@ -47,7 +47,7 @@ func parseDocument(name, text string) document {
 	}
 	d := cut(markdown.Fields(front), htmlMarkup().ReplaceAllString(body, ""))
 	if d.find(decisionHeadings) == nil {
-		return cut(d.front, markdown.ReplaceInProse(body, labelAsHeading(), headingForLabel))
+		return cut(d.front, markdown.ReplaceInProse(body, "", labelAsHeading(), headingForLabel))
 	}
 	return d
 }

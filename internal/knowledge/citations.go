@@ -48,7 +48,7 @@ func (c citable) check(reply modelAnswer, answer *Answer) {
 		return "[" + found + "]"
 	}
 	text := rewriteLinks(plain.Text(reply.Answer), func(l link, _ string) string { return cite(l.target, l.label) })
-	text = markdown.ReplaceInProse(text, bracketed(), func(match string) string { return c.rewrite(match, cite) })
+	text = markdown.ReplaceInProse(text, "[", bracketed(), func(match string) string { return c.rewrite(match, cite) })
 	for _, name := range first(reply.Citations, 40) {
 		cite(name, "")
 	}

@@ -66,7 +66,7 @@ func rewriteLinks(text string, rewrite func(l link, written string) string) stri
 	if !strings.Contains(text, "[[") {
 		return text
 	}
-	return markdown.ReplaceInProse(text, linkOrCode(), func(match string) string {
+	return markdown.ReplaceInProse(text, "[[", linkOrCode(), func(match string) string {
 		l := parseLink(strings.Trim(match, "[]"))
 		if !strings.HasPrefix(match, "[[") || l.target == "" {
 			return match

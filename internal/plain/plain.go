@@ -28,6 +28,9 @@ func Pattern(pattern string) func() *regexp.Regexp {
 // Text drops escape codes, control characters and invisible ones, such as
 // direction overrides. It keeps newlines, tabs, and the joiners that a script needs.
 func Text(s string) string {
+	if isPrintableASCII(s) {
+		return s
+	}
 	if strings.Contains(s, "\x1b") {
 		s = escapeCode().ReplaceAllString(s, "")
 	}
@@ -50,6 +53,15 @@ func Text(s string) string {
 		}
 		return r
 	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+func isPrintableASCII(s string) bool {
+	for i := range len(s) {
+		if c := s[i]; c > '~' || (c < ' ' && c != '\n' && c != '\t') {
+			return false
+		}
+	}
+	return true
 }
 
 // Line is Text on a single line, in which nothing can pass for the frame of a

@@ -30,13 +30,14 @@ type size struct {
 	records, moreObjects, transcript int
 	moreRecords                      int // beyond what one import takes
 	sessions                         int
-	calls                            int // that the session under way has made
-	branches, trees                  int // with work and a decision of their own
+	calls                            int  // that the session under way has made
+	branches, trees                  int  // with work and a decision of their own
+	limitsMemory                     bool // as the usual size does; otherwise only the time is limited
 }
 
 var (
 	usual = size{name: "usual", records: 1000, sessions: 400, transcript: transcriptBytes}
-	large = size{name: "100,000 records", records: 100_000, sessions: 400, moreObjects: 1_000_000, transcript: 200 << 20}
+	large = size{name: "100,000 records", records: 100_000, sessions: 400, moreObjects: 1_000_000, transcript: 200 << 20, limitsMemory: true}
 )
 
 // explained is the file whose last commit carries a decision.

@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/git-know/git-know/internal/dev/scratch"
 )
@@ -73,16 +75,41 @@ func measureTranscripts(program, name string, sessions int, write func(*scratch.
 	return met
 }
 
+// writeRealArticles makes 5 MB of them from the comments in Go's source, and returns how many. On made-up words gzip is slow.
+func writeRealArticles(w *scratch.World, dir string) (count int) {
+	const articles, size = 2000, 2500
+	var body strings.Builder
+	w.Check(filepath.WalkDir(filepath.Join(goRoot(w), "src"), func(path string, _ fs.DirEntry, err error) error {
+		if err != nil || filepath.Ext(path) != ".go" || count == articles {
+			return err
+		}
+		source, _ := os.ReadFile(path) // a directory may have such a name
+		for line := range strings.Lines(string(source)) {
+			if comment, ok := strings.CutPrefix(line, "//"); ok && (comment == "\n" || comment[0] == ' ') && utf8.ValidString(comment) {
+				body.WriteString(strings.TrimLeft(comment, " "))
+			}
+			if body.Len() >= size && count < articles {
+				w.Write(filepath.Join(dir, fmt.Sprintf("knowledge/concepts/topic-%d.md", count)),
+					fmt.Sprintf("---\ntitle: Topic %d\n---\n\n%s\n## Related Concepts\n\n- [[concepts/topic-%d]]\n", count, &body, count/2))
+				body.Reset()
+				count++
+			}
+		}
+		return nil
+	}))
+	return count
+}
+
 func measureArticles(program string) (met bool) {
-	const articles = 1800
 	w, remove := newWorld(program)
 	defer remove()
 	w.Know("init")
 	base := filepath.Join(w.Root, "base")
-	writeBase(w, base, articles)
+	articles := writeRealArticles(w, base)
 	gzip, err := exec.LookPath("gzip")
 	w.Check(err)
-	packing := cpuTime(w, w.Command("sh", "-c", `cat "$0"/knowledge/concepts/*.md | "$1" > "$0.gz"`, base, gzip))
+	w.Output(w.Command("sh", "-c", `cat "$0"/knowledge/concepts/*.md > "$0.md"`, base))
+	packing := cpuTime(w, exec.Command(gzip, base+".md"))
 	importing := cpuTime(w, w.Command("git-know", "import", base))
 	if stored := strings.Count(w.Know("log", "--kind", "article", "-n", "0"), "\n"); stored != articles {
 		w.Check(fmt.Errorf("%d of %d articles were imported", stored, articles))

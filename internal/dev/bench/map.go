@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-know/git-know/internal/dev/scratch"
+
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -17,9 +19,8 @@ import (
 func measureMap(program string) (met bool) {
 	w, remove := newWorld(program)
 	defer remove()
-	goRoot := strings.TrimSpace(w.Output(exec.Command("go", "env", "GOROOT")))
-	w.Link("go", filepath.Join(goRoot, "bin", "go"))
-	w.Check(os.CopyFS(w.Repo, os.DirFS(filepath.Join(goRoot, "src"))))
+	w.Link("go", filepath.Join(goRoot(w), "bin", "go"))
+	w.Check(os.CopyFS(w.Repo, os.DirFS(filepath.Join(goRoot(w), "src"))))
 	w.Git("add", "-A")
 	w.Git("commit", "-qm", "Go")
 	time.Sleep(1100 * time.Millisecond) // see fill
@@ -64,4 +65,8 @@ func measureMap(program string) (met bool) {
 	}
 	firstMet := compare(first, list, 10)
 	return compare(again, status, 5) && firstMet
+}
+
+func goRoot(w *scratch.World) string {
+	return strings.TrimSpace(w.Output(exec.Command("go", "env", "GOROOT")))
 }

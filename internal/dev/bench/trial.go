@@ -117,7 +117,7 @@ func (all trials) reportProbe(i int) (met bool) {
 	for _, t := range all[1:] {
 		grown := t.probes[i]
 		growth := float64(grown.median()) / float64(p.median())
-		met = met && grown.fitsMemory() && (p.limit == 0 || growth <= maxGrowth)
+		met = met && (grown.fitsMemory() || !t.size.limitsMemory) && (p.limit == 0 || growth <= maxGrowth)
 		fmt.Printf(" | %8.2f x %3d MB", growth, grown.peak/1e6)
 	}
 	fmt.Println(note + missed(met))

@@ -58,11 +58,12 @@ func Closed(source string) string {
 }
 
 // ReplaceInProse replaces what a pattern matches, except in blocks of code.
-func ReplaceInProse(source string, pattern *regexp.Regexp, replace func(match string) string) string {
+// Only the blocks that hold sign are searched, since a pattern is slow.
+func ReplaceInProse(source, sign string, pattern *regexp.Regexp, replace func(match string) string) string {
 	var out strings.Builder
 	done := 0
 	for _, b := range Blocks(source) {
-		if b.IsCode() {
+		if b.IsCode() || !strings.Contains(b.Source, sign) {
 			out.WriteString(b.Source)
 		} else {
 			out.WriteString(pattern.ReplaceAllStringFunc(b.Source, replace))
