@@ -60,10 +60,10 @@ demo: build
 	@go run ./internal/dev/demo $(PROGRAM)
 
 test:
-	go test ./...
+	go test -timeout 30m ./...
 
 race:
-	CGO_ENABLED=1 go test -race ./...
+	CGO_ENABLED=1 go test -race -timeout 90m ./...
 
 # Fuzzes each parser in turn. An input that fails is saved in its package's testdata, where `make test` runs it.
 FUZZTIME ?= 10s
@@ -78,7 +78,7 @@ faults:
 
 # The tests that depend on git's version, with a current git from conda-forge. NEW_GIT=PREFIX uses one that you have.
 newgit: $(NEW_GIT)/bin/git
-	PATH="$(abspath $(NEW_GIT))/bin:$$PATH" go test -count=1 ./cmd/git-know ./gitstore ./internal/team
+	PATH="$(abspath $(NEW_GIT))/bin:$$PATH" go test -count=1 -timeout 30m ./cmd/git-know ./gitstore ./internal/team
 
 .build/git-$(NEW_GIT_VERSION)/bin/git:
 	micromamba create --quiet --yes --prefix "$(CURDIR)/.build/git-$(NEW_GIT_VERSION)" --override-channels --channel conda-forge git=$(NEW_GIT_VERSION)

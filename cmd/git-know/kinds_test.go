@@ -28,7 +28,9 @@ func TestEachKindOfRepository(t *testing.T) {
 		},
 		"reference": func(_ *testing.T, team crew) *scratch.World { return team.clone("work", "--reference", team.Repo) },
 		"signing": func(_ *testing.T, team crew) *scratch.World {
-			return team.clone("work", "-c", "commit.gpgSign=true", "-c", "push.gpgSign=if-asked", "-c", "gpg.program=no-such-program", "-c", "log.showSignature=true")
+			signer := filepath.Join(team.Root, "signer")
+			team.Check(os.WriteFile(signer, []byte(standInSigner), 0o755))
+			return team.clone("work", "-c", "commit.gpgSign=true", "-c", "push.gpgSign=if-asked", "-c", "gpg.program="+signer, "-c", "log.showSignature=true")
 		},
 		"linked work tree": func(_ *testing.T, team crew) *scratch.World {
 			w := team.clone("work")
@@ -132,3 +134,10 @@ func wholeLoop(t *testing.T, team crew, w *scratch.World) {
 		t.Errorf("deinit left files:\n%s", left)
 	}
 }
+
+// standInSigner signs as gpg does, and is as talkative when it is asked to verify.
+const standInSigner = `#!/bin/sh
+cat >/dev/null
+printf 'gpg: a stand-in\n[GNUPG:] SIG_CREATED D\n' >&2
+printf -- '-----BEGIN PGP SIGNATURE-----\n\nAAAA\n-----END PGP SIGNATURE-----\n'
+`
