@@ -24,7 +24,6 @@ type restoring struct {
 	expiry  expiry
 	erasure map[gitstore.ID]gitstore.ID // by the record that it erases
 	blanks  map[bool][]gitstore.Record  // by privacy
-	names   bool                        // it brings a name for the project
 	Restored
 }
 
@@ -35,7 +34,7 @@ func (m *Memory) Restore(ctx context.Context, vault *gitstore.Vault, isOwn bool)
 	if missing, err := r.survey(ctx); err != nil || missing == 0 {
 		return r.Restored, err
 	}
-	guesses, err := m.guessedNames(ctx)
+	names, err := m.Index.FindIDs(ctx, liveNames())
 	if err != nil {
 		return Restored{}, err
 	}
@@ -45,10 +44,7 @@ func (m *Memory) Restore(ctx context.Context, vault *gitstore.Vault, isOwn bool)
 	if err := r.storeAll(ctx); err != nil {
 		return r.Restored, fmt.Errorf("%w\nSome records may be stored; run this again for the rest", err)
 	}
-	if r.names && len(guesses) > 0 && !m.IsRehearsing() {
-		err = m.Write(ctx, func(d *Draft) error { return d.Forget(guesses...) })
-	}
-	return r.Restored, err
+	return r.Restored, m.Write(ctx, func(d *Draft) error { return d.dropGuessAmong(ctx, names) })
 }
 
 func (m *Memory) storeFor(private bool) *gitstore.Store {
@@ -68,7 +64,6 @@ func (r *restoring) survey(ctx context.Context) (missing int, err error) {
 			missing += p.Size()
 			for _, record := range p.Records {
 				r.expiry.note(record)
-				r.names = r.names || record.Kind == gitstore.Project && record.Text != ""
 				if record.Text == "" {
 					r.blanks[private] = append(r.blanks[private], record)
 				}
@@ -157,10 +152,17 @@ func mayComeFromOthers(r gitstore.Record, private bool) bool {
 	return CheckFetched(r) == nil
 }
 
-// guessedNames returns the name that init took from this clone's directory, which gives way to a restored one.
-func (m *Memory) guessedNames(ctx context.Context) ([]index.Entry, error) {
-	names, err := m.Index.Find(ctx, index.Query{Kinds: []gitstore.Kind{gitstore.Project}})
-	return slices.DeleteFunc(names, func(e index.Entry) bool { return !e.Inferred || e.Fetched || !m.Mine(e.Record) }), err
+func liveNames() index.Query { return index.Query{Kinds: []gitstore.Kind{gitstore.Project}} }
+
+// dropGuessAmong forgets the name that init took from this clone's directory, if one has joined the earlier names.
+func (d *Draft) dropGuessAmong(ctx context.Context, earlier []gitstore.ID) error {
+	names, err := d.memory.Index.Find(ctx, liveNames())
+	isNew := func(e index.Entry) bool { return !slices.Contains(earlier, e.ID) }
+	if err != nil || !slices.ContainsFunc(names, isNew) {
+		return err
+	}
+	stays := func(e index.Entry) bool { return isNew(e) || !e.Inferred || e.Fetched || !d.memory.Mine(e.Record) }
+	return d.Forget(slices.DeleteFunc(names, stays)...)
 }
 
 // VouchForOwn notes, in the private store, which shared records the user made here. Their other
