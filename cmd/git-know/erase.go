@@ -182,6 +182,9 @@ func (a *cli) printErased(done app.Erased, what memory.ToErase) {
 	if done.PushedTo != "" {
 		a.printf("%s still has it. Run `git know push`: that erases it there, and in each clone that then syncs.\n", done.PushedTo)
 	}
+	if done.MaySync {
+		a.printf("Your private remote may have it. Run `git know push --private`.\n")
+	}
 	if what.Text == "" && len(done.Removed) > 0 {
 		a.printf("Only quotes of its words were found. To erase a secret in any sentence, run `git know erase --text SECRET`.\n")
 	}

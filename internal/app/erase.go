@@ -17,6 +17,7 @@ import (
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/safefile"
 	"github.com/git-know/git-know/internal/session"
+	"github.com/git-know/git-know/internal/settings"
 	"github.com/git-know/git-know/internal/team"
 )
 
@@ -24,6 +25,7 @@ import (
 type Erased struct {
 	memory.Erasing
 	PushedTo string   // the remote that has some of it, as far as the last fetch tells
+	MaySync  bool     // some of it is private, and there is a private remote
 	Remains  []string // the places in this clone from which it could not be removed
 }
 
@@ -39,7 +41,12 @@ func (a *App) Erase(ctx context.Context, what memory.ToErase, approve func(Erase
 	if done.Erasing, err = a.PlanErasing(ctx, what); err != nil {
 		return done, err
 	}
+	config, err := a.Config()
+	if err != nil {
+		return done, err
+	}
 	for _, t := range slices.Concat(done.Removed, done.Rewritten) {
+		done.MaySync = done.MaySync || t.Private && settings.PrivateRemote.Text(config) != ""
 		if done.PushedTo != "" || t.Private {
 			continue
 		}
