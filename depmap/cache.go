@@ -17,7 +17,7 @@ import (
 )
 
 // version changes with the schema, and with anything that a scanner or a resolver finds. Each version has its own cache.
-const version = 4
+const version = 5
 
 // files is kept narrow, because an overview reads all of it. Its needs are paths, a NUL after each.
 const schema = `

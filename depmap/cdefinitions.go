@@ -115,12 +115,18 @@ func cFunctionIn(head []byte) (owner, name string) {
 				continue
 			}
 			m := cName().FindSubmatch(head[start:i])
-			if m != nil && !bytes.HasPrefix(m[2], []byte("__attr")) && (len(m[1]) > 0 || !isMacroName(string(m[2]))) {
+			if m != nil && (len(m[1]) > 0 || isCFunction(string(m[2]), head[:i-len(m[0])])) {
 				return string(m[1]), string(m[2])
 			}
 		}
 	}
 	return "", ""
+}
+
+// isCFunction tells a function's name from a macro's, and from a statement that was taken for the top level, which has no type before it.
+func isCFunction(name string, before []byte) bool {
+	isKeyword := slices.Contains([]string{"if", "for", "while", "switch", "__attribute__"}, name)
+	return !isKeyword && !isMacroName(name) && len(bytes.TrimSpace(before)) > 0
 }
 
 // usedInC returns the names that other files may define. One after a dot or an arrow has the mark of a member.

@@ -116,7 +116,7 @@ func TestVersionChangesWithTheRules(t *testing.T) {
 		}
 		fmt.Fprintln(edges, strings.Fields(string(archive.Comment)))
 	}
-	const want = "version 4 finds 34240c57"
+	const want = "version 5 finds 34240c57"
 	if got := fmt.Sprintf("version %d finds %08x", version, edges.Sum32()); got != want {
 		t.Errorf("%s, and not %q: if a rule has changed, raise version in cache.go; then put the new words here", got, want)
 	}

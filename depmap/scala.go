@@ -73,6 +73,7 @@ func scanScala(s source) (f facts) {
 			for _, name := range firstWords(m.group(6)) {
 				inner[name] = true
 			}
+		case strings.HasPrefix(m.group(0), "given") && isCapital(name): // it has no name, and this is its type
 		case level == pkg.depth && pkg.holds(indent(m.at[0])) && !isParameter(s.code, m.at[0]):
 			f.declare(jvmGroup(pkg.name), name)
 		default:
