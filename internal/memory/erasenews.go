@@ -21,14 +21,16 @@ func (m *Memory) ErasureNews(ctx context.Context) (news []string, err error) {
 	toldPath := filepath.Join(m.Repo.StateDir(), "erasures-told-"+string(m.Actor.Origin)+".json")
 	told, _ := safefile.Load[[]gitstore.ID](toldPath) // without it, they hear again
 	var all []gitstore.ID
-	shared, private := map[string][]string{}, map[string]int{} // by eraser
+	shared, private := map[string][]string{}, map[string]int{} // by the eraser's address
+	shownAs := map[string]string{}
 	for _, e := range taken {
 		all = append(all, e.ID)
 		if slices.Contains(told, e.ID) {
 			continue
 		}
 		erasure := m.Entry(ctx, gitstore.Record{ID: e.By}, false)
-		if who := Who(erasure); e.Shared {
+		if who := erasure.Author.Email; e.Shared {
+			shownAs[who] = Who(erasure)
 			shared[who] = append(shared[who], string(erasure.Kind)+" "+e.ID.Short())
 		} else {
 			private[who]++
@@ -39,7 +41,7 @@ func (m *Memory) ErasureNews(ctx context.Context) (news []string, err error) {
 		if private[who] > 0 {
 			what += ", and the same text from " + plain.Count(private[who], "private record") + " of yours"
 		}
-		news = append(news, who+" erased "+what+". A private copy stays here for 14 days; `git know erase --undo` can bring it back")
+		news = append(news, shownAs[who]+" erased "+what+". A private copy stays here for 14 days; `git know erase --undo` can bring it back")
 	}
 	if len(news) == 0 {
 		return nil, nil
