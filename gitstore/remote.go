@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -151,6 +152,10 @@ func (remote Remote) git() runner {
 
 // Fetch brings the remote's records and notes, and nothing else.
 func (remote Remote) Fetch(ctx context.Context) error {
+	refs := remote.fetchedRefs()
+	for _, ref := range []string{refs.records, refs.notes} { // a killed fetch or erasure leaves these locked
+		awaitOrBreak(filepath.Join(remote.repo.Shared().dir, ref+".lock"))
+	}
 	_, err := remote.git().run(ctx, append([]string{"fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules",
 		"--no-auto-maintenance", "--no-write-commit-graph", "--no-filter", "--prune", "--no-prune-tags", "--refmap=", "--", remote.Name}, remote.fetchSpecs()...)...)
 	return err
