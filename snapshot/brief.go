@@ -59,7 +59,9 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 	}
 	now, since := m.Now("now"), markMoment(state.Briefed)
 	if req.Occasion == Starting {
-		since = w.lastSession(ctx)
+		last, found, err := history.LastSession(ctx, m, w.agent)
+		w.note(err)
+		since, s.lastLook = w.lastSession(ctx, last, found), last.State.Observed
 	}
 	changes := w.startComparing(ctx, since, now)
 	if req.Occasion != Resuming { // which lists no findings
@@ -181,10 +183,8 @@ func (w *writer) readingAhead(ctx context.Context, status func() (gitstore.Statu
 
 // lastSession adds the line that points at the last session here, and returns
 // the moment at which it left off.
-func (w *writer) lastSession(ctx context.Context) (since memory.Moment) {
+func (w *writer) lastSession(ctx context.Context, last history.Previous, found bool) (since memory.Moment) {
 	m := w.memory
-	last, found, err := history.LastSession(ctx, m, w.agent)
-	w.note(err)
 	if found {
 		w.known = last.Session
 		since = markMoment(last.State.Briefed)

@@ -25,6 +25,7 @@ type Present struct {
 	MapBehind func()
 
 	waitForMap bool
+	lastLook   session.TreeState // by the session before, if this one is new
 }
 
 // ActorOf returns an agent as the memory needs to know it. A subagent counts as
@@ -67,7 +68,11 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 	o.activity = stored.Fold(events)
 
 	// Status seldom adds a file to those that are known, so the map need not wait for it.
-	guess := gitstore.Status{Dirty: slices.Sorted(maps.Keys(s.Journal.State.Observed.Dirty))}
+	look := s.Journal.State.Observed
+	if look.Time.IsZero() {
+		look = s.lastLook
+	}
+	guess := gitstore.Status{Dirty: slices.Sorted(maps.Keys(look.Dirty))}
 	guessed := workFiles(o.activity, guess)
 	if len(guessed) > 0 {
 		o.around = s.startMapping(ctx, guessed, guess.Dirty)

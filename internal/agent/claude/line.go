@@ -94,6 +94,9 @@ func (l line) feedback(result block) string {
 }
 
 func mayHoldFeedback(raw []byte) bool {
+	if !bytes.Contains(raw, []byte(`"is_error"`)) { // which spares most lines three searches
+		return false
+	}
 	return bytes.Contains(raw, []byte("the user said:")) ||
 		bytes.Contains(raw, []byte(`"userFeedback"`)) ||
 		bytes.Contains(raw, []byte(`"user_reject"`))

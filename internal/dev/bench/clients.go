@@ -56,6 +56,8 @@ type client struct {
 	afterEdit    func() *exec.Cmd
 	stop         func() *exec.Cmd
 	beforeAsking func() *exec.Cmd // before each request to the model, if the client has such a hook
+	// givesWaysLate means that the hook after a call does the work of the one before it too, and has that one's limit.
+	givesWaysLate bool
 }
 
 func (c client) probes() []*probe {
@@ -64,10 +66,14 @@ func (c client) probes() []*probe {
 	}
 	probes := []*probe{{name: c.name + ": prompt", limit: 7, memory: 30, prepare: func(round int) *exec.Cmd { return c.prompt(pagingRequest(round)) }}}
 	if c.beforeAsking != nil {
-		probes = append(probes, perCall("request", 4, c.beforeAsking))
+		probes = append(probes, perCall("request", 5, c.beforeAsking))
 	}
-	return append(probes, perCall("before tests", 5, c.beforeTests), perCall("after tests", 4, c.afterTests),
-		perCall("after edit", 4, c.afterEdit), perCall("stop", 4, c.stop))
+	after := 4.0
+	if c.givesWaysLate {
+		after = 5
+	}
+	return append(probes, perCall("before tests", 5, c.beforeTests), perCall("after tests", after, c.afterTests),
+		perCall("after edit", after, c.afterEdit), perCall("stop", 4, c.stop))
 }
 
 func hookCommand(w *scratch.World, payload object, args ...string) *exec.Cmd {
@@ -142,7 +148,7 @@ func codex(w *scratch.World) client {
 func gemini(w *scratch.World) client {
 	const name = "gemini"
 	path := filepath.Join(w.Root, "session-gemini.jsonl")
-	add := longTranscript(w, path, object{"id": "earlier", "type": "info", "content": testOutput})
+	add := longTranscript(w, path, object{"id": "earlier", "type": "gemini", "content": testOutput, "tokens": object{"input": 50000}})
 	calls := 0
 	send := func(event string, fields object) *exec.Cmd {
 		fields["hook_event_name"], fields["session_id"], fields["cwd"], fields["transcript_path"] = event, name, w.Repo, path
@@ -158,7 +164,7 @@ func gemini(w *scratch.World) client {
 	}
 	tests := object{"command": testCommand}
 	return client{
-		name:   name,
+		name: name, givesWaysLate: true,
 		prompt: func(text string) *exec.Cmd { return send("BeforeAgent", object{"prompt": text}) },
 		beforeAsking: func() *exec.Cmd { // with the conversation's text, here that of half an hour
 			return send("BeforeModel", object{"llm_request": object{"messages": []object{{"role": "user", "content": strings.Repeat(testOutput, 30)}}}})

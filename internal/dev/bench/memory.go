@@ -47,6 +47,7 @@ func measureMemory(program string) (met bool) {
 	weigh("first push", printing("Published 100", 1), "push")
 	weigh("log --json", printing("reads through the store", large.records), "log", "--json", "-n", "0")
 	weigh("doctor", printing("records", 1), "doctor")
+	weigh("backup", printing("100", 1), "backup", filepath.Join(w.Root, "backup"))
 	weigh("dashboard", browse)
 	return met
 }
