@@ -57,8 +57,12 @@ func TestRestingBranchesCostACommitNoProcess(t *testing.T) {
 	for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
 		addBranch(name)
 	}
-	if many := afterACommit(); len(many) > len(one) || len(one) == 0 {
+	many := afterACommit()
+	if len(many) > len(one) || len(one) == 0 {
 		t.Errorf("with one branch it started %q, and with seven %q", one, many)
+	}
+	if slices.ContainsFunc(many, regexp.MustCompile("batch-check").MatchString) {
+		t.Errorf("it asked again which decisions have arrived: %q", many)
 	}
 
 	// One that moves in another work tree is at rest no longer.
