@@ -31,7 +31,7 @@ func (a *cli) compileCommand() *cobra.Command {
 				a.warn("repaired the model's reply: " + repair)
 			}
 			return errors.Join(err, emit(a, result, func() {
-				if len(result.Logs)+len(result.Merged) > 0 {
+				if len(result.Logs)+len(result.Merged)+len(result.Created)+len(result.Updated) > 0 { // a log may be half done
 					a.printCompiled(result, options.DryRun)
 				} else if err == nil {
 					a.printf("Nothing to compile.\n")
