@@ -85,7 +85,7 @@ func (c completion) answer(schema json.RawMessage) (string, error) {
 	case cutOff && c.Usage.CompletionTokens > c.Usage.PromptTokens: // a small model repeats itself, whatever room it has
 		return "", fmt.Errorf("%w: it ran on for %d tokens, and was cut off", ErrBadReply, c.Usage.CompletionTokens)
 	case cutOff:
-		return "", fmt.Errorf("%w: the answer was cut off", ErrTooLong)
+		return "", cutOffError{}
 	case strings.TrimSpace(string(message.Content)) != "":
 		return string(message.Content), nil
 	case message.Refusal != "":

@@ -16,6 +16,16 @@ var (
 	ErrTooLong = errors.New("the prompt is too long for the model's context")
 )
 
+// A cutOffError is an answer that ended early, for a cause that the server does not name.
+type cutOffError struct{}
+
+func (cutOffError) Error() string {
+	return "the answer was cut off, by the model's context or the server's limit on replies"
+}
+
+// Unwrap has the caller ask less, which leaves more room and needs a shorter answer.
+func (cutOffError) Unwrap() error { return ErrTooLong }
+
 // A particularError is a refusal or a failure that the question itself may have caused.
 type particularError struct{ error }
 

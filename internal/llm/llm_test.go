@@ -149,6 +149,7 @@ func TestEndpoint(t *testing.T) {
 			`{"type":"text","text":"{\"title\":"},"\"t\"}"]`)}, `{"title":"t"}`, false},
 		{[]string{message(`"content":{"title":"t"}`)}, `{"title":"t"}`, false},
 		{[]string{message(`"content":null,"refusal":"I cannot"`)}, `it refused: "I cannot"`, true},
+		{[]string{`200 {"choices":[{"finish_reason":"length"}]}`}, "the server's limit on replies", false},
 		{[]string{message(`"content":7`)}, "not the JSON", true},
 		{[]string{`200 <html>`}, "not a chat completion", false},
 		{[]string{`401 {"error":{"message":"bad key"}}`}, "HTTP 401 (bad key); put the endpoint's key in KNOW_API_KEY", false},
