@@ -45,15 +45,18 @@ func TestRealModelIsLoadedAgainByTheWorker(t *testing.T) {
 	}
 }
 
-// The context is small, so that a short session overflows it, and a model that runs on is soon stopped.
-const contextTokens = 2048
+const (
+	contextTokens = 2048 // which a short session overflows
+	replyTokens   = 400  // which stop a model that runs on
+)
 
 func TestRealModelKnowledgeBase(t *testing.T) {
 	t.Run("llama.cpp", func(t *testing.T) {
-		useKnowledgeBase(t, LlamaCpp(t, Chat, "--ctx-size", fmt.Sprint(contextTokens), "--seed", "1", "--repeat-penalty", "1.1"))
+		useKnowledgeBase(t, LlamaCpp(t, Chat, "--ctx-size", fmt.Sprint(contextTokens), "--predict", fmt.Sprint(replyTokens), "--seed", "1",
+			"--temp", "0.2", "--dry-multiplier", "0.8"))
 	})
 	t.Run("Ollama", func(t *testing.T) {
-		useKnowledgeBase(t, Ollama(t, Chat, map[string]any{"num_ctx": contextTokens, "num_predict": 800, "seed": 1}))
+		useKnowledgeBase(t, Ollama(t, Chat, map[string]any{"num_ctx": contextTokens, "num_predict": replyTokens, "seed": 1}))
 	})
 }
 

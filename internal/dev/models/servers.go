@@ -119,7 +119,11 @@ func Ollama(t *testing.T, model string, parameters map[string]any) Server {
 	s := start(t, "ollama", "/api/version", "serve")
 	parameters["num_thread"] = 1
 	// `ollama create` takes 1_Pooling/config.json for config.json, so this goes through the API.
-	s.Post("/api/create", map[string]any{"model": model, "files": s.upload(model), "parameters": parameters, "stream": false})
+	create := map[string]any{"model": model, "files": s.upload(model), "parameters": parameters, "stream": false}
+	if model == Chat { // which makes it several times as fast
+		create["quantize"] = "q8_0"
+	}
+	s.Post("/api/create", create)
 	return s
 }
 
