@@ -45,7 +45,7 @@ func TestFaultKillBackup(t *testing.T) {
 	}, func(int) { other.Know("import", file) }}.kill(t, "import", random)
 
 	checkStores(t, other, written)
-	if private := strings.Count(other.Know("log", "-n", "0"), "(private)"); private != len(written)/2 {
+	if private := strings.Count(other.Know("log", "-n", "0", "--json"), `"private": true`); private != len(written)/2 {
 		t.Errorf("%d of %d records are private, want half", private, len(written))
 	}
 }
