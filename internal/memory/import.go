@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -53,6 +54,8 @@ type importing struct {
 // Import loads records from JSON lines, or from what `log --json` prints. One bad record stops it all.
 // It leaves out those that were ever recorded, so repeating it adds nothing and revives nothing.
 func (m *Memory) Import(ctx context.Context, file *bufio.Reader) (Imported, error) {
+	// All is checked before any is stored, and the usual collector would double what that holds.
+	defer debug.SetGCPercent(debug.SetGCPercent(25))
 	lines, err := m.parseImport(file)
 	if err != nil {
 		return Imported{}, fmt.Errorf("%w; nothing was imported", err)
@@ -64,6 +67,7 @@ func (m *Memory) Import(ctx context.Context, file *bufio.Reader) (Imported, erro
 		if err := m.Write(ctx, func(d *Draft) error { return im.addAll(ctx, d, some) }); err != nil {
 			return im.Imported, err
 		}
+		clear(some)
 	}
 	return im.Imported, nil
 }
