@@ -52,8 +52,7 @@ const (
 
 func TestRealModelKnowledgeBase(t *testing.T) {
 	t.Run("llama.cpp", func(t *testing.T) {
-		useKnowledgeBase(t, LlamaCpp(t, Chat, "--ctx-size", fmt.Sprint(contextTokens), "--predict", fmt.Sprint(replyTokens), "--seed", "1",
-			"--temp", "0.2", "--dry-multiplier", "0.8"))
+		useKnowledgeBase(t, LlamaCpp(t, Chat, "--ctx-size", fmt.Sprint(contextTokens), "--predict", fmt.Sprint(replyTokens), "--seed", "1"))
 	})
 	t.Run("Ollama", func(t *testing.T) {
 		useKnowledgeBase(t, Ollama(t, Chat, map[string]any{"num_ctx": contextTokens, "num_predict": replyTokens, "seed": 1}))
