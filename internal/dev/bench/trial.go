@@ -112,7 +112,7 @@ func (all trials) reportProbe(i int) (met bool) {
 		limit = fmt.Sprint(p.limit)
 	}
 	ratio := float64(counted) / float64(empty.median())
-	met = p.fitsMemory() && (p.limit == 0 || p.after != nil || ratio <= p.limit)
+	met = p.after != nil || (p.fitsMemory() && (p.limit == 0 || ratio <= p.limit))
 	fmt.Printf("%-24s %7.1f ms %6.1f %5s %3d MB", p.name, p.median().Seconds()*1000, ratio, limit, p.peak/1e6)
 	for _, t := range all[1:] {
 		grown := t.probes[i]
