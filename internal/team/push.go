@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"time"
 
@@ -39,6 +40,10 @@ func (c *Connection) Plan(ctx context.Context) (Plan, Merged, error) {
 // Push carries out a plan, and returns what it did. If someone else pushed first, it merges
 // their records and tries again. It never sends a record that the plan does not list.
 func (c *Connection) Push(ctx context.Context, approved Plan) (Plan, error) {
+	const large = 10_000
+	if len(approved.Send) > large { // or the heap would grow to twice what it holds
+		defer debug.SetGCPercent(debug.SetGCPercent(30))
+	}
 	p := approved
 	var noted []string // without atomic pushes, records can land and their notes not
 	for attempt := 1; ; attempt++ {
