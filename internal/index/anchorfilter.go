@@ -58,6 +58,14 @@ func MayBeAnchored(repo *gitstore.Repo, stamp, file string) (current, maybe bool
 	return true, false
 }
 
+// FillAnchorFilter spares the next hook the reading of many new anchors. That hook still has to catch up, and stamp the filter.
+func (ix *Index) FillAnchorFilter(ctx context.Context) error {
+	if current, _ := MayBeAnchored(ix.repo, ix.repo.Stamp().String(), "."); current {
+		return nil
+	}
+	return ix.KeepAnchorFilter(ctx, "unstamped")
+}
+
 // KeepAnchorFilter brings the filter up to date with the index, which has caught up with the repository as it was at stamp.
 func (ix *Index) KeepAnchorFilter(ctx context.Context, stamp string) error {
 	type extent struct{ epoch, row, renames int64 }

@@ -72,6 +72,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo, finishErasing Job) error 
 	err = errors.Join(err, knowledge.CatchUp(ctx, m, time.Now()))
 	err = errors.Join(err, snapshot.Expire(ctx, m))      // after the flush, which needs what expires
 	err = errors.Join(err, m.Index.CatchUpPassages(ctx)) // or the next search would wait for it
+	err = errors.Join(err, m.Index.FillAnchorFilter(ctx))
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
 		if store.Fragmented() {
 			err = errors.Join(err, store.Consolidate(ctx))

@@ -26,6 +26,7 @@ func measureClients(program string) (met bool) {
 	t.probes = t.probes[:1]
 	clients := []client{codex(t.World), gemini(t.World), opencode(t.World), copilot(t.World)}
 	for _, c := range clients {
+		t.Output(c.prompt("Hello.")) // under some clients the first prompt brings the briefing
 		t.probes = append(t.probes, c.probes()...)
 	}
 	trials.run(rounds)

@@ -51,9 +51,7 @@ func (p *probe) run(w *scratch.World, round int) {
 	if !strings.Contains(out, p.expect) {
 		w.Check(fmt.Errorf("%s printed %q, without %q", p.name, out, p.expect))
 	}
-	if round > 0 { // the first may catch up with the filling of the repository
-		p.peak = max(p.peak, peakOf(cmd))
-	}
+	p.peak = max(p.peak, peakOf(cmd))
 }
 
 // peakOf returns the memory of the largest process that a command has run, in bytes.
