@@ -42,8 +42,8 @@ func rebuild(w *scratch.World, size size) (met bool) {
 	start = time.Now()
 	w.Know("log", "-n", "1")
 	met = answered < deadline && strings.Contains(briefing, "PROJECT")
-	fmt.Printf("%d records, cache deleted: SessionStart answers in %.2f s%s; a rebuild takes %.0f µs a record\n",
-		size.records, answered.Seconds(), missed(met), time.Since(start).Seconds()*1e6/float64(size.records))
+	fmt.Printf("%d records and %d sessions, cache deleted: SessionStart answers in %.2f s%s; a rebuild takes %.1f s\n",
+		size.records, size.sessions, answered.Seconds(), missed(met), time.Since(start).Seconds())
 	return met
 }
 
