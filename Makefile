@@ -67,11 +67,10 @@ race:
 
 # Fuzzes each parser in turn. An input that fails is saved in its package's testdata, where `make test` runs it.
 FUZZTIME ?= 10s
+FUZZDIRS ?= .
 fuzz:
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sed 's/:func / /' | sort | while read -r file target; do \
-		echo "$$target in $$(dirname $$file)"; \
-		go test "$$(dirname $$file)" -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s || exit 1; \
-	done
+	grep -r --include='*_test.go' --exclude-dir=.build -o '^func Fuzz[A-Za-z]*' $(FUZZDIRS) | sed 's|/[^/]*:func||' | sort | \
+		xargs -L 1 sh -xc 'go test "$$0" -run "^$$" -fuzz "^$$1$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s'
 
 faults:
 	go test -tags faults -count=1 -run Fault -timeout 30m ./cmd/git-know

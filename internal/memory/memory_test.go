@@ -1,7 +1,10 @@
 package memory
 
 import (
+	"bufio"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/git-know/git-know/gitstore"
@@ -9,7 +12,7 @@ import (
 	"github.com/git-know/git-know/internal/index"
 )
 
-func newMemory(t *testing.T) *Memory {
+func newMemory(t testing.TB) *Memory {
 	w := scratch.New(t, t.TempDir(), "")
 	w.Adopt(t.Setenv)
 	w.Write(".git/know/enabled", "")
@@ -110,4 +113,20 @@ func TestTwins(t *testing.T) {
 			t.Errorf("the %s %q has a twin: %t", c.kind, c.text, got)
 		}
 	}
+}
+
+func FuzzImport(f *testing.F) {
+	f.Add(`{"kind": "decision", "text": "Dates are UTC", "reason": 2, "files": "db\\time.go"}` + "\r\n\r\n")
+	f.Add(`[{"kind": "rule", "text": "No floats", "in_force": true, "time": "2026-03-14T09:30:00Z", "files": ["a/../b"]}]`)
+	f.Add(`{"kind": "lesson", "text": "Outside", "files": ["../x"]}`)
+	m := newMemory(f)
+	f.Fuzz(func(t *testing.T, file string) {
+		lines, _ := m.parseImport(bufio.NewReader(strings.NewReader(file)))
+		for _, line := range lines {
+			isOutside := func(path string) bool { return !filepath.IsLocal(path) }
+			if line.kind != "" && (!isPortable(line.kind) || strings.TrimSpace(line.text) == "" || slices.ContainsFunc(line.files, isOutside)) {
+				t.Errorf("%q gave %+v", file, line)
+			}
+		}
+	})
 }

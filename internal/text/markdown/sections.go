@@ -39,8 +39,13 @@ func Title(source string) string {
 	return ""
 }
 
-// TrimLines drops empty lines at both ends, and keeps the first line's indentation.
-func TrimLines(text string) string { return strings.TrimLeft(strings.TrimRight(text, " \t\n"), "\n") }
+// TrimLines drops blank lines at both ends, and keeps the first line's indentation.
+func TrimLines(text string) string {
+	const blank = " \t\n"
+	text = strings.TrimRight(text, blank)
+	leading := text[:len(text)-len(strings.TrimLeft(text, blank))]
+	return text[strings.LastIndexByte(leading, '\n')+1:]
+}
 
 // Closed ends a fence or a comment that was left open, which would swallow whatever is put after it.
 func Closed(source string) string {
