@@ -18,6 +18,7 @@ import (
 // and is safe, since git never writes into an index but replaces it.
 type indexCopy struct {
 	path   string
+	users  string // the user's index
 	keepAs string // named after the user's index that it came from; "" if that may change unnoticed
 }
 
@@ -28,7 +29,7 @@ func (r *Repo) copyIndex() (indexCopy, bool) {
 		return indexCopy{}, false
 	}
 	usersIndex := filepath.Join(r.gitDir, "index")
-	c := indexCopy{path: filepath.Join(dir, time.Now().UTC().Format(runPrefix)+rand.Text())}
+	c := indexCopy{users: usersIndex, path: filepath.Join(dir, time.Now().UTC().Format(runPrefix)+rand.Text())}
 	stamp := safefile.Stat(usersIndex)
 	if stamp.Settled(time.Now()) {
 		c.keepAs = filepath.Join(dir, stamp.String())
@@ -57,8 +58,21 @@ func removeOldCopies(dir string) {
 
 // keep leaves the copy to the next run. If that fails, the next run hashes the files again.
 func (c indexCopy) keep() {
-	if c.keepAs != "" {
+	if c.keepAs != "" && !c.isUsersFile() {
 		_ = os.Rename(c.path, c.keepAs)
 	}
 	_ = os.Remove(c.path) // a rename does nothing to two links to one file
+}
+
+// isUsersFile is true if git had nothing to note. Such a link must not stay, or damage to the cache would reach the user's index.
+func (c indexCopy) isUsersFile() bool {
+	ours, _ := os.Stat(c.path)
+	theirs, _ := os.Stat(c.users) // a missing file is the same as no other
+	return os.SameFile(ours, theirs)
+}
+
+// discard removes a copy that git could not use, and the kept one that it came from.
+func (c indexCopy) discard() {
+	_ = os.Remove(c.path) // what stays is removed once the user's index has changed
+	_ = os.Remove(c.keepAs)
 }

@@ -56,12 +56,17 @@ func (r *Repo) runStatus(ctx context.Context) (string, error) {
 	if !copied {
 		return r.git.run(ctx, args...)
 	}
-	defer index.keep()
 	git := r.git.with("GIT_INDEX_FILE="+index.path, "GIT_OPTIONAL_LOCKS=1")
 	git.refreshes = true
 	// Writing the copy must not write a shared part beside the user's index, nor run the user's post-index-change hook.
 	settings := []string{"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}
-	return git.run(ctx, append(settings, args...)...)
+	out, err := git.run(ctx, append(settings, args...)...)
+	if err != nil && ctx.Err() == nil { // the copy may be damaged
+		index.discard()
+		return r.git.run(ctx, args...)
+	}
+	index.keep()
+	return out, err
 }
 
 // isPlaceholder recognises the device that a sandbox puts in the place of a dotfile that it guards, such as .bashrc.

@@ -59,3 +59,31 @@ func TestStatusHashesAFilteredFileOnce(t *testing.T) {
 		t.Errorf("old copies stay: %q", copies)
 	}
 }
+
+func TestADamagedCopyOfTheIndexHarmsNothing(t *testing.T) {
+	w, repo := newRepo(t)
+	w.Write("a.txt", "a")
+	w.Check(os.Chtimes(w.Path("a.txt"), time.Time{}, time.Now().Add(-time.Hour)))
+	w.Git("add", "a.txt")
+	w.Check(os.Chtimes(w.Path(".git/index"), time.Time{}, time.Now().Add(-time.Minute)))
+	damageAndAsk := func() (damaged int) {
+		t.Helper()
+		_, err := repo.Status(t.Context())
+		w.Check(err)
+		copies, _ := filepath.Glob(w.Path(".git/know/cache/status/*"))
+		for _, path := range copies {
+			w.Write(path, "rubbish")
+		}
+		if status, err := repo.Status(t.Context()); err != nil || !slices.Equal(status.Dirty, []string{"a.txt"}) {
+			t.Fatalf("dirty: %q, %v", status.Dirty, err)
+		}
+		return len(copies)
+	}
+	if kept := damageAndAsk(); kept != 0 {
+		t.Error("a link to the user's index was kept")
+	}
+	w.Check(os.Chtimes(w.Path("a.txt"), time.Time{}, time.Now().Add(-2*time.Hour))) // so that git has something to note
+	if kept := damageAndAsk(); kept != 1 {
+		t.Errorf("%d copies were kept, want 1", kept)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -254,7 +255,13 @@ func TestFaultCorruptCache(t *testing.T) {
 	} {
 		for _, next := range []func() string{
 			func() string { return w.Know("search", "cents") },
-			func() string { return s.Start("compact") },
+			func() string {
+				briefing := s.Start("compact")
+				if !strings.Contains(briefing, "1 file uncommitted") { // which comes from a cached copy of git's index
+					t.Errorf("after damage %d:\n%s", round, briefing)
+				}
+				return briefing
+			},
 			func() string { return w.Know("why", "ledger.go") + w.Know("map") },
 			func() string {
 				written = append(written, fmt.Sprint("After damage ", round))
@@ -264,13 +271,14 @@ func TestFaultCorruptCache(t *testing.T) {
 			s.Edit("Edit", "ledger.go", source("ledger", 4+round))
 			w.Know("map")
 			w.Settle()
-			files, err := filepath.Glob(w.Path(".git/know/cache/*"))
-			w.Check(err)
-			for _, file := range files {
+			w.Check(filepath.WalkDir(w.Path(".git/know/cache"), func(file string, entry fs.DirEntry, err error) error {
+				if err != nil || entry.IsDir() {
+					return err
+				}
 				data, err := os.ReadFile(file)
 				w.Check(err)
-				w.Check(os.WriteFile(file, damage(data), 0o600))
-			}
+				return os.WriteFile(file, damage(data), 0o600)
+			}))
 			if out := next(); !strings.Contains(out, "Amounts stay in cents") {
 				t.Errorf("after damage %d:\n%s", round, out)
 			}
