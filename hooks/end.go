@@ -25,6 +25,7 @@ func end(ctx context.Context, h *hook) {
 		h.wantsWorker.Store(true)
 	}
 	h.lock(ctx)
+	h.takeLateSummary(ctx)
 	h.takeSnapshot(ctx, status, snapshot.SessionEnd)
 	h.save()
 

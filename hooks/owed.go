@@ -80,6 +80,13 @@ func briefIfOwed(ctx context.Context, h *hook) {
 	start(ctx, h)
 }
 
+// takeLateSummary acts on a summary that a briefing did not wait for, if no hook has come to it since.
+func (h *hook) takeLateSummary(ctx context.Context) {
+	if h.delivery.Watch.Early {
+		h.delivery.Watch.Read = h.newSummary(ctx).Read
+	}
+}
+
 // newSummary looks in the transcript for a compaction that the agent has not been briefed after, and owes it that briefing.
 func (h *hook) newSummary(ctx context.Context) agent.Summary {
 	watch := &h.delivery.Watch

@@ -79,13 +79,13 @@ func TestEachAgentHasTheWholeMemory(t *testing.T) {
 			r.isGivenWhatBearsOnItsWork()
 			r.isBriefedAfterAnAutomaticCompaction()
 			r.isBriefedAfterAManualCompaction()
-			if each.summariser {
-				r.hasAskedTheSummariser()
-			}
 			r.quit()
 			r.isBriefedOnResume()
 			r.quit()
 			r.Settle()
+			if each.summariser { // only now, since Copilot may be late in writing the summary down
+				r.hasAskedTheSummariser()
+			}
 
 			r.wantDecidedBy(each.agent, decision)
 			r.wantSessions(each.agent)
