@@ -13,8 +13,8 @@ import (
 
 var (
 	outputBlock = regexp.MustCompile("(?s)```text\n(.*?)\n```")
-	// varying matches a record's id, a commit's, a date and an age.
-	varying = regexp.MustCompile(`\b[DXUMS][0-9a-z]{5}\b|\b[0-9a-f]{7}\b|\d{4}-\d\d-\d\d( \d\d:\d\d)?|just now|\d+ (min|hours|days) ago`)
+	// varying matches a record's id, a commit's, a time or a span of it, and an age.
+	varying = regexp.MustCompile(`\b[DXUMS][0-9a-z]{5}\b|\b[0-9a-f]{7}\b|[\d-]{10}( [\d:]{5})?( to [\d :-]+)?|just now|\d+ (min|hours|days) ago`)
 )
 
 func TestWeekPage(t *testing.T) {
