@@ -135,8 +135,9 @@ $(MODELS)/all-minilm/installed $(MODELS)/smollm2/installed: | $(MODELS)/hf
 		special_tokens_map.json --local-dir $(@D)
 	touch $@
 
+# It runs an installed copy, as users do. The file that the compiler has just written can take a millisecond longer to start.
 bench: build
-	go run ./internal/dev/bench $(PROGRAM) $(SUITES)
+	dir=$$(mktemp -d) && trap 'rm -rf "$$dir"' EXIT && install $(PROGRAM) "$$dir" && go run ./internal/dev/bench "$$dir/git-know" $(SUITES)
 
 docs:
 	go test ./cmd/git-know -run 'TestCommandsPage|TestWeekPage' -update
