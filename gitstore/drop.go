@@ -148,7 +148,7 @@ func (s *Store) dropFromPack(ctx context.Context, pack string, doomed map[string
 	if !holds {
 		return false, nil
 	}
-	if exists(base+".keep") && !safefile.Holds(base+".keep", []byte("fast-import")) { // which a killed write of ours leaves
+	if exists(base+".keep") && !isKeptByFastImport(base+".keep") { // which a killed write of ours leaves
 		return true, nil
 	}
 	if err := s.repackOnly(ctx, pack, others.String()); err != nil {

@@ -3,6 +3,8 @@ package gitstore
 import (
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -109,6 +111,44 @@ func TestRetryAfterALockedNotesRefCommitsOnce(t *testing.T) {
 	}
 	if left := repo.Shared().packs(".keep"); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
+	}
+}
+
+func TestAWriteThatWasKilledInItsPackCanBeRepeated(t *testing.T) {
+	for name, left := range map[string]struct {
+		owner string
+		gone  []string
+	}{
+		"before the .keep file had its text": {"", []string{".pack", ".idx", ".rev"}},
+		"before the pack was in place":       {"fast-import", []string{".pack", ".idx", ".rev"}},
+		"before its index was":               {"fast-import", []string{".idx", ".rev"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, repo := newRepo(t)
+			s := repo.Shared()
+			_, err := decide(t, repo, "First", nil)
+			w.Check(err)
+			tip, err := s.Tip(t.Context())
+			w.Check(err)
+			earlier, start := s.packs(".pack"), freshStart{tip: tip, when: time.Unix(1, 0)}
+			_, err = s.commitFresh(t.Context(), start)
+			w.Check(err)
+			written := slices.DeleteFunc(s.packs(".pack"), func(pack string) bool { return slices.Contains(earlier, pack) })
+			base := strings.TrimSuffix(written[0], ".pack")
+			for _, suffix := range left.gone {
+				w.Check(os.RemoveAll(base + suffix))
+			}
+			w.Write(base+".keep", left.owner)
+			usersFetch := filepath.Join(s.packDir(), "pack-incoming.keep")
+			w.Write(usersFetch, "fetch-pack 1 on host")
+
+			commit, err := s.commitFresh(t.Context(), start)
+			w.Check(err)
+			w.Git("cat-file", "-e", commit)
+			if keeps := s.packs(".keep"); !slices.Equal(keeps, []string{usersFetch}) {
+				t.Errorf("want only the .keep file of the user's fetch, got %v", keeps)
+			}
+		})
 	}
 }
 

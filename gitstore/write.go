@@ -110,6 +110,7 @@ func (s *Store) commit(ctx context.Context, batch Batch) (before, after string, 
 // fastImport writes objects, then moves each ref if that is a fast-forward,
 // which makes it a compare-and-swap. It returns the commits, a line each.
 func (s *Store) fastImport(ctx context.Context, stream *importStream) (string, error) {
+	s.removeStrayKeeps()
 	started := time.Now()
 	// It is never killed, since that could leave a lock on the ref. If we die
 	// first, it sees no "done" and changes nothing.
@@ -131,6 +132,19 @@ func (s *Store) fastImport(ctx context.Context, stream *importStream) (string, e
 	return strings.TrimSpace(string(out)), failure(context.WithoutCancel(ctx), "fast-import", err, stderr.String())
 }
 
+// removeStrayKeeps removes what a fast-import leaves if it is killed while it puts its pack in place.
+// A repeated command may write the very same pack, and git refuses one whose .keep file is there.
+func (s *Store) removeStrayKeeps() {
+	for _, keep := range s.packs(".keep") {
+		if exists(strings.TrimSuffix(keep, ".keep") + ".idx") {
+			continue
+		}
+		if safefile.Stat(keep).Size == 0 || isKeptByFastImport(keep) { // git makes the file, and then writes its name in it
+			_ = os.Remove(keep) // if it stays, git reports it
+		}
+	}
+}
+
 // clearUpAfter removes what a failed fast-import leaves. A leftover is harmless, so errors are too.
 func (s *Store) clearUpAfter(pid int, started time.Time) {
 	for _, dir := range []string{s.dir, s.repo.gitDir} {
@@ -138,11 +152,13 @@ func (s *Store) clearUpAfter(pid int, started time.Time) {
 	}
 	for _, keep := range s.packs(".keep") {
 		info, err := os.Stat(keep)
-		if err == nil && info.ModTime().After(started.Add(-time.Second)) && safefile.Holds(keep, []byte("fast-import")) {
+		if err == nil && info.ModTime().After(started.Add(-time.Second)) && isKeptByFastImport(keep) {
 			_ = os.Remove(keep)
 		}
 	}
 }
+
+func isKeptByFastImport(keep string) bool { return safefile.Holds(keep, []byte("fast-import")) }
 
 func (s *Store) breakStaleLocks() {
 	for _, ref := range []string{recordsRef, notesRef} {
