@@ -84,6 +84,9 @@ func (a *cli) asks(question string) (answer string, ok bool) {
 	_ = a.out.Flush() // run reports a failure
 	_, _ = fmt.Fprint(a.errOut, plain.Text(question), " ")
 	line, err := bufio.NewReader(a.in).ReadString('\n') // a terminal gives one line at a time, so no more is taken
+	if err != nil {
+		_, _ = fmt.Fprintln(a.errOut) // no Enter has ended the question's line
+	}
 	return strings.ToLower(strings.TrimSpace(line)), err == nil
 }
 

@@ -10,9 +10,10 @@ import (
 
 func (a *cli) forgetCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "forget ID|ARTICLE...",
-		Short:   "Withdraw records",
-		Long:    "Withdraw records, so that no command shows them and no agent is told of them.\nTheir files stay in the history of refs/know/main; `git know erase` removes them.",
+		Use:   "forget ID|ARTICLE...",
+		Short: "Withdraw records",
+		Long: "Withdraw records, so that no command shows them and no agent is told of them. It cannot be undone.\n" +
+			"Their text stays in the store's history; `git know erase` removes it.",
 		Example: "  git know forget D7f3ka\n  git know forget concepts/token-refresh",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, names []string) error {
@@ -43,8 +44,8 @@ func (a *cli) printForgotten(f app.Forgotten) {
 		a.printf("Forgot %s %s.", f.Kind, f.Short)
 	}
 	if f.PushedTo != "" {
-		a.printf(" It had been pushed: its text remains in the history of %s and of every clone that fetched it, "+
-			"so change any secret in it. `git know push` withdraws it for the team.", f.PushedTo)
+		a.printf(" It had been pushed: `git know push` withdraws it for the team. Its text remains in the history of %s; "+
+			"if that is a secret, see `git know erase -h`.", f.PushedTo)
 	}
 	for _, old := range f.SharedEarlier {
 		holds := "will still get"

@@ -28,12 +28,12 @@ func (l *listing) addTo(a *cli, cmd *cobra.Command, defaultLimit int, defaultKin
 	flags := cmd.Flags()
 	flags.StringSliceVar(&l.kindNames, "kind", nil, "only this `kind`: "+kindNames()+" (repeatable)")
 	flags.IntVarP(&l.filter.Limit, "max-count", "n", defaultLimit, "print at most this `number`; 0, or --json alone, prints all")
-	flags.StringVar(&l.since, "since", "", "only those from this `time` on: a date, yesterday, \"2 weeks ago\"")
-	flags.StringVar(&l.until, "until", "", "only those up to this `time`, or to the end of this date")
-	flags.StringVar(&l.filter.Author, "author", "", "only those whose author's name or address has this `text`")
-	flags.StringVar(&l.filter.Branch, "branch", "", "only those made on this `branch`, in force here or not")
-	flags.StringVar(&l.filter.Session, "session", "", "only those of the session whose `id` starts so")
-	flags.StringVar(&l.file, "file", "", "only those about this file or directory `path`, and the turns that edited or read it")
+	flags.StringVar(&l.since, "since", "", "only records from this `time` on: a date, yesterday, \"2 weeks ago\"")
+	flags.StringVar(&l.until, "until", "", "only records up to this `time`, or to the end of this date")
+	flags.StringVar(&l.filter.Author, "author", "", "only records whose author's name or address has this `text`")
+	flags.StringVar(&l.filter.Branch, "branch", "", "only records made on this `branch`, merged or not")
+	flags.StringVar(&l.filter.Session, "session", "", "only records of the session with this `id`, or the start of it")
+	flags.StringVar(&l.file, "file", "", "only records about this `path`, and turns that edited or read it; a directory works too")
 	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
 		if l.filter.Limit < 0 {
 			return usageError("-n needs a number that is not negative")
@@ -50,7 +50,7 @@ func (l *listing) addTo(a *cli, cmd *cobra.Command, defaultLimit int, defaultKin
 
 func (l *listing) readKinds(defaults []gitstore.Kind) error {
 	for _, name := range l.kindNames {
-		kind := gitstore.Kind(strings.TrimSuffix(strings.Replace(strings.ToLower(name), "entries", "entry", 1), "s"))
+		kind := gitstore.Kind(singular(strings.ToLower(name)))
 		if !slices.Contains(gitstore.Kinds(), kind) {
 			return usageError(fmt.Sprintf("the kind %q is not one of %s", name, kindNames()))
 		}
@@ -60,6 +60,13 @@ func (l *listing) readKinds(defaults []gitstore.Kind) error {
 		l.filter.Kinds = defaults
 	}
 	return nil
+}
+
+func singular(noun string) string {
+	if stem, ok := strings.CutSuffix(noun, "ies"); ok {
+		return stem + "y"
+	}
+	return strings.TrimSuffix(noun, "s")
 }
 
 // readTimes makes both ends part of the range.

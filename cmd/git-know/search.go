@@ -22,10 +22,10 @@ func (a *cli) searchCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "search WORDS...",
 		Short: "Find what was decided, said or run, and print the passage",
-		Long: "Search the records, the articles and all that was said and run in sessions, on any branch, and print the best\n" +
-			"passages. Give a few words or a whole question. Any word may match, in any form (cache, cached, caching) or as a\n" +
-			"part of a name (refreshAccessToken). Passages with all of the words come first, and decisions before talk.\n" +
-			"For a word that matches nothing, the nearest known one is tried.",
+		Long: "Search the decisions, the articles and all that was said and run in sessions, on any branch, and print the\n" +
+			"best passages. Give a few words or a whole question. A word matches its other forms (cache, cached, caching)\n" +
+			"and parts of names (refreshAccessToken). Passages with all of the words come first, and decisions before\n" +
+			"conversation. A word that is found nowhere is taken for a typo.",
 		Example: "  git know search refresh token\n  git know search \"why did the export time out?\" --since \"2 weeks ago\"\n" +
 			"  git know search timeout --file api/export.go",
 		Args: cobra.MinimumNArgs(1),
@@ -86,13 +86,23 @@ func (a *cli) printHits(m *app.App, hits []recall.Hit) {
 			a.printf("%s: ", plain.Line(hit.Key))
 		}
 		a.printMarked(hit.Excerpt, hit.Matches)
-		if remarks := remarksOn(m, hit.Entry, nil); len(remarks) > 0 && hit.Kind != gitstore.Turn { // every turn has the same
+		if remarks := remarksOnHit(m, hit); len(remarks) > 0 {
 			a.printf(" (%s)", plain.Line(strings.Join(remarks, "; ")))
 		}
 		a.printf("\n")
 		a.paint(faint, "        %s", a.sourceOf(m, hit))
 		a.printf("\n")
 	}
+}
+
+// remarksOnHit leaves to sourceOf that a hit is private, and that a turn is an agent's.
+func remarksOnHit(m *app.App, hit recall.Hit) []string {
+	if hit.Kind == gitstore.Turn {
+		return nil
+	}
+	e := hit.Entry
+	e.Private = false
+	return remarksOn(m, e, nil)
 }
 
 const (
@@ -110,7 +120,7 @@ func (a *cli) printMarked(line string, matches []recall.Span) {
 	a.printf("%s", line[at:])
 }
 
-// sourceOf says who said a hit's passage, and where. With no colour it also
+// sourceOf says who said a hit's passage, where, and whether it is private. With no colour it also
 // lists the matches, since a mark among the words would hide a phrase from grep.
 func (a *cli) sourceOf(m *app.App, hit recall.Hit) string {
 	const shortSession = 8
@@ -124,6 +134,9 @@ func (a *cli) sourceOf(m *app.App, hit recall.Hit) string {
 	}
 	if hit.Session != "" {
 		source += fmt.Sprintf(", session %.*s", shortSession, index.SessionOf(hit.Record))
+	}
+	if hit.Private {
+		source += "; private"
 	}
 	if len(hit.Words) > 0 && !a.screen.colours() {
 		source += "; matches " + plain.Clip(strings.Join(hit.Words, ", "), 60)

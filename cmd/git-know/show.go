@@ -19,7 +19,7 @@ import (
 func (a *cli) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show [ID|PAGE]",
-		Short: "Print the project's context, a record, or a page of the knowledge base",
+		Short: "Print the task, goals and rules; or a record, or a page of the knowledge base",
 		Example: "  git know show\n  git know show D7f3ka\n  git know show concepts/token-refresh\n" +
 			"  git know show daily/2026-04-01\n  git know show index",
 		Args: cobra.MaximumNArgs(1),
@@ -83,19 +83,24 @@ func (a *cli) showProject(ctx context.Context, m *app.App) error {
 	}
 	return emit(a, result, func() {
 		a.field("Project", p.Name)
-		if task := p.Task; task == nil {
-			a.field("Task", "none; set one with `git know update --task TEXT`")
-		} else if task.ID == "" {
-			a.field("Task", itemLine(task.Item)+" ("+task.Status+")")
-		} else {
-			a.field("Task", "["+task.ID+"] "+itemLine(task.Item)+" ("+task.Status+")")
-		}
+		a.field("Task", taskLine(p.Task))
 		a.field("Stack", strings.Join(itemLines(p.Stack), ", "))
 		a.list("Goals", itemLines(p.Goals))
 		a.list("Rules", itemLines(p.Rules))
 		a.list("Pending", itemLines(p.Pending))
 		a.list("Done", itemLines(p.Done))
 	})
+}
+
+func taskLine(task *memory.Task) string {
+	if task == nil {
+		return "none; set one with `git know update --task TEXT`"
+	}
+	line := memory.OneLine(task.Text, "", 0, task.By, task.Status)
+	if task.ID != "" {
+		return "[" + task.ID + "] " + line
+	}
+	return line
 }
 
 func itemLine(item memory.Item) string { return memory.OneLine(item.Text, "", 0, item.By) }
