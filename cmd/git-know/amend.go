@@ -18,9 +18,8 @@ func (a *cli) amendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "amend ID [TEXT]",
 		Short: "Correct a decision, a rejection or a lesson",
-		Long: "Replace a decision, a rejection or a lesson with one that keeps whatever you do not give: its text, reason\n" +
-			"and files, its privacy, where it holds, and the alternatives that it turned down.\n" +
-			"If the decision itself has changed, use `decide --replaces`.",
+		Long: "Correct the text, the reason or the files of a decision, a rejection or a lesson. The correction gets\n" +
+			"a new id, and keeps all that you do not give. If the decision itself has changed, use `decide --replaces`.",
 		Example: "  git know amend D7f3ka \"Dates are stored in UTC\"\n  git know amend D7f3ka -r \"servers span time zones\" --file db/",
 		Args:    idAndText,
 	}
@@ -42,7 +41,7 @@ func (a *cli) amendCommand() *cobra.Command {
 		}
 		return a.printAmended(amended)
 	})
-	cmd.Flags().StringVarP(&reason, "reason", "r", "", "the reason, as `text`; an empty one removes the reason")
+	cmd.Flags().StringVarP(&reason, "reason", "r", "", "a new `reason`; an empty one removes it")
 	cmd.Flags().StringArrayVar(&amendment.Files, "file", nil, "the `path` of a file or directory, in place of the old ones (repeatable)")
 	cmd.Flags().StringArrayVar(&amendment.Replaces, "replaces", nil, "the `id` of another record that the decision supersedes (repeatable)")
 	return cmd

@@ -14,14 +14,14 @@ func (a *cli) claudeCommand() *cobra.Command {
 	oneReport := func(reports []setupJSON) any { return reports[0].Report }
 	cmd := &cobra.Command{
 		Use:   "claude",
-		Short: "Install or uninstall the Claude Code hooks",
+		Short: "Install or uninstall for Claude Code alone",
 		Args:  cobra.NoArgs,
 		RunE:  func(*cobra.Command, []string) error { return usageError("claude needs install or uninstall") },
 	}
 	scopeFlag(cmd, &scope)
 	install := &cobra.Command{
 		Use:     "install",
-		Short:   "Add the hooks and the rule files; implies init",
+		Short:   "Set up this repository, and add Claude Code's hooks and rule files",
 		Example: "  git know claude install\n  git know claude install --distill",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.install(cmd, only, scope, oneReport) },
@@ -29,7 +29,7 @@ func (a *cli) claudeCommand() *cobra.Command {
 	distillFlag(install)
 	cmd.AddCommand(install, &cobra.Command{
 		Use:     "uninstall",
-		Short:   "Remove the hooks and the rule files; keep the records",
+		Short:   "Remove Claude Code's hooks and rule files; keep the records",
 		Example: "  git know claude uninstall",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return a.uninstall(cmd.Context(), only, scope, oneReport) },

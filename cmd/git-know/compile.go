@@ -15,8 +15,8 @@ func (a *cli) compileCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compile",
 		Short: "Turn new log entries and decisions into articles",
-		Long: "Have a model turn new log entries, and your new decisions, rejections and lessons, into linked articles,\n" +
-			"and merge concurrent revisions. The articles are private until `git know share --articles`.",
+		Long: "Have a model turn new daily log entries, and your new decisions, rejections and lessons, into linked articles.\n" +
+			"It also merges an article that two people have revised. Articles are private until `git know share --articles`.",
 		Example: "  git know compile --dry-run\n  git know compile\n  git know compile --file daily/2026-04-01.md",
 		Args:    cobra.NoArgs,
 		PreRunE: func(*cobra.Command, []string) error {

@@ -12,9 +12,10 @@ func (a *cli) confirmCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "confirm ID...",
 		Short: "Say that records are right and still hold",
-		Long: "Say that records are right and still hold. A decision of another branch comes into force here.\n" +
-			"A record loses the mark `code changed since`, until its files change again. An agent's or a teammate's rule\n" +
-			"enters your rule file. It is meant for a person, and is refused to an agent that git know recognises.",
+		Long: "Say that records are right and still hold. An agent cannot do this.\n\n" +
+			"  An agent's or a teammate's rule    enters your rule file\n" +
+			"  A decision of another branch       comes into force here\n" +
+			"  A record with a doubt on it        loses that mark, such as \"code changed since\"",
 		Example: "  git know confirm D7f3ka",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, ids []string) error {

@@ -17,12 +17,13 @@ func (a *cli) decideCommand() *cobra.Command {
 	f := &memory.Finding{Kind: gitstore.Decision}
 	cmd := a.findingCommand(f, "decide", "Record a decision",
 		`  git know decide "Using JWT not sessions" -r "stateless for the gateway" --file auth.go --reject "server-side sessions"`)
-	cmd.Long = "Record a decision, and point out a near twin and the other decisions on its files. One made on the\n" +
-		"default branch holds everywhere. One made on another holds there, and wherever that branch's work arrives.\n" +
-		"What it rejects holds only where it does. With --replaces and no --file, it takes the old record's files."
-	cmd.Flags().StringArrayVar(&f.Rejects, "reject", nil, "an `alternative` that was turned down (repeatable)")
+	cmd.Long = "Record a decision. An agent is given it in briefings, and when it reads or edits one of its files.\n" +
+		"One made on the default branch holds everywhere. One made on another branch holds there, and wherever\n" +
+		"that branch is merged. With --replaces and no --file, it takes the old record's files.\n" +
+		"The output points out a similar decision, and the others on the same files."
+	cmd.Flags().StringArrayVar(&f.Rejects, "reject", nil, "an `alternative` that was turned down; it holds where the decision does (repeatable)")
 	cmd.Flags().StringArrayVar(&f.Replaces, "replaces", nil, "the `id` of a record that this one supersedes (repeatable)")
-	cmd.Flags().BoolVar(&f.Global, "global", false, "it holds on every branch, not only this one")
+	cmd.Flags().BoolVar(&f.Global, "global", false, "make it hold on every branch at once")
 	return cmd
 }
 
@@ -32,7 +33,7 @@ func (a *cli) rejectCommand() *cobra.Command {
 }
 
 func (a *cli) learnCommand() *cobra.Command {
-	return a.findingCommand(&memory.Finding{Kind: gitstore.Lesson}, "learn", "Record a lesson",
+	return a.findingCommand(&memory.Finding{Kind: gitstore.Lesson}, "learn", "Record a lesson: something that the code does not show",
 		`  git know learn "The test database needs TZ=UTC" --file db/`)
 }
 
@@ -52,7 +53,7 @@ func (a *cli) findingCommand(f *memory.Finding, name, short, example string) *co
 			return a.printRecorded(recorded)
 		}),
 	}
-	cmd.Flags().StringVarP(&f.Reason, "reason", "r", "", "the reason, as `text`")
+	cmd.Flags().StringVarP(&f.Reason, "reason", "r", "", "the `reason` for it")
 	cmd.Flags().StringArrayVar(&f.Files, "file", nil, "the `path` of a file or directory that it is about (repeatable)")
 	cmd.Flags().BoolVar(&f.Private, "private", false, "keep it on this machine")
 	return cmd

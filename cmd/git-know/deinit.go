@@ -50,7 +50,7 @@ func (a *cli) deinitCommand() *cobra.Command {
 			return a.report(report, done, "git know is not set up here.")
 		},
 	}
-	cmd.Flags().BoolVar(&purge, "purge", false, "list the stored data, ask, and delete it too; refused to an agent")
+	cmd.Flags().BoolVar(&purge, "purge", false, "delete the records too, after listing them and asking; an agent cannot")
 	return cmd
 }
 

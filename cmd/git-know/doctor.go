@@ -23,7 +23,8 @@ func (a *cli) doctorCommand() *cobra.Command {
 		Short: "Find what is not working, and mend it",
 		Long: "Check the settings, the hooks and their last runs, every record and note, the cache, the ways, the remote and the model.\n" +
 			"It makes no connection and calls no model, unless --model is given. The exit status is 1 if there is a fault.\n\n" +
-			"--fix mends what is safe: a stale lock on our refs, the cache, the notes, the refspecs, and hooks whose program has moved.",
+			"--fix mends what is safe: a stale lock, the cache, the notes, the refspecs, records that a rewound ref has lost,\n" +
+			"and hooks whose program has moved.",
 		Example: "  git know doctor\n  git know doctor --fix\n  git know doctor --last",
 		Args:    cobra.NoArgs,
 		// Not withApp, which would mend some faults before they were seen.

@@ -11,7 +11,7 @@ import (
 func (a *cli) editCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "edit",
-		Short:   "Edit .context.yaml in git's editor",
+		Short:   "Edit the task, goals, stack and rules in git's editor",
 		Long:    "Open .context.yaml in git's editor, and record what you changed in it.",
 		Example: "  git know edit",
 		Args:    cobra.NoArgs,

@@ -23,10 +23,11 @@ func (a *cli) eraseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "erase {ID|ARTICLE... | --text STRING}",
 		Short: "Remove records, or a leaked secret, for good",
-		Long: "Remove records and their earlier revisions, or a text wherever it is, from this clone's refs, objects, caches\n" +
-			"and files. Turns, daily logs and articles that quote it keep the rest of what they say. It lists what it\n" +
-			"will touch, and asks. The next `git know push` erases it from the remote, and from each clone that then syncs.\n" +
-			"Those keep a private copy for 14 days, which --undo brings back. It is refused to an agent.",
+		Long: "Remove records with their earlier revisions, or a string wherever it is, from this clone's refs, objects,\n" +
+			"caches and files. A turn, a daily log or an article that quotes it loses only the quote.\n" +
+			"It lists what it will touch, and asks. An agent cannot do this.\n\n" +
+			"The next `git know push` erases it from the remote, and from each clone that then fetches. Those clones keep\n" +
+			"a private copy for 14 days, which --undo brings back there. If it was a secret, rotate it too.",
 		Example: "  git know erase --text 'hunter2-staging'\n  git know erase D7f3ka --yes\n  git know erase --undo D7f3ka",
 		Args: func(cmd *cobra.Command, ids []string) error {
 			switch hasText := cmd.Flags().Changed("text"); {
@@ -49,7 +50,7 @@ func (a *cli) eraseCommand() *cobra.Command {
 			return a.erase(ctx, m, memory.ToErase{IDs: ids, Text: strings.TrimSpace(text)}, yes)
 		}),
 	}
-	cmd.Flags().StringVar(&text, "text", "", "erase this `string`, in any case, and the decisions, rules and the like that have it")
+	cmd.Flags().StringVar(&text, "text", "", "erase this `string`, in upper or lower case; a decision, rule or task that has it goes whole")
 	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
 	cmd.Flags().BoolVar(&undo, "undo", false, "bring back what another clone has erased, as private records; with no id, list it")
 	return cmd

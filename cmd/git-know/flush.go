@@ -14,8 +14,9 @@ func (a *cli) flushCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "flush",
 		Short: "Write what sessions have done into the daily log",
-		Long: "Write what each session has done since its last flush into the private daily log. A model distils it,\n" +
-			"if there is one. The hooks do this after each compaction and session, with a model only if know.distill is set.",
+		Long: "Write what each session has done since its last flush into the private daily log. If there is a model (know.model,\n" +
+			"or else `claude` on PATH), it is sent the sessions and writes the entries. The hooks flush after each compaction\n" +
+			"and session, with a model only if know.distill is set.",
 		Example: "  git know flush\n  git know show daily/2026-04-01",
 		Args:    cobra.NoArgs,
 		RunE: a.withBase(&noModel, func(ctx context.Context, base *knowledge.Base, _ []string) error {
@@ -33,6 +34,6 @@ func (a *cli) flushCommand() *cobra.Command {
 			}))
 		}),
 	}
-	cmd.Flags().BoolVar(&noModel, "no-model", false, "write the entries from what was captured")
+	cmd.Flags().BoolVar(&noModel, "no-model", false, "call no model, and quote the sessions instead")
 	return cmd
 }

@@ -20,10 +20,10 @@ func (a *cli) handoffCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "handoff",
 		Short: "Hand this branch's work over to its next session",
-		Long: "Draft the task, the requests, your standing instructions, the open to-dos and the failing checks from this\n" +
-			"branch's sessions, and open the draft in git's editor. It quotes your private messages, so delete what the\n" +
-			"team should not read. Saving approves it, and an empty draft aborts. With no terminal it is only printed.\n\n" +
-			"The next session on the branch is given it at its start: yours at once, a teammate's after `git know push`.",
+		Long: "Draft a handover from this branch's sessions, and open it in git's editor. It has the task, your requests\n" +
+			"and standing instructions, the open to-dos and the failing checks. It quotes your private messages, so delete\n" +
+			"what the team should not read. Saving approves it, and an empty draft aborts. With no terminal it is only printed.\n\n" +
+			"The next session on the branch starts with it: yours at once, and a teammate's after `git know push`.",
 		Example: "  git know handoff\n  git know handoff -m \"export works; quoting is still wrong\" --yes",
 		Args:    cobra.NoArgs,
 		RunE:    a.withApp(app.Options{}, func(ctx context.Context, m *app.App, _ []string) error { return a.handoff(ctx, m, note, yes) }),

@@ -17,9 +17,9 @@ import (
 func hookCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "hook",
-		Short: "Handle one event of an agent's from standard input",
-		Long: "Handle one event of an agent's from standard input. It always exits 0, and logs failures in .git/know/log.\n" +
-			"KNOW_DISABLE=1 turns it off.",
+		Short: "Handle one hook event from standard input",
+		Long: "Handle one hook event from standard input. This is the command that `install` gives to each client.\n" +
+			"It always exits 0, and logs failures in .git/know/log. KNOW_DISABLE=1 turns it off.",
 		Example: `  echo '{"hook_event_name": "SessionStart", "source": "startup", "session_id": "trial"}' | git know hook`,
 	}
 	client, event := hookFlags(cmd.Flags())
@@ -30,8 +30,8 @@ func hookCommand() *cobra.Command {
 }
 
 func hookFlags(flags *pflag.FlagSet) (client, event *string) {
-	client = flags.String("agent", clients.Default().Name, "whose event it is")
-	event = flags.String("event", "", "the event's name, where the input does not give it")
+	client = flags.String("agent", clients.Default().Name, "the `client` that sends the event")
+	event = flags.String("event", "", "the event's `name`, where the input does not give it")
 	return client, event
 }
 

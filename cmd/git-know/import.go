@@ -25,10 +25,10 @@ func (a *cli) importCommand() *cobra.Command {
 	var options app.ImportOptions
 	cmd := &cobra.Command{
 		Use:   "import PATH | --memory | --sessions",
-		Short: "Bring in decision records, agents' instructions and memory, past sessions and more",
+		Short: "Bring in past sessions, ADRs, CLAUDE.md, a backup and more",
 		Long: `Load what is at PATH, and name each file that is left out. Importing again takes in edits, and adds nothing twice.
 
-  .                  all of the next three that the project has
+  .                  whichever of the next three kinds the project has
   docs/adr           architecture decision records, in Markdown, reStructuredText or AsciiDoc
   AGENTS.md          or CLAUDE.md, GEMINI.md, Cursor's rules; an agent that loads the file is not told it again
   .know              knowhook's decisions and snapshots
@@ -39,10 +39,8 @@ func (a *cli) importCommand() *cobra.Command {
 
   {"kind": "decision", "text": "…", "reason": "…", "files": ["path/from/the/root.go"]}
 
---memory takes Claude Code's auto memory of this repository, privately.
-
---sessions stores every agent's past sessions in this repository in full, privately, those of removed work trees included.
-They can then be listed, searched and restored like live ones. It calls no model. --claude takes Claude Code's alone.`,
+Past sessions and auto memory stay private. The sessions can then be listed, searched and restored
+like live ones. No model is called.`,
 		Example: "  git know import . --dry-run\n  git know import docs/adr\n  git know import --memory\n  git know import --sessions",
 		Args: func(_ *cobra.Command, args []string) error {
 			given := len(args)
@@ -85,8 +83,8 @@ They can then be listed, searched and restored like live ones. It calls no model
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show what would be imported, and store nothing")
 	cmd.Flags().BoolVar(&options.AnyProject, "force", false, "import a backup even if it seems to be another project's")
 	cmd.Flags().BoolVar(&ownMemory, "memory", false, "import Claude Code's auto memory of this repository")
-	cmd.Flags().BoolVar(&ofAll, "sessions", false, "import every agent's past sessions in this repository")
-	cmd.Flags().BoolVar(&ofClaude, "claude", false, "import this repository's Claude Code transcripts")
+	cmd.Flags().BoolVar(&ofAll, "sessions", false, "import every client's past sessions in this repository, removed work trees included")
+	cmd.Flags().BoolVar(&ofClaude, "claude", false, "as --sessions, but only Claude Code's")
 	return cmd
 }
 

@@ -11,9 +11,10 @@ import (
 func (a *cli) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIRECTORY]",
-		Short: "Set up the refs and .context.yaml",
-		Long: "Create the stores and .context.yaml, or adopt the one that is there. Add fetch refspecs to the team's remote,\n" +
-			"and fetch its records. List the working files in .git/info/exclude. It is safe to repeat.",
+		Short: "Set up this repository, without hooks",
+		Long: "Create the two stores of records, shared and private, and .context.yaml unless there is one.\n" +
+			"Fetch the team's records, and add refspecs so that `git fetch` brings them from now on.\n" +
+			"The files that it writes are listed in .git/info/exclude. It is safe to repeat.",
 		Example: "  git know init\n  git know init ~/src/billing",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -26,7 +26,7 @@ type setupJSON struct {
 }
 
 func scopeFlag(cmd *cobra.Command, scope *agent.Scope) {
-	cmd.PersistentFlags().StringVar((*string)(scope), "scope", string(agent.Local), "which settings: local (this repository's) or user")
+	cmd.PersistentFlags().StringVar((*string)(scope), "scope", string(agent.Local), "the `scope` of the hooks: local (this repository) or user (every one that has had init)")
 }
 
 // namedScope returns "" if the user has named none, which leaves it to each client.
@@ -38,15 +38,15 @@ func namedScope(cmd *cobra.Command, scope agent.Scope) agent.Scope {
 }
 
 func distillFlag(cmd *cobra.Command) {
-	cmd.Flags().Bool("distill", false, "let a model distil sessions and compile articles in the background; sets know.distill")
+	cmd.Flags().Bool("distill", false, "let a model write daily logs and articles in the background; sets know.distill")
 }
 
 func (a *cli) installCommand() *cobra.Command {
 	var scope agent.Scope
 	cmd := &cobra.Command{
 		Use:   "install [AGENT...]",
-		Short: "Give coding agents this repository's memory; implies init",
-		Long: "Add hooks to these agents: " + strings.Join(clients.Names(), ", ") + ".\n" +
+		Short: "Set up this repository, and add the hooks to your coding agents",
+		Long: "Run `init`, and add hooks to the clients that you name: " + strings.Join(clients.Names(), ", ") + ".\n" +
 			"With no name, it takes those that are on PATH or have settings in your home directory.\n" +
 			"It edits no file that git tracks, and `git status` stays clean. It is safe to repeat.",
 		Example:   "  git know install\n  git know install claude codex\n  git know install --scope user",
@@ -71,8 +71,8 @@ func (a *cli) uninstallCommand() *cobra.Command {
 	var scope agent.Scope
 	cmd := &cobra.Command{
 		Use:       "uninstall [AGENT...]",
-		Short:     "Remove the hooks and the rule files; keep the records",
-		Long:      "Undo `git know install` for the agents that are named or, with no name, for all. The records stay.",
+		Short:     "Remove the hooks from your coding agents; keep the records",
+		Long:      "Remove the hooks and the rule files of the clients that you name, or else of all. The records stay.",
 		Example:   "  git know uninstall\n  git know uninstall gemini --scope user",
 		ValidArgs: clients.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -19,8 +19,9 @@ func (a *cli) lintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lint",
 		Short: "Check the knowledge base",
-		Long: "Find broken links, orphans, uncompiled logs, stale and sparse articles, missing backlinks, concurrent revisions,\n" +
-			"decisions whose code has changed and, with a model, contradictions. Exit 1 if there is an error.",
+		Long: "Find broken links, articles that are unlinked, stale, short or revised by two people, logs that are not compiled,\n" +
+			"and decisions whose code has changed. If there is a model, it is asked for contradictions.\n" +
+			"The exit status is 1 if there is an error.",
 		Example: "  git know lint --structural-only\n  git know lint --report lint.md",
 		Args:    cobra.NoArgs,
 		RunE: a.withBase(&structuralOnly, func(ctx context.Context, base *knowledge.Base, _ []string) error {

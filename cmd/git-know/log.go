@@ -25,9 +25,16 @@ func (a *cli) logCommand() *cobra.Command {
 	var format string
 	cmd := &cobra.Command{
 		Use:   "log",
-		Short: "List the records that are in force here, newest first",
-		Long: "List the records that are in force here, newest first. Your messages and the agent's turns are listed only with --kind.\n" +
-			"At a terminal, so are the snapshots that have no note.",
+		Short: "List the records that hold on this branch, newest first",
+		Long: "List the records that are in force on this branch, newest first. At a terminal, snapshots with no note are left out.\n" +
+			"These kinds are listed only with --kind:\n\n" +
+			"  message    something that you said to an agent\n" +
+			"  turn       what the agent said and did for one request\n" +
+			"  activity   an agent's files, to-dos and commands at a snapshot\n" +
+			"  entry      one session's part of a daily log\n" +
+			"  article    a page of the knowledge base\n" +
+			"  link       a tie between records and a commit\n" +
+			"  receipt    what a flush, a compile or a query did and cost",
 		Example: "  git know log --kind decision\n  git know log --branch feat/csv --format markdown\n" +
 			"  git know log --since \"2 weeks ago\" --file api/",
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -58,8 +65,8 @@ func (a *cli) logCommand() *cobra.Command {
 		return a.printLog(ctx, m, filter)
 	})
 	l.addTo(a, cmd, 50, append(memory.StatementKinds(), gitstore.Snapshot))
-	cmd.Flags().BoolVar(&all, "all", false, "also those of other branches, the replaced and the forgotten")
-	cmd.Flags().StringVar(&format, "format", "text", "text, json, or markdown for a pull request's description")
+	cmd.Flags().BoolVar(&all, "all", false, "also the records of other branches, and replaced and forgotten ones")
+	cmd.Flags().StringVar(&format, "format", "text", "the `format`: text, json, or markdown for a pull request's description")
 	return cmd
 }
 

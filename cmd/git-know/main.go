@@ -91,13 +91,13 @@ func (a *cli) rootCommand() *cobra.Command {
 		Use:         "git-know",
 		Annotations: map[string]string{cobra.CommandDisplayNameAnnotation: "git know"},
 		Short:       "A memory for coding agents, kept in git",
-		Long: "git know keeps sessions and decisions in git refs and notes, and gives a coding agent\n" +
-			"the right part at the right moment. With no command it opens the dashboard, or runs\n" +
-			"`show` if there is no terminal.\n\n" +
-			"An id is a kind letter and 26 characters, and any unique prefix (D7f3ka) will do.\n" +
+		Long: "git know is a memory for coding agents, kept in git refs and notes. After `git know install`,\n" +
+			"hooks keep each session and tell the agent what it needs, without your typing anything.\n" +
+			"With no command it opens the dashboard, or runs `show` if there is no terminal.\n\n" +
+			"Each thing that it keeps is a record. Any unique prefix of a record's id (D7f3ka) will do.\n" +
 			"Paths are taken from the current directory, and printed from the repository's root.\n" +
-			"The exit status is 0 for done, 1 for failed or found problems, and 2 for wrong usage.",
-		Example:           "  git know install\n  git know decide \"Dates are UTC\" -r \"customers span time zones\"\n  git know restore",
+			"The exit status is 0 for success, 1 if it failed or found problems, and 2 for wrong usage.",
+		Example:           "  git know install\n  git know search \"why cents\"\n  git know decide \"Dates are UTC\" -r \"customers span time zones\"",
 		Version:           version(),
 		SilenceUsage:      true,
 		SilenceErrors:     true,

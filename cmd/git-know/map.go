@@ -51,7 +51,7 @@ func (a *cli) mapCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&opts.reverse, "reverse", false, "show what needs PATH")
 	cmd.Flags().IntVar(&opts.depth, "depth", 3, "follow this many `steps` from PATH; 0 for no limit")
-	cmd.Flags().StringVar(&opts.format, "format", "text", "text, json, dot or mermaid")
+	cmd.Flags().StringVar(&opts.format, "format", "text", "the `format`: text, json, dot or mermaid")
 	cmd.Flags().BoolVar(&opts.types, "types", false, "type-check Go, to resolve methods and fields exactly (slow)")
 	return cmd
 }

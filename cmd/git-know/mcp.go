@@ -13,7 +13,7 @@ func (a *cli) mcpCommand() *cobra.Command {
 		Long: "Run a Model Context Protocol server on the standard streams, for the repository of the current directory\n" +
 			"or, failing that, of the client's workspace.\n" +
 			"An agent starts it. Its tools are restore, search, sessions, show, why, map, record, amend and update.",
-		Example: "  claude mcp add know -- git know mcp\n  codex mcp add know -- git know mcp\n  gemini mcp add know git know mcp",
+		Example: "  claude mcp add know -- git know mcp\n  codex mcp add know -- git know mcp\n  gemini mcp add --scope user know git know mcp",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if isTerminal(a.in) {

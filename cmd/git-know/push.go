@@ -25,10 +25,9 @@ func (a *cli) pushCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "push",
 		Short: "Publish your records to the team's remote",
-		Long: "Merge the team's records, publish those that the remote lacks, and list what agents wrote among them.\n" +
-			"Private records, forgotten ones and those of branches that the remote has not seen stay here.\n" +
-			"The first push asks, at a terminal.\n\n" +
-			"--private sends the private store to know.privateRemote instead, for your other machines.",
+		Long: "Merge the team's records, and publish those of yours that the remote lacks. It lists the ones that an agent wrote.\n" +
+			"Private and forgotten records stay here, and a branch's records wait until you have pushed that branch.\n" +
+			"At a terminal, the first push shows what it will send, and asks. It sends no code: use `git push` for that.",
 		Example: "  git know push --dry-run\n  git know push",
 		Args:    cobra.NoArgs,
 		RunE: a.withApp(app.Options{NoMerge: true}, func(ctx context.Context, m *app.App, _ []string) error {
@@ -66,7 +65,7 @@ func (a *cli) pushCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVarP(&dryRun, "dry-run", "n", false, "list what would be published and what is held back")
-	cmd.Flags().BoolVar(&private, "private", false, "send your private records to know.privateRemote")
+	cmd.Flags().BoolVar(&private, "private", false, "send your private records to know.privateRemote instead, for your other machines")
 	return cmd
 }
 

@@ -35,7 +35,7 @@ func (a *cli) queryCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().BoolVar(&fileBack, "file-back", false, "keep the answer as an article in qa/")
-	cmd.Flags().BoolVar(&noModel, "no-model", false, "print the best passages")
+	cmd.Flags().BoolVar(&noModel, "no-model", false, "call no model, and print the best passages")
 	return cmd
 }
 

@@ -13,10 +13,10 @@ func (a *cli) restoreCommand() *cobra.Command {
 	var opts snapshot.RestoreOptions
 	cmd := &cobra.Command{
 		Use:   "restore",
-		Short: "Print the briefing",
-		Long: "Print what an agent is told after a compaction, for the session that asks or else the last one in this work tree\n" +
-			"that is not trivial. `git know sessions` lists the others.\n" +
-			"Even with --at, it leaves out records that have been forgotten since.\n\n" + momentHelp,
+		Short: "Print the briefing that an agent gets after a compaction",
+		Long: "Print what an agent is told after a compaction. It does not touch your code. An agent gets its own session's\n" +
+			"briefing. You get that of the last session in this work tree that was more than a greeting or a question;\n" +
+			"`git know sessions` lists the others. Forgotten records are left out, even with --at.\n\n" + momentHelp,
 		Example: "  git know restore --since yesterday\n  git know restore --at HEAD~3\n  git know restore --from feat/csv",
 		Args:    cobra.NoArgs,
 		PreRunE: func(cmd *cobra.Command, _ []string) error {
@@ -36,10 +36,10 @@ func (a *cli) restoreCommand() *cobra.Command {
 			return emit(a, briefing, func() { a.printf("%s", briefing.Text) })
 		}),
 	}
-	cmd.Flags().StringVar(&opts.Since, "since", "", "list the changes since this `commit`, snapshot or time (default: the last snapshot)")
+	cmd.Flags().StringVar(&opts.Since, "since", "", "list the changes since this `moment` (default: the last snapshot)")
 	cmd.Flags().StringVar(&opts.At, "at", "", "show what was known when this `commit` was made")
 	cmd.Flags().StringVar(&opts.Session, "session", "", "brief on the session with this `id`, or the start of it")
-	cmd.Flags().StringVar(&opts.From, "from", "", "take over the work of this `author` or branch")
+	cmd.Flags().StringVar(&opts.From, "from", "", "print the handover and the work of this `author` or branch")
 	cmd.Flags().IntVar(&opts.Budget, "budget", 0, "the most `tokens` to print (default: know.budget, or 1000)")
 	return cmd
 }

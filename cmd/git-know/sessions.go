@@ -45,14 +45,14 @@ func (a *cli) sessionsCommand() *cobra.Command {
 			return a.listSessions(ctx, m, flags)
 		}),
 	}
-	cmd.Flags().StringVar(&flags.since, "since", "", "only those at work since this `time`, such as 2h, yesterday or 2026-03-14")
-	cmd.Flags().StringVar(&flags.filter.Branch, "branch", "", "only those that were on this `branch`")
-	cmd.Flags().StringVar(&flags.filter.Client, "agent", "", "only those of this `agent`: "+strings.Join(clientNames(), ", "))
-	cmd.Flags().StringVar(&flags.file, "file", "", "only those that changed this `path`, or a file inside it")
+	cmd.Flags().StringVar(&flags.since, "since", "", "only sessions that were active since this `time`, such as 2h, yesterday or 2026-03-14")
+	cmd.Flags().StringVar(&flags.filter.Branch, "branch", "", "only sessions that were on this `branch`")
+	cmd.Flags().StringVar(&flags.filter.Client, "agent", "", "only sessions of this `client`: "+strings.Join(clientNames(), ", "))
+	cmd.Flags().StringVar(&flags.file, "file", "", "only sessions that changed this `path`, or a file inside it")
 	cmd.Flags().BoolVar(&flags.filter.Trivial, "all", false, "also the trivial ones")
 	cmd.Flags().IntVarP(&flags.filter.Limit, "max-count", "n", 10, "list at most this `number`; 0, or --json alone, lists all")
-	cmd.Flags().Var(&flags.turns, "turn", "of one session, only this turn or these, such as 4, 4-9, 4- or last")
-	cmd.Flags().BoolVar(&flags.full, "full", false, "of one session, abridge nothing")
+	cmd.Flags().Var(&flags.turns, "turn", "with an id, print only these turns: 4, 4-9, 4- or last")
+	cmd.Flags().BoolVar(&flags.full, "full", false, "with an id, abridge nothing")
 	return cmd
 }
 
@@ -184,7 +184,7 @@ func (a *cli) printListEnd(list history.List, filter history.Filter) {
 	case isNarrowed:
 		a.printf("No session matches.\n")
 	default:
-		a.printf("No sessions yet. `git know install` keeps those to come, and `git know import --sessions` takes in past ones.\n")
+		a.printf("No sessions yet. The hooks keep new ones, and `git know import --sessions` brings in past ones.\n")
 	}
 	if list.Hidden > 0 {
 		a.printf("%s hidden; list with --all.\n", plain.Count(list.Hidden, "trivial session"))

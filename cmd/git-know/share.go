@@ -40,7 +40,7 @@ func (a *cli) shareCommand() *cobra.Command {
 			})
 		}),
 	}
-	cmd.Flags().BoolVar(&articles, "articles", false, "every private article")
+	cmd.Flags().BoolVar(&articles, "articles", false, "share every private article")
 	cmd.Flags().BoolVar(&inferred, "inferred", false, "go through what a model inferred: share each, keep it private, or forget it")
 	return cmd
 }

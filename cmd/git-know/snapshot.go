@@ -12,9 +12,10 @@ import (
 func (a *cli) snapshotCommand() *cobra.Command {
 	var note string
 	cmd := &cobra.Command{
-		Use:     "snapshot",
-		Short:   "Save the state of the work tree and the session",
-		Long:    "Capture the work tree and the last session in it. The hooks do this before a compaction and at a session's end.",
+		Use:   "snapshot",
+		Short: "Note where the work stands",
+		Long: "Note where the work stands: the task, the touched and uncommitted files, and the last session's to-dos.\n" +
+			"No file's content is saved. The hooks do this before a compaction and at a session's end.",
 		Example: `  git know snapshot -m "export works; quoting is still wrong"`,
 		Args:    cobra.NoArgs,
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, _ []string) error {

@@ -14,9 +14,10 @@ import (
 func (a *cli) syncCommand() *cobra.Command {
 	setup := clients.Default().Setup
 	return &cobra.Command{
-		Use:     "sync",
-		Short:   "Write the rule files again",
-		Long:    "Write " + setup.ContextRules + " and " + path.Base(setup.UsageRules) + " again. The hooks do this at each session start.",
+		Use:   "sync",
+		Short: "Write Claude Code's rule files again",
+		Long: "Write " + setup.ContextRules + " and " + path.Base(setup.UsageRules) + " again. The hooks do this at each session start.\n" +
+			"To exchange records with the team, use `push` and `pull`.",
 		Example: "  git know sync",
 		Args:    cobra.NoArgs,
 		RunE: a.withApp(app.Options{NeedsContextFile: true}, func(ctx context.Context, m *app.App, _ []string) error {

@@ -18,8 +18,10 @@ func (a *cli) updateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update",
 		Short: "Change the task, goals, rules or steps",
-		Long: "Change the task, goals, rules or steps. A task and its steps belong to a branch. --done finishes the pending step\n" +
-			"of the same text. An agent's rules stay out of the rule file until you confirm them, and it cannot remove yours.\n" +
+		Long: "Change the task, goals, rules or steps. A task and its steps belong to a branch.\n" +
+			"--done finishes the pending step that has the same text.\n" +
+			"A rule that an agent adds is marked as an agent's, and stays out of the rule file until you `confirm` it.\n" +
+			"An agent cannot remove your rules.\n" +
 			"knowhook's --task-status, --add-rule and --add-goal are other names for --status, --rule and --goal.",
 		Example: `  git know update --task "Add CSV export" --task-id 42 --pending "README section"
   git know update --done "README section" --status completed
@@ -35,11 +37,11 @@ func (a *cli) updateCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&u.Task.Description, "task", "", "start a new task")
+	flags.StringVar(&u.Task.Description, "task", "", "start a new task, described by this `text`")
 	flags.StringVar(&u.Task.ID, "task-id", "", "the task's own `id`, such as a ticket number")
-	flags.StringVar(&u.Task.Status, "status", "", "the task's status: active, skipped or completed")
-	flags.BoolVar(&u.RemoveTask, "remove-task", false, "have no task")
-	flags.StringVar(&u.Name, "name", "", "rename the project")
+	flags.StringVar(&u.Task.Status, "status", "", "the task's `status`: active, skipped or completed")
+	flags.BoolVar(&u.RemoveTask, "remove-task", false, "remove the task")
+	flags.StringVar(&u.Name, "name", "", "give the project this `name`")
 	lists := []struct {
 		flag, what string
 		update     *memory.ListUpdate
@@ -48,8 +50,8 @@ func (a *cli) updateCommand() *cobra.Command {
 		{"pending", "a step still to do", &u.Pending}, {"done", "a finished step", &u.Done},
 	}
 	for _, l := range lists {
-		flags.StringArrayVar(&l.update.Add, l.flag, nil, "add "+l.what+", by its `text` (repeatable)")
-		flags.StringArrayVar(&l.update.Remove, "remove-"+l.flag, nil, "remove one, by its `text`")
+		flags.StringArrayVar(&l.update.Add, l.flag, nil, "add this `text` as "+l.what+" (repeatable)")
+		flags.StringArrayVar(&l.update.Remove, "remove-"+l.flag, nil, "remove the one with this `text`")
 	}
 	flags.SetNormalizeFunc(acceptKnowhookFlags)
 	return cmd

@@ -19,9 +19,10 @@ import (
 func (a *cli) waysCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "ways",
-		Short: "Guidance that fires on a prompt, a command, a file or a state",
-		Long: "A way is a Markdown file of guidance, with triggers in its front matter. The hooks give it to the agent when it is\n" +
-			"relevant, and again when it has faded. Ways are read from .claude/ways, ~/.config/agent-ways/ways and ~/.claude/hooks/ways.",
+		Short: "Manage ways: guidance that an agent is given when it is relevant",
+		Long: "A way is a Markdown file of guidance, with triggers in its front matter. It fires when a prompt, a command or\n" +
+			"a file matches: the hooks then give it to the agent. It can fire again once it lies far back in the context.\n" +
+			"Ways are read from .claude/ways, ~/.config/agent-ways/ways and ~/.claude/hooks/ways.",
 		Example: "  git know ways new billing/money --description 'Amounts are integer cents' --files '^billing/'\n  git know ways match --file billing/tax.go",
 		Args:    unknownCommand,
 		RunE:    a.waysListCommand().RunE,

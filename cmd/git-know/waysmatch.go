@@ -81,9 +81,9 @@ func (a *cli) waysMatchCommand() *cobra.Command {
 	cmd.Flags().StringVar(&trial.Call.Command, "command", "", "a shell `COMMAND` that the agent is about to run")
 	cmd.Flags().StringVar(&file, "file", "", "a `PATH` that the agent is about to change")
 	cmd.Flags().StringVar(&trial.Call.Tool, "tool", "", "the `NAME` of a tool that the agent is about to use")
-	cmd.Flags().StringVar(&scope, "scope", "agent", "who it is for: agent, subagent or teammate")
+	cmd.Flags().StringVar(&scope, "scope", "agent", "the `scope` to match for: agent, subagent or teammate")
 	cmd.Flags().StringArrayVar(&trial.After, "after", nil, "assume that the way with this `ID` has already fired (repeatable)")
-	cmd.Flags().BoolVar(&all, "all", false, "every near miss, in --json too")
+	cmd.Flags().BoolVar(&all, "all", false, "list every near miss, in --json too")
 	return cmd
 }
 
@@ -112,9 +112,12 @@ func (a *cli) waysStatsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "stats",
 		Short: "Show what has fired, and what it cost",
-		Long: "Show, for each way, how often it fired, was held back and nearly matched, and the tokens that it took. The last four\n" +
-			"columns describe its last fire: the nearest ancestor that had fired, how many had, the prompts, commands and edits\n" +
-			"since that one, and how many of the ways beside it had fired.",
+		Long: "Show how often each way fired, fired again, was held back as too recent, and nearly matched, and the tokens\n" +
+			"that it took. The last four columns describe its last fire:\n\n" +
+			"  PARENT     the nearest way above it that had fired\n" +
+			"  DEPTH      how many ways above it had fired\n" +
+			"  DISTANCE   the prompts, commands and edits since that parent fired\n" +
+			"  SIBLINGS   how many of the ways beside it had fired",
 		Example: "  git know ways stats\n  git know ways stats --session 526b06aa --json",
 		Args:    cobra.NoArgs,
 		RunE: inRepo(func(_ context.Context, repo *gitstore.Repo, _ []string) error {

@@ -19,7 +19,8 @@ func (a *cli) waysNewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "new ID",
 		Short: "Start a way's file",
-		Long:  "Write the file of a new way, in the project's .claude/ways, for you to fill in. With no trigger given, it fires by the meaning of its name and description.",
+		Long: "Write the file of a new way, in the project's .claude/ways, for you to fill in.\n" +
+			"With no trigger given, it fires on prompts that are about its name and description.",
 		Example: "  git know ways new db/migrations --description 'Changing the database schema' --files '^migrations/'\n" +
 			"  git know ways new git/force-push --commands '^git push.*--force' --gate --user",
 		Args: cobra.ExactArgs(1),
@@ -49,7 +50,7 @@ func (a *cli) waysNewCommand() *cobra.Command {
 	cmd.Flags().StringVar(&draft.Pattern, "pattern", "", "a `REGEX` for prompts")
 	cmd.Flags().StringVar(&draft.Commands, "commands", "", "a `REGEX` for shell commands")
 	cmd.Flags().StringVar(&draft.Files, "files", "", "a `REGEX` for the paths of edited files")
-	cmd.Flags().BoolVar(&draft.Gate, "gate", false, "turn the first matching call back, so that the agent reads the way before it acts")
+	cmd.Flags().BoolVar(&draft.Gate, "gate", false, "refuse the first matching call, so that the agent reads the way before it acts")
 	cmd.Flags().BoolVar(&user, "user", false, "for all your projects, in ~/.config/agent-ways/ways")
 	return cmd
 }
@@ -63,7 +64,7 @@ func (a *cli) waysTrustCommand() *cobra.Command {
 	var list, revoke bool
 	cmd := &cobra.Command{
 		Use:   "trust [ID...]",
-		Short: "Let the project's macros and postchecks run",
+		Short: "Let the scripts of the project's ways run",
 		Long: "Let the scripts of the project's ways, or of those named, run as you. Read them first. Trust is for a script's\n" +
 			"present content: one that changes stops running until you trust it again.",
 		Example: "  git know ways trust --list\n  git know ways trust delivery/release",

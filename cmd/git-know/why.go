@@ -58,8 +58,8 @@ func (a *cli) whyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "why PATH[:LINE]|COMMIT",
 		Short: "Print the decisions, the request and the commit behind some code",
-		Long: "Print what is behind a line, a range of lines, a file, a directory or a commit: the decisions, rejections, lessons and task; " +
-			"then the session and turn that wrote it, with what was asked; then the commit and its message.",
+		Long: "Print what is behind a line, a range of lines, a file, a directory or a commit: the decisions, rejections,\n" +
+			"lessons and task; the session and turn that wrote it, with what was asked; and the commit.",
 		Example: "  git know why export/csv.go:42\n  git know why export/csv.go:40-60\n  git know why HEAD~2",
 		Args:    cobra.ExactArgs(1),
 		RunE: a.withApp(app.Options{}, func(ctx context.Context, m *app.App, args []string) error {

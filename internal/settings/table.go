@@ -7,14 +7,14 @@ var (
 	Budget = Setting[int]{"know.budget", &count, "1000",
 		"The most tokens in a briefing, at 4 characters each. A hook uses at most 2,300."}
 	AskSummariser = Switch{"know.askSummariser", &onOrOff, "true",
-		"At a compaction, ask the client's summariser which messages still hold, and for the decisions that nobody logged."}
+		"At a compaction, ask the client's summariser which messages still hold, and for the decisions that nobody recorded."}
 	Remind = Switch{"know.remind", &onOrOff, "true",
 		"Remind an agent that commits substantial work and has recorded nothing."}
 	Retention = Setting[time.Time]{"know.retention", &age, "90",
-		"How long private snapshots, your messages and the hooks' log are kept."}
+		"How long sessions (your messages, the agent's turns and activity) and the hooks' log are kept. Daily logs and decisions do not expire."}
 
 	Remote = Setting[string]{"know.remote", &text, "",
-		"The team's remote, if it is neither `origin` nor the only one. It may hold records alone."}
+		"The team's remote, if it is neither `origin` nor the only one. It need not have the code."}
 	PrivateRemote = Setting[string]{"know.privateRemote", &text, "",
 		"The address or remote that `push --private` and `pull --private` use. It must not be the team's."}
 	BranchPrefix = Setting[string]{"know.branchPrefix", &text, "",
@@ -22,7 +22,7 @@ var (
 	AutoPush = Switch{"know.autoPush", &onOrOff, "false",
 		"Push when a session ends."}
 	TrustTeam = Switch{"know.trustTeam", &onOrOff, "false",
-		"Put rules that other people wrote in the rule file."}
+		"Put teammates' rules in the rule file without waiting for `confirm`."}
 
 	Model = Setting[string]{"know.model", &text, "",
 		"The knowledge base's model: `claude`, `none`, or an OpenAI-compatible address. Unset, it is `claude` if that is on PATH."}
@@ -31,22 +31,22 @@ var (
 	ModelTimeout = Setting[int]{"know.modelTimeout", &count, "300",
 		"Seconds for one call to the model."}
 	Distill = Switch{"know.distill", &onOrOff, "false",
-		"Call the model in the background."}
+		"Let the model write daily logs and articles in the background."}
 	CompileAfter = Setting[float64]{"know.compileAfter", &hour, "18",
-		"The hour from which the worker compiles today's log. With 24, it waits for the next day."}
+		"With `know.distill`, the hour from which today's log is compiled. With 24, it waits for the next day."}
 	MaxCalls = Setting[float64]{"know.maxCalls", &amount, "100",
-		"Calls to the model in a day in this repository, typed ones and failed ones included."}
+		"The most calls to the model in a day in this repository, typed ones and failed ones included."}
 	MaxDollars = Setting[float64]{"know.maxDollars", &amount, "2",
-		"Dollars for the model in a day."}
+		"The most dollars to spend on the model in a day."}
 	ShareArticles = Switch{"know.shareArticles", &onOrOff, "false",
 		"Share articles as they are written."}
 	KnowledgeBudget = Setting[float64]{"know.knowledgeBudget", &amount, "400",
-		"Tokens of index rows and log lines at a session's start. 0 turns off those and the pointers to articles."}
+		"The most tokens from the knowledge base at a session's start. With 0, an agent is told nothing of it unasked."}
 
 	Ways = Switch{"know.ways", &onOrOff, "true",
-		"Deliver ways."}
+		"Give ways to agents."}
 	Think = Switch{"know.think", &onOrOff, "true",
-		"Deliver the ways that are thinking strategies."}
+		"Give agents the ways that are think strategies."}
 	Embeddings = Setting[string]{"know.embeddings", &address, "",
 		"An OpenAI-compatible endpoint, for matching ways by meaning."}
 	EmbeddingsModel = Setting[string]{"know.embeddingsModel", &text, "all-minilm",
