@@ -3,22 +3,15 @@ package gitstore
 import (
 	"bytes"
 	"encoding/json"
-	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/git-know/git-know/internal/erased"
-	"github.com/git-know/git-know/internal/safefile"
 )
-
-// ErasureKey is the key of an erasure. An erasure is otherwise a record that forgets,
-// so a release that cannot erase still withholds the text, and never sends it.
-const ErasureKey = "erasure"
 
 // Erases returns the record that an erasure removes, and "" for any other record.
 func (r Record) Erases() ID {
-	if r.Key != ErasureKey || r.Text != "" || len(r.Replaces) == 0 {
+	if r.Key != erased.Key || r.Text != "" || len(r.Replaces) == 0 {
 		return ""
 	}
 	return r.Replaces[0]
@@ -32,33 +25,6 @@ func pathsOf(ids []ID) (paths []string) {
 		}
 	}
 	return paths
-}
-
-// PrintsFile lists the prints of all that has been erased here. The private store has them; this copy is for hooks, which open no store.
-func (r *Repo) PrintsFile() string { return filepath.Join(r.StateDir(), "erased-prints.json") }
-
-// lastFilter spares an import the reading of the prints for each record.
-var lastFilter struct {
-	sync.Mutex
-	path   string
-	stamp  safefile.Stamp
-	filter erased.Filter
-}
-
-// Erased returns the filter that any text must pass before it is written below .git.
-func (r *Repo) Erased() erased.Filter {
-	path := r.PrintsFile()
-	stamp := safefile.Stat(path)
-	if !stamp.Exists() {
-		return erased.Filter{}
-	}
-	lastFilter.Lock()
-	defer lastFilter.Unlock()
-	if lastFilter.path != path || lastFilter.stamp != stamp {
-		prints, _ := safefile.Load[[]erased.Print](path)
-		lastFilter.path, lastFilter.stamp, lastFilter.filter = path, stamp, erased.NewFilter(prints)
-	}
-	return lastFilter.filter
 }
 
 // MayQuote reports whether a record is one that repeats others, and not one that somebody made on purpose.

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 )
@@ -121,7 +122,7 @@ func (r Record) path() string { return fmt.Sprintf("%s/%c/%c/%s.json", r.Kind, r
 // Seal makes a record ready for this store: it redacts it, takes out erased text,
 // and gives it its version and id. A store accepts nothing else.
 func (s *Store) Seal(r Record) (Record, error) {
-	r, _ = r.Without(s.repo.Erased())
+	r, _ = r.Without(erased.Load(s.repo.StateDir()))
 	if !s.private {
 		r.Text, r.Reason = s.repo.Portable(r.Text), s.repo.Portable(r.Reason)
 	}

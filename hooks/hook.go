@@ -14,6 +14,7 @@ import (
 	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/guide"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
@@ -145,7 +146,7 @@ func (h *hook) ofMainAgent() *hook {
 
 // actor names the client, which the journal may not have been told yet.
 func (h *hook) actor() memory.Actor {
-	actor := snapshot.ActorOf(h.repo, h.who)
+	actor := history.ActorOf(h.repo, h.who)
 	actor.Client = h.client.Name
 	return actor
 }

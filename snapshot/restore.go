@@ -170,7 +170,7 @@ func presentWriter(ctx context.Context, m *memory.Memory, agent session.Agent) (
 				}
 			}
 		}
-		s.Memory, s.Journal = m.As(ActorOf(m.Repo, agent)), session.Peek(m.Repo, agent)
+		s.Memory, s.Journal = m.As(history.ActorOf(m.Repo, agent)), session.Peek(m.Repo, agent)
 	}
 	w := newWriter(s.Memory, nil)
 	w.agent = agent

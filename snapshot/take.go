@@ -193,7 +193,7 @@ func (s Present) recordedDetail(ctx context.Context) (detail, error) {
 	m := s.Memory
 	d := detail{Tip: m.Index.Tips().Shared}
 	if s.Journal != nil {
-		m = m.As(ActorOf(m.Repo, s.Journal.Agent))
+		m = m.As(history.ActorOf(m.Repo, s.Journal.Agent))
 		findings, err := m.Index.Find(ctx, index.Query{Session: s.Journal.Agent.String(), Kinds: memory.FindingKinds(), Limit: maxListed})
 		if err != nil {
 			return d, err

@@ -6,9 +6,9 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent/clients"
+	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/session"
-	"github.com/git-know/git-know/snapshot"
 )
 
 // ActorIn tells an agent from a person by the variables that a client gives its shell.
@@ -24,7 +24,7 @@ func ActorIn(repo *gitstore.Repo) memory.Actor {
 		speaker = speakerIn(repo, speakers)
 	}
 	if repo != nil && speaker.Session != "" {
-		actor = snapshot.ActorOf(repo, session.NewAgent(speaker.Session, ""))
+		actor = history.ActorOf(repo, session.NewAgent(speaker.Session, ""))
 	}
 	actor.Client = speaker.Client
 	return actor

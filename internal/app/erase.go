@@ -140,7 +140,7 @@ func scrubFiles(ctx context.Context, m *memory.Memory) (remains []string, err er
 	if err != nil {
 		return nil, err
 	}
-	filter := m.Repo.Erased().In("", time.Time{})
+	filter := erased.Load(m.Repo.StateDir()).In("", time.Time{})
 	err = errors.Join(session.Scrub(ctx, m.Repo), faillog.ForgetInjected(m.Repo), session.DropHeldPrompt(m.Repo), scrubState(m.Repo.StateDir(), filter))
 	for _, tree := range trees {
 		if tree.Linked() {

@@ -15,6 +15,9 @@ import (
 )
 
 const (
+	// Key is the key of an erasure. An erasure is otherwise a record that forgets,
+	// so a release that cannot erase still withholds the text, and never sends it.
+	Key = "erasure"
 	// Mark stands where erased text was.
 	Mark = "[ERASED]"
 	// Shortest is the fewest bytes that can be told from chance. "go on" is anywhere, but a password may be one word.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
 	"github.com/git-know/git-know/internal/safefile"
@@ -22,7 +23,7 @@ func Write(repo *gitstore.Repo, source string, err error) {
 		return
 	}
 	path := filepath.Join(repo.StateDir(), "log")
-	text := plain.Clip(plain.Line(repo.Erased().Text(redact.Text(source+": "+err.Error()))), 4000)
+	text := plain.Clip(plain.Line(erased.Load(repo.StateDir()).Text(redact.Text(source+": "+err.Error()))), 4000)
 	// If the log cannot be written, there is nowhere left to say so.
 	_ = safefile.AppendLog(path, fmt.Appendf(nil, "%s %s\n", time.Now().UTC().Format(time.RFC3339), text), maxBytes)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/cachedb"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/safefile"
 )
 
@@ -24,7 +25,7 @@ func (ix *Index) Erased(ctx context.Context) ([]Erased, error) {
 	return cachedb.Select(ctx, ix.db, func(e *Erased) []any { return []any{&e.ID, &e.By, &e.Shared, &e.Present} }, `
 		SELECT x.old, e.id, e.shared, o.n NOTNULL FROM records e INDEXED BY by_key
 		CROSS JOIN replaces x ON x.new = e.id LEFT JOIN records o ON o.id = x.old
-		WHERE e.key != '' AND e.key = ? AND x.forgets AND NOT x.implied AND NOT ifnull(o.blank, 0) ORDER BY e.time, e.id`, gitstore.ErasureKey)
+		WHERE e.key != '' AND e.key = ? AND x.forgets AND NOT x.implied AND NOT ifnull(o.blank, 0) ORDER BY e.time, e.id`, erased.Key)
 }
 
 // Compact leaves nothing in the cache of the records that have gone from the stores. That includes the indexes of other releases.

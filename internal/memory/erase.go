@@ -232,7 +232,7 @@ func (d *Draft) addSealed(r gitstore.Record, private bool) {
 
 // erasureOf names no branch, so that it holds everywhere and goes with the next push.
 func (by eraser) erasureOf(t Touched, filter erased.Filter, now time.Time) (gitstore.Record, error) {
-	r := gitstore.Record{Kind: t.Kind, Key: gitstore.ErasureKey, Replaces: []gitstore.ID{t.ID}, Time: now, Author: by.author, Origin: by.origin}
+	r := gitstore.Record{Kind: t.Kind, Key: erased.Key, Replaces: []gitstore.ID{t.ID}, Time: now, Author: by.author, Origin: by.origin}
 	if t.clean.ID == "" { // what it had replaced stays replaced
 		r.Replaces = append(r.Replaces, t.Replaces...)
 	}

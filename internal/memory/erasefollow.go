@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/safefile"
 )
@@ -45,10 +46,10 @@ func (m *Memory) changeErasingState(ctx context.Context, change func(*erasingSta
 }
 
 // scanChore is owed when a record has arrived that has erased text.
-func (m *Memory) scanChore() gitstore.Chore { return m.Repo.Chore("scan") }
+func (m *Memory) scanChore() safefile.Chore { return m.chore("scan") }
 
 // FilesChore is owed when the files that are no records, such as spools and rule files, may have erased text.
-func (m *Memory) FilesChore() gitstore.Chore { return m.Repo.Chore("files") }
+func (m *Memory) FilesChore() safefile.Chore { return m.chore("files") }
 
 // ErasuresPushed notes that the remote's history has no erased text.
 func (m *Memory) ErasuresPushed(ctx context.Context) error {
@@ -77,7 +78,7 @@ func (m *Memory) erasuresNow(ctx context.Context) (present []index.Erased, now s
 	if now.Receipts, err = m.Index.FindIDs(ctx, printReceipts()); err != nil {
 		return nil, now, false, err
 	}
-	hasPrints := safefile.Stat(m.Repo.PrintsFile()).Exists()
+	hasPrints := safefile.Stat(erased.PrintsFile(m.Repo.StateDir())).Exists()
 	if len(all)+len(now.Receipts) == 0 && !hasPrints { // as in most repositories
 		return nil, now, false, nil
 	}

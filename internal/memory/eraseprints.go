@@ -98,9 +98,9 @@ func (m *Memory) refreshPrints(ctx context.Context) error {
 		return err
 	}
 	if len(sets) == 0 {
-		return safefile.Remove(m.Repo.PrintsFile())
+		return safefile.Remove(erased.PrintsFile(m.Repo.StateDir()))
 	}
-	return safefile.Save(m.Repo.PrintsFile(), sets.prints())
+	return safefile.Save(erased.PrintsFile(m.Repo.StateDir()), sets.prints())
 }
 
 // dropErased takes out of a draft what has been erased, or is erased by another of its records.
@@ -121,7 +121,7 @@ func (d *Draft) dropErased(ctx context.Context) error {
 			gone[r.Erases()] = true
 		}
 	}
-	filter, looksAgain := m.Repo.Erased(), false
+	filter, looksAgain := erased.Load(m.Repo.StateDir()), false
 	for _, list := range lists {
 		*list = slices.DeleteFunc(slices.Clone(*list), func(r gitstore.Record) bool { return gone[r.ID] && r.Text != "" })
 		// What was sealed here has passed the filter, but not what a merge or an import brings.

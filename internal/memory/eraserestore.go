@@ -32,7 +32,7 @@ func (m *Memory) Copies(ctx context.Context) (copies []Copy, err error) {
 	if err != nil || len(kept) == 0 {
 		return nil, err
 	}
-	erasures, err := m.Index.Find(ctx, index.Query{Keys: []string{gitstore.ErasureKey}, Ended: true})
+	erasures, err := m.Index.Find(ctx, index.Query{Keys: []string{erased.Key}, Ended: true})
 	byRecord := map[gitstore.ID]index.Entry{}
 	for _, e := range erasures { // the oldest comes last
 		byRecord[e.Erases()] = e

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/erased"
 	"github.com/git-know/git-know/internal/index"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/redact"
@@ -147,7 +148,7 @@ func (im *importing) recordOf(line importLine) (r gitstore.Record, wanted bool) 
 	}
 	r = f.record(true) // it was not decided on whichever branch happens to be checked out
 	r.Imported = true
-	_, hasErasedText := r.Without(im.Repo.Erased())
+	_, hasErasedText := r.Without(erased.Load(im.Repo.StateDir()))
 	return r, line.kind != "" && !hasErasedText && (line.listed == nil || !im.erased[line.listed.ID])
 }
 

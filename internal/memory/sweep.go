@@ -4,21 +4,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/git-know/git-know/gitstore"
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // A record that leaves a store's ref is still in its objects, and in the cache. Whoever
 // removes one first notes a chore, so that the next sweep finishes the work after a kill.
 
+func (m *Memory) chore(name string) safefile.Chore {
+	return safefile.Chore(filepath.Join(m.Repo.StateDir(), name+".owed"))
+}
+
 // sweepChore is owed when the private store's objects, or the cache, have what was removed.
-func (m *Memory) sweepChore() gitstore.Chore { return m.Repo.Chore("sweep") }
+func (m *Memory) sweepChore() safefile.Chore { return m.chore("sweep") }
 
 // dropChore is owed when the history or the objects of the user's repository have what was erased.
-func (m *Memory) dropChore() gitstore.Chore { return m.Repo.Chore("drop") }
+func (m *Memory) dropChore() safefile.Chore { return m.chore("drop") }
 
 // vaultChore is owed when the copy of the private remote, or what a killed backup left, may have what was removed.
-func (m *Memory) vaultChore() gitstore.Chore { return m.Repo.Chore("vaults") }
+func (m *Memory) vaultChore() safefile.Chore { return m.chore("vaults") }
 
 // SweepVaults deletes those if it is owed. While one is in use it stays owed, and whoever closes that calls this.
 func (m *Memory) SweepVaults(ctx context.Context) error {

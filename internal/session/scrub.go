@@ -16,7 +16,7 @@ import (
 
 // filter returns what takes erased text out of the agent's files. A transcript may be read long after it was written.
 func (a Agent) filter(repo *gitstore.Repo) erased.Filter {
-	return repo.Erased().In(a.Session, time.Now())
+	return erased.Load(repo.StateDir()).In(a.Session, time.Now())
 }
 
 // Scrub takes erased text out of every agent's files.
@@ -33,7 +33,7 @@ func Scrub(ctx context.Context, repo *gitstore.Repo) (err error) {
 }
 
 func (a Agent) scrub(ctx context.Context, repo *gitstore.Repo, path string) error {
-	filter := repo.Erased().In(a.Session, time.Time{})
+	filter := erased.Load(repo.StateDir()).In(a.Session, time.Time{})
 	if data, err := safefile.Read(path); err != nil || slices.Equal(filter.Lines(data), data) {
 		return err
 	}

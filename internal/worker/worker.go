@@ -70,7 +70,7 @@ func catchUp(ctx context.Context, repo *gitstore.Repo, finishErasing Job) error 
 	err = errors.Join(err, eraseErr)
 	// This comes late, since a model may take minutes.
 	err = errors.Join(err, knowledge.CatchUp(ctx, m, time.Now()))
-	err = errors.Join(err, snapshot.Expire(ctx, m))      // after the flush, which needs what expires
+	err = errors.Join(err, expire(ctx, m))               // after the flush, which needs what expires
 	err = errors.Join(err, m.Index.CatchUpPassages(ctx)) // or the next search would wait for it
 	err = errors.Join(err, m.Index.FillAnchorFilter(ctx))
 	for _, store := range []*gitstore.Store{repo.Shared(), repo.Private()} {
@@ -117,7 +117,7 @@ func inTreeOf(ctx context.Context, fallback *memory.Memory, agent session.Agent,
 	if err != nil || repo.Root() != state.Tree { // the work tree has been removed
 		repo = fallback.Repo
 	}
-	m, err := memory.Open(ctx, repo, snapshot.ActorOf(repo, agent))
+	m, err := memory.Open(ctx, repo, history.ActorOf(repo, agent))
 	if err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package snapshot
+package worker
 
 import (
 	"context"
@@ -15,9 +15,9 @@ import (
 // The client deletes its transcripts at this age, so the session cannot be resumed.
 const keepSessionFiles = 30 * 24 * time.Hour
 
-// Expire deletes what has outlived know.retention: the private halves of
+// expire deletes what has outlived know.retention: the private halves of
 // snapshots, the files of idle sessions, and the log.
-func Expire(ctx context.Context, m *memory.Memory) error {
+func expire(ctx context.Context, m *memory.Memory) error {
 	config, err := m.Config()
 	if err != nil {
 		return err
