@@ -7,7 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
+
+	"github.com/git-know/git-know/internal/safefile"
 )
 
 // A backup is a git bundle with one commit of each store, under these refs, by privacy.
@@ -19,14 +24,53 @@ func IsBundle(file *bufio.Reader) bool {
 	return bytes.HasPrefix(start, []byte("# v")) && bytes.HasSuffix(start, []byte(" git bundle"))
 }
 
-// IsBackup reports whether a file starts as a backup does.
-func IsBackup(file io.Reader) bool {
-	_, err := readBundleHeader(bufio.NewReader(file))
-	return err == nil
+// WriteBackup writes both stores as one file, and returns how many records each has. It replaces
+// nothing but an empty file or an earlier backup, which stays whole until the new one is.
+func (r *Repo) WriteBackup(ctx context.Context, config Config, path string) (shared, private int, err error) {
+	if err := checkBackupPath(path); err != nil {
+		return 0, 0, err
+	}
+	err = r.withVault(ctx, func(v *Vault) error {
+		err := safefile.Stream(path, func(file *os.File) (err error) {
+			shared, private, err = v.writeBundle(ctx, config, file)
+			return err
+		})
+		if err != nil {
+			return fmt.Errorf("%s was not written: %w", path, err)
+		}
+		return nil
+	})
+	return shared, private, err
 }
 
-// WriteBackup writes both stores as one file, and returns how many records each has.
-func (v *Vault) WriteBackup(ctx context.Context, config Config, file io.Writer) (shared, private int, err error) {
+// checkBackupPath keeps a slip from costing the user a file.
+func checkBackupPath(path string) error {
+	info, err := os.Stat(path)
+	switch {
+	case path == "-" || path == "":
+		return errors.New("backup needs the name of a file")
+	case errors.Is(err, fs.ErrNotExist):
+		if _, err := os.Stat(filepath.Dir(path)); err != nil {
+			return fmt.Errorf("there is no directory %s", filepath.Dir(path))
+		}
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a file; name one, such as know.bundle", path)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	if _, err := readBundleHeader(bufio.NewReader(file)); err != nil && info.Size() > 0 {
+		return fmt.Errorf("%s exists and is not a backup; choose another name, or delete it", path)
+	}
+	return nil
+}
+
+func (v *Vault) writeBundle(ctx context.Context, config Config, file io.Writer) (shared, private int, err error) {
 	l, err := v.repo.ownLabel(ctx, config)
 	if err != nil {
 		return 0, 0, err
@@ -49,8 +93,23 @@ func (v *Vault) WriteBackup(ctx context.Context, config Config, file io.Writer) 
 		"bundle", "create", "--quiet", "--version=2", "-", backupRefs[false], backupRefs[true])
 }
 
-// ReadBackup takes in a file, and fails unless it is a whole backup.
-func (v *Vault) ReadBackup(ctx context.Context, file *bufio.Reader) (err error) {
+// ReadBackup calls use with a vault that has a backup's records. It fails before that unless the file is a whole backup,
+// and with [ErrOtherProject] if it is another project's and anyProject is false. It changes no store.
+func (r *Repo) ReadBackup(ctx context.Context, config Config, file io.Reader, anyProject bool, use func(*Vault) error) error {
+	return r.withVault(ctx, func(v *Vault) error {
+		if err := v.readBundle(ctx, bufio.NewReader(file)); err != nil {
+			return fmt.Errorf("%w; nothing was imported", err)
+		}
+		if !anyProject {
+			if err := v.checkProject(ctx, config); err != nil {
+				return err
+			}
+		}
+		return use(v)
+	})
+}
+
+func (v *Vault) readBundle(ctx context.Context, file *bufio.Reader) (err error) {
 	if v.tips, err = readBundleHeader(file); err != nil {
 		return err
 	}

@@ -14,17 +14,22 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-// DropObjects deletes, from the user's object store, what holds erased records, once our refs have started afresh.
+// DropObjects deletes the objects that hold erased records from the user's repository. Call it after [Writer.RestartShared]
+// and [Writer.CleanFetched], since it deletes nothing that a ref leads to.
 // It rewrites only the packs that hold such an object, and keeps all else that is in them, reachable or not.
 // It returns a sentence for each place where the text must remain.
-func (r *Repo) DropObjects(ctx context.Context, fetched []FetchedRef, erasedIDs []ID) (remains []string, err error) {
+func (r *Repo) DropObjects(ctx context.Context, erasedIDs []ID) (remains []string, err error) {
 	if len(erasedIDs) == 0 {
 		return nil, nil
+	}
+	fetched, err := r.allFetchedRefs(ctx)
+	if err != nil {
+		return nil, err
 	}
 	s := r.Shared()
 	refs := []string{recordsRef, notesRef}
 	for _, f := range fetched {
-		refs = append(refs, f.Name)
+		refs = append(refs, f.name)
 	}
 	if err := s.emptyReflogs(ctx, refs); err != nil {
 		return nil, err
@@ -64,16 +69,16 @@ func (s *Store) emptyReflogs(ctx context.Context, refs []string) error {
 }
 
 // dropOvertaken deletes each tracking ref that a fetch moved meanwhile, since it may need what has gone. The next fetch brings it back.
-func (s *Store) dropOvertaken(ctx context.Context, fetched []FetchedRef) error {
+func (s *Store) dropOvertaken(ctx context.Context, fetched []fetchedRef) error {
 	for _, f := range fetched {
-		tip, err := s.tip(ctx, f.Name)
+		tip, err := s.tip(ctx, f.name)
 		if err != nil {
 			return err
 		}
-		if tip == f.Tip || tip == "" {
+		if tip == f.tip || tip == "" {
 			continue
 		}
-		if _, err := s.git.run(ctx, "update-ref", "-d", f.Name); err != nil {
+		if _, err := s.git.run(ctx, "update-ref", "-d", f.name); err != nil {
 			return err
 		}
 	}

@@ -61,14 +61,14 @@ func (v *Vault) readLabel(ctx context.Context, commit string) error {
 	return err
 }
 
-// Owner returns the e-mail address of whoever wrote what the vault has read.
+// Owner returns the e-mail address of whoever wrote the backup, or last pushed to the private remote. Nothing proves it.
 func (v *Vault) Owner() string { return v.label.owner }
 
-// ErrOtherProject means that records come from a repository with another history and another remote.
+// ErrOtherProject means that a backup, or the private remote, has the records of a repository with another history and another remote.
 var ErrOtherProject = errors.New("it has the records of another project")
 
-// CheckProject refuses what the vault has read, if that is not of this project.
-func (v *Vault) CheckProject(ctx context.Context, config Config) error {
+// checkProject refuses what the vault has read, if that is not of this project.
+func (v *Vault) checkProject(ctx context.Context, config Config) error {
 	here, err := v.repo.ownLabel(ctx, config)
 	if err != nil || len(here.marks) == 0 || len(v.label.marks) == 0 { // a repository with no commit could be any project's
 		return err

@@ -14,14 +14,18 @@ import (
 // stand-in: a fresh start with all else that the remote has. A push builds on the stand-in as on any
 // tip, and then replaces the remote's ref, under a lease on the tip that it stands in for.
 
-// A FetchedRef is a tracking ref of ours.
-type FetchedRef struct {
-	Name, Tip string
+// A fetchedRef is a tracking ref of ours.
+type fetchedRef struct {
+	name, tip string
 	isNotes   bool
 }
 
-// FetchedRefs lists the tracking refs, those of remotes that are no longer used too.
-func (r *Repo) FetchedRefs(ctx context.Context, config Config) (refs []FetchedRef, err error) {
+// allFetchedRefs lists the tracking refs, those of remotes that are no longer used too.
+func (r *Repo) allFetchedRefs(ctx context.Context) (refs []fetchedRef, err error) {
+	config, err := r.Config(ctx)
+	if err != nil {
+		return nil, err
+	}
 	args := []string{"for-each-ref", "--format=%(refname) %(objectname) %(objecttype)", trackingRefs}
 	var branches refNames
 	if remote, err := r.Remote(config); err == nil && remote.prefix != "" {
@@ -30,9 +34,10 @@ func (r *Repo) FetchedRefs(ctx context.Context, config Config) (refs []FetchedRe
 	}
 	out, err := r.git.run(ctx, args...)
 	for line := range strings.Lines(out) {
-		if words := strings.Fields(line); words[2] == "commit" {
-			isNotes := words[0] == branches.notes || strings.Contains(words[0], "/notes/know")
-			refs = append(refs, FetchedRef{words[0], words[1], isNotes})
+		words := strings.Fields(line)
+		if name, tip, kind := words[0], words[1], words[2]; kind == "commit" {
+			isNotes := name == branches.notes || strings.Contains(name, "/notes/know")
+			refs = append(refs, fetchedRef{name, tip, isNotes})
 		}
 	}
 	return refs, err
@@ -46,18 +51,24 @@ func (r *Repo) leases() map[string]string {
 	return leases
 }
 
-// CleanFetched puts a stand-in in the place of each tracking ref whose history has an erased record,
-// and reports whether there was one. Clean are tips that had none. It calls owe before it leaves objects behind.
-func (w *Writer) CleanFetched(ctx context.Context, refs []FetchedRef, erasedIDs []ID, clean Tips, owe func() error) (cleaned bool, err error) {
+// CleanFetched takes erased records out of the history of this clone's tracking refs, and reports whether they had any.
+// It moves each such ref to a stand-in: a fresh start with all else that the remote has. [Remote.Leases] tells those apart.
+// It does not look behind the tips that are known to be clean, which may be zero. It calls beforeMove before each
+// ref that it moves, so that the caller can note that [Repo.DropObjects] has work to do.
+func (w *Writer) CleanFetched(ctx context.Context, erasedIDs []ID, clean Tips, beforeMove func() error) (cleaned bool, err error) {
+	refs, err := w.repo.allFetchedRefs(ctx)
+	if err != nil {
+		return false, err
+	}
 	s := w.repo.Shared()
 	leases := map[string]string{}
 	for standIn, tip := range w.repo.leases() {
-		if slices.ContainsFunc(refs, func(f FetchedRef) bool { return f.Tip == standIn }) {
+		if slices.ContainsFunc(refs, func(f fetchedRef) bool { return f.tip == standIn }) {
 			leases[standIn] = tip
 		}
 	}
 	for _, f := range refs {
-		start, needed, err := s.planFreshStart(ctx, f.Name, f.isNotes, erasedIDs, clean)
+		start, needed, err := s.planFreshStart(ctx, f.name, f.isNotes, erasedIDs, clean)
 		if err != nil {
 			return cleaned, err
 		}
@@ -76,7 +87,7 @@ func (w *Writer) CleanFetched(ctx context.Context, refs []FetchedRef, erasedIDs 
 		if err := safefile.Save(w.repo.leasesFile(), leases); err != nil {
 			return cleaned, err
 		}
-		if err := owe(); err != nil {
+		if err := beforeMove(); err != nil {
 			return cleaned, err
 		}
 		if err := s.moveTo(ctx, start, standIn); err != nil {

@@ -2,55 +2,41 @@ package gitstore
 
 import (
 	"context"
-	"errors"
-	"maps"
-	"slices"
 )
 
-// An Outbox is what the shared store has and a remote lacks. It holds the
-// names of the files and not their content, since a first push has them all.
-type Outbox struct {
-	records map[ID]blob
-	newer   []blob // files of a later version, which are passed on unread
-}
-
-// Outbox returns what the shared store's commit ours has, and the fetched commit theirs lacks.
-func (remote Remote) Outbox(ctx context.Context, ours, theirs string) (Outbox, error) {
+// Outbox returns what the shared store's commit ours has and the fetched commit theirs lacks, and the ids of
+// those records. Unlike [Remote.Outgoing] it keeps only their names in memory, since a first push has
+// the whole store. So the parcel has no Records, and is good only for [Writer.Propose] in this repository.
+func (remote Remote) Outbox(ctx context.Context, ours, theirs string) (p Parcel, ids []ID, err error) {
 	s := remote.repo.Shared()
 	blobs, err := s.lacking(ctx, theirs, ours, MaxIncoming)
 	if err != nil {
-		return Outbox{}, err
+		return Parcel{}, nil, err
 	}
-	o := Outbox{records: make(map[ID]blob, len(blobs))}
 	err = s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
-		switch record, err := b.parse(file); {
-		case err == nil:
-			o.records[record.ID] = b
-		case errors.Is(err, errNewer) && b.holds(file):
-			o.newer = append(o.newer, b)
+		record, err := b.parse(file)
+		if err != nil {
+			_ = p.add(b, file) // which takes a file of a later version, and leaves an invalid one behind
+			return nil
 		}
+		p.stored, ids = append(p.stored, b), append(ids, record.ID)
 		return nil
 	})
-	return o, err
+	return p, ids, err
 }
 
-// IDs lists the records, in no order.
-func (o Outbox) IDs() []ID { return slices.Collect(maps.Keys(o.records)) }
-
-// Has reports whether a record is one of them.
-func (o Outbox) Has(id ID) bool {
-	_, has := o.records[id]
-	return has
-}
-
-// Unread counts the files of a later version, which go with every parcel.
-func (o Outbox) Unread() int { return len(o.newer) }
-
-// Parcel packs some of the records for [Writer.Propose]. Those that are given whole are the ones that its commit message can name.
-func (o Outbox) Parcel(whole []Record, others []ID) Parcel {
-	p := Parcel{Records: whole, stored: slices.Grow(slices.Clone(o.newer), len(others))}
+// Select returns the part of a parcel from [Remote.Outbox] that has these records, and all files
+// of a later version. The records that are given whole are the ones that a commit's message can name.
+func (p Parcel) Select(whole []Record, others []ID) Parcel {
+	wanted := make(map[ID]bool, len(others))
 	for _, id := range others {
-		p.stored = append(p.stored, o.records[id])
+		wanted[id] = true
 	}
-	return p
+	selected := Parcel{Records: whole, newer: p.newer}
+	for _, b := range p.stored {
+		if wanted[b.id()] {
+			selected.stored = append(selected.stored, b)
+		}
+	}
+	return selected
 }

@@ -17,15 +17,79 @@ const (
 	vaultRemote = "know-private"
 )
 
-// ErrTeamsAddress refuses a private remote that others may read.
-var ErrTeamsAddress = errors.New("others could read your private records there")
+// errTeamsAddress refuses a private remote that others may read.
+var errTeamsAddress = errors.New("others could read your private records there")
 
-// Connect points the vault at the private remote, which is an address or a remote's name. It makes no connection.
-func (v *Vault) Connect(ctx context.Context, config Config, typed string) error {
+// PullPrivate fetches from the remote that know.privateRemote names, and calls merge with a vault that has its records.
+// It refuses a remote that has the team's records or the code, and one of another project. It changes no store.
+func (r *Repo) PullPrivate(ctx context.Context, config Config, merge func(*Vault) error) error {
+	return r.withPrivateRemote(ctx, config, func(v *Vault) error {
+		if err := v.checkProject(ctx, config); err != nil {
+			return err
+		}
+		return merge(v)
+	})
+}
+
+// PushPrivate is [Repo.PullPrivate], after which it makes the remote hold just the private store's records, but for
+// those that merge holds back. So merge must store all that is to stay: the remote loses the rest, and with it its
+// history. If another machine pushes meanwhile, merge is called again. A dry run only counts the records.
+func (r *Repo) PushPrivate(ctx context.Context, config Config, dryRun bool, merge func(*Vault) (held []ID, err error)) (added, removed int, err error) {
+	const maxAttempts = 10
+	err = r.withPrivateRemote(ctx, config, func(v *Vault) error {
+		for attempt := 1; ; attempt++ {
+			if err := v.checkProject(ctx, config); err != nil {
+				return err
+			}
+			held, err := merge(v)
+			if err != nil {
+				return err
+			}
+			if added, removed, err = v.push(ctx, config, held, dryRun); err == nil {
+				return nil
+			}
+			moved, fetchErr := v.fetch(ctx)
+			if lostRace := moved && fetchErr == nil; !lostRace || attempt == maxAttempts {
+				return fmt.Errorf("%w\nYour records are untouched. When you can push to know.privateRemote (also with force), run this again", err)
+			}
+		}
+	})
+	return added, removed, err
+}
+
+// withPrivateRemote calls use with a vault that has fetched from the private remote.
+func (r *Repo) withPrivateRemote(ctx context.Context, config Config, use func(*Vault) error) error {
+	const advice = "give it an empty repository that only you can read, with `git config know.privateRemote URL`"
+	address := strings.TrimSpace(config.Get("know.privateRemote"))
+	if address == "" {
+		return errors.New("know.privateRemote is not set; " + advice)
+	}
+	err := r.withVault(ctx, func(v *Vault) error {
+		if err := v.connect(ctx, config, address); err != nil {
+			return err
+		}
+		if _, err := v.fetch(ctx); errors.Is(err, errTeamsAddress) {
+			return err
+		} else if err != nil {
+			return fmt.Errorf("%w\nYour records are untouched. Check know.privateRemote, the network and your login, and run this again", err)
+		}
+		if err := use(v); err != nil {
+			return err
+		}
+		return v.keepForNextSync(ctx)
+	})
+	if errors.Is(err, errTeamsAddress) || errors.Is(err, ErrOtherProject) {
+		return fmt.Errorf("know.privateRemote is refused: %w; %s", err, advice)
+	}
+	return err
+}
+
+// connect points the vault at the private remote, which is an address or a remote's name. It makes no connection.
+func (v *Vault) connect(ctx context.Context, config Config, typed string) error {
 	if err := v.reuse(); err != nil {
 		return err
 	}
-	variables, err := v.repo.transportSettings(ctx, config, typed)
+	variables, err := v.repo.transportSettings(ctx, typed)
 	if err != nil {
 		return err
 	}
@@ -44,14 +108,14 @@ func (v *Vault) Connect(ctx context.Context, config Config, typed string) error 
 	}
 	for _, name := range []string{config.Remote(), v.repo.CodeRemote(ctx, config), "origin"} {
 		if slices.ContainsFunc(others[name], isPrivate) {
-			return fmt.Errorf("it is the address of the team's remote %s, so %w", name, ErrTeamsAddress)
+			return fmt.Errorf("it is the address of the team's remote %s, so %w", name, errTeamsAddress)
 		}
 	}
 	return nil
 }
 
 // transportSettings returns the variables that give a vault the private remote, and this clone's own ways of reaching hosts.
-func (r *Repo) transportSettings(ctx context.Context, config Config, typed string) (variables []string, err error) {
+func (r *Repo) transportSettings(ctx context.Context, typed string) (variables []string, err error) {
 	count, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT")) // git has accepted it, or it is not set
 	set := func(key, value string) {
 		variables = append(variables, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, value))
@@ -80,15 +144,14 @@ func (r *Repo) transportSettings(ctx context.Context, config Config, typed strin
 	return append(variables, "GIT_CONFIG_COUNT="+strconv.Itoa(count)), err
 }
 
-// Fetch brings the private remote's records, and reports whether they are others than at the last Fetch.
-func (v *Vault) Fetch(ctx context.Context) (moved bool, err error) {
-	git := v.own.git
+// fetch brings the private remote's records, and reports whether they are others than at the last fetch.
+func (v *Vault) fetch(ctx context.Context) (moved bool, err error) {
 	for _, address := range v.addresses {
 		if err := v.checkAlone(ctx, address); err != nil {
 			return false, err
 		}
 	}
-	_, err = git.run(ctx, "fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance",
+	_, err = v.own.git.run(ctx, "fetch", "--quiet", "--no-write-fetch-head", "--no-tags", "--no-recurse-submodules", "--no-auto-maintenance",
 		"--no-write-commit-graph", "--prune", "--", vaultRemote, "+"+syncedRef+"*:"+syncedRef+"*")
 	if err != nil {
 		return false, err
@@ -110,7 +173,7 @@ func (v *Vault) checkAlone(ctx context.Context, address string) error {
 	for line := range strings.Lines(out) {
 		commit, ref, _ := strings.Cut(strings.TrimSpace(line), "\t")
 		if ref == recordsRef {
-			return fmt.Errorf("it has a team's records, so %w", ErrTeamsAddress)
+			return fmt.Errorf("it has a team's records, so %w", errTeamsAddress)
 		}
 		commits = append(commits, commit)
 	}
@@ -120,47 +183,41 @@ func (v *Vault) checkAlone(ctx context.Context, address string) error {
 	missing, err := v.repo.missing(ctx, commits)
 	isHere := func(commit string) bool { return !slices.Contains(missing, commit) }
 	if err == nil && slices.ContainsFunc(commits, isHere) {
-		return fmt.Errorf("it has this project's code, so %w", ErrTeamsAddress)
+		return fmt.Errorf("it has this project's code, so %w", errTeamsAddress)
 	}
 	return err
 }
 
-// Pushed says how a push changes the private remote.
-type Pushed struct{ Added, Removed int }
-
-// Push makes the private remote hold just the private store's records, but for some, unless it has moved since Fetch.
-// The caller has merged what was fetched, so what only the remote has was erased or has expired. Then its history goes too.
-func (v *Vault) Push(ctx context.Context, config Config, except []ID, dryRun bool) (p Pushed, err error) {
-	c := vaultCommit{ref: "refs/know/proposed", store: v.repo.Private()}
-	if c.label, err = v.repo.ownLabel(ctx, config); err != nil {
-		return p, err
+// push makes the private remote hold just the private store's records, but for those that are held, unless it has moved since
+// the fetch. The caller has merged what was fetched, so what only the remote has was erased or has expired.
+func (v *Vault) push(ctx context.Context, config Config, held []ID, dryRun bool) (added, removed int, err error) {
+	own, err := v.repo.ownLabel(ctx, config)
+	if err != nil {
+		return 0, 0, err
 	}
-	c.label = c.label.with(v.label)
-	stays := map[string]bool{}
-	for _, path := range pathsOf(except) {
-		stays[path] = true
-	}
+	c := vaultCommit{ref: "refs/know/proposed", store: v.repo.Private(), label: own.with(v.label)}
+	isHeld := setOf(pathsOf(held))
 	gone, _, err := v.compare(ctx, c.store, func(b blob) {
-		if !stays[b.path] {
+		if !isHeld[b.path] {
 			c.files = append(c.files, b)
 		}
 	})
-	if err != nil {
-		return p, err
+	if err != nil || len(c.files)+len(gone) == 0 {
+		return 0, 0, err
 	}
 	if c.start, err = v.startWithout(ctx, gone); err != nil {
-		return p, err
+		return 0, 0, err
 	}
-	p.Removed = len(gone)
-	if len(c.files)+len(gone) > 0 {
-		p.Added, err = v.commit(ctx, c)
+	if added, err = v.commit(ctx, c); err != nil {
+		return 0, 0, err
 	}
-	if err != nil || dryRun || p == (Pushed{}) {
-		return p, err
+	removed = len(gone)
+	if dryRun || added+removed == 0 {
+		return added, removed, nil
 	}
 	_, err = v.own.git.run(ctx, "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no",
 		"--force-with-lease="+syncedRef+":"+v.tips[true], "--", vaultRemote, c.ref+":"+syncedRef)
-	return p, err
+	return added, removed, err
 }
 
 // startWithout begins a commit that has the fetched files but for some, and no history that has those.
@@ -180,8 +237,8 @@ func (v *Vault) startWithout(ctx context.Context, gone []blob) (string, error) {
 	return commands.String(), err
 }
 
-// KeepForNextSync has Close keep the vault, if it has nothing that the private store lacks.
-func (v *Vault) KeepForNextSync(ctx context.Context) error {
+// keepForNextSync has close keep the vault, if it has nothing that the private store lacks.
+func (v *Vault) keepForNextSync(ctx context.Context) error {
 	gone, _, err := v.compare(ctx, v.repo.Private(), nil)
 	v.keep = err == nil && len(gone) == 0
 	return err

@@ -58,6 +58,9 @@ var ErrRewritten = errors.New("the history of " + recordsRef + " was rewritten")
 // A blob is a file of a store, and how it differs between two commits.
 type blob struct{ path, object, status string }
 
+// id is that of the record which a file's name promises.
+func (b blob) id() ID { return ID(strings.TrimSuffix(path.Base(b.path), ".json")) }
+
 func objectsOf(blobs []blob) []string {
 	objects := make([]string, len(blobs))
 	for i, b := range blobs {
@@ -128,7 +131,7 @@ func (s *Store) Added(ctx context.Context, from, to string) ([]ID, error) {
 	blobs, err := s.added(ctx, from, to)
 	ids := make([]ID, len(blobs))
 	for i, b := range blobs {
-		ids[i] = ID(strings.TrimSuffix(path.Base(b.path), ".json"))
+		ids[i] = b.id()
 	}
 	return ids, err
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 )
@@ -24,7 +23,7 @@ var errTooManyInvalid = fmt.Errorf("%w: over %d of its files are invalid", ErrUn
 // namesRecord reports whether a file's path is one that a record of some kind and version could have.
 func (b blob) namesRecord() bool {
 	kind, _, _ := strings.Cut(b.path, "/")
-	id := ID(strings.TrimSuffix(path.Base(b.path), ".json"))
+	id := b.id()
 	isKind := len(kind) <= 32 && strings.Trim(kind, "abcdefghijklmnopqrstuvwxyz") == ""
 	return isKind && id.isWellFormed() && b.path == Record{Kind: Kind(kind), ID: id}.path()
 }

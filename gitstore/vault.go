@@ -16,8 +16,9 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-// A Vault is a scratch repository that records pass through on their way to or from a backup or the
-// private remote. So what arrives is checked before a store gets any, and a store's history never leaves.
+// A Vault holds the records of a backup or of the private remote, for [Vault.ReadMissing] to read. It is a
+// scratch repository, so what arrives is checked before a store gets any, and a store's history never leaves.
+// It is valid only during the call that it is passed to. A repository has one at a time, and other callers wait.
 type Vault struct {
 	repo      *Repo
 	own       *Store          // reads the vault's objects
@@ -25,7 +26,6 @@ type Vault struct {
 	label     label           // of what it has read
 	keep      bool            // it matches the private remote, and spares the next sync a download
 	addresses []string        // of the private remote
-	unlock    func()
 }
 
 // keptVault is the name under which a vault outlasts its command. Any other was left by a killed one.
@@ -40,19 +40,21 @@ func (r *Repo) lockVaults(ctx context.Context) (unlock func(), err error) {
 	return safefile.Lock(ctx, filepath.Join(r.StateDir(), "vault.lock"))
 }
 
-// OpenVault waits for any other to be closed, and returns an empty one.
-func (r *Repo) OpenVault(ctx context.Context) (*Vault, error) {
+// withVault waits for any other vault to be closed, and calls use with an empty one.
+func (r *Repo) withVault(ctx context.Context, use func(*Vault) error) error {
 	unlock, err := r.lockVaults(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
+	defer unlock()
 	dir, err := r.createVault(ctx)
 	if err != nil {
-		unlock()
-		return nil, fmt.Errorf("making room in %s: %w", r.vaultsDir(), err)
+		return fmt.Errorf("making room in %s: %w", r.vaultsDir(), err)
 	}
-	own := &Store{refReader: refReader{dir, runner{dir: r.root, env: environWithout("GIT_DIR=" + dir)}}, repo: r}
-	return &Vault{repo: r, own: own, tips: map[bool]string{}, unlock: unlock}, nil
+	git := runner{dir: r.root, env: environWithout("GIT_DIR=" + dir)}
+	v := &Vault{repo: r, own: &Store{refReader: refReader{dir, git}, repo: r}, tips: map[bool]string{}}
+	err = use(v)
+	return errors.Join(err, v.close())
 }
 
 // createVault gives each a new name, since git may still be at work in that of a killed command.
@@ -83,34 +85,27 @@ func (v *Vault) reuse() error {
 	return safefile.Rename(kept, v.own.dir)
 }
 
-// Close deletes the vault, unless the next sync can use it.
-func (v *Vault) Close() error {
-	defer v.unlock()
+// close deletes the vault, unless the next sync can use it.
+func (v *Vault) close() error {
 	if v.keep {
 		return safefile.Rename(v.own.dir, filepath.Join(v.repo.vaultsDir(), keptVault))
 	}
 	return os.RemoveAll(v.own.dir)
 }
 
-// DropVaults deletes the copies of records that vaults hold. It fails with [ErrVaultInUse] while one is open.
+// DropVaults deletes the copy that is kept of the private remote, and any vault that a killed
+// process left, since they may hold erased records. It waits for one that is in use, until ctx ends.
 func (r *Repo) DropVaults(ctx context.Context) error {
 	if !exists(r.vaultsDir()) {
 		return nil
 	}
-	patience, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
-	defer cancel()
-	unlock, err := r.lockVaults(patience)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return ErrVaultInUse
-	} else if err != nil {
+	unlock, err := r.lockVaults(ctx)
+	if err != nil {
 		return err
 	}
 	defer unlock()
 	return os.RemoveAll(r.vaultsDir())
 }
-
-// ErrVaultInUse means that a backup, its import or a private sync is under way.
-var ErrVaultInUse = errors.New("a backup or a private sync is under way")
 
 // files lists the vault's copy of a store, by path.
 func (v *Vault) files(ctx context.Context, s *Store) (map[string]string, error) {
@@ -149,8 +144,8 @@ func (v *Vault) compare(ctx context.Context, s *Store, onlyInStore func(blob)) (
 	return onlyInVault, inBoth, err
 }
 
-// ReadMissing visits what the vault has of a store and the store lacks, a few records at a time.
-// It returns how many others it has. A file that is no record fails it.
+// ReadMissing visits the records that the vault has for a store and that the store lacks, a few at a time.
+// It returns how many the store has already. A file that is no record fails it. It stores nothing.
 func (v *Vault) ReadMissing(ctx context.Context, s *Store, visit func(Parcel) error) (known int, err error) {
 	const maxRecords, maxBytes = 2000, 4 << 20
 	if v.tips[s.private] == "" {

@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/git-know/git-know/gitstore"
@@ -15,7 +13,6 @@ import (
 	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/memory"
 	"github.com/git-know/git-know/internal/plain"
-	"github.com/git-know/git-know/internal/safefile"
 )
 
 // BackedUp says what a backup holds.
@@ -25,11 +22,8 @@ type BackedUp struct {
 	Private int    `json:"private"`
 }
 
-// Backup writes both stores as one file. An earlier backup there stays whole until the new one is.
+// Backup writes both stores as one file.
 func (a *App) Backup(ctx context.Context, path string) (done BackedUp, err error) {
-	if err := checkBackupPath(path); err != nil {
-		return done, err
-	}
 	config, err := a.Config()
 	if err != nil {
 		return done, err
@@ -37,20 +31,9 @@ func (a *App) Backup(ctx context.Context, path string) (done BackedUp, err error
 	if err := a.storeWhatIsPending(ctx); err != nil {
 		return done, err
 	}
-	vault, err := a.Repo.OpenVault(ctx)
-	if err != nil {
-		return done, err
-	}
-	defer func() { err = errors.Join(err, vault.Close(), a.SweepVaults(ctx)) }()
 	done.File = path
-	err = safefile.Stream(path, func(file *os.File) (err error) {
-		done.Shared, done.Private, err = vault.WriteBackup(ctx, config, file)
-		return err
-	})
-	if err != nil {
-		return done, fmt.Errorf("%s was not written: %w", path, err)
-	}
-	return done, nil
+	done.Shared, done.Private, err = a.Repo.WriteBackup(ctx, config, path)
+	return done, errors.Join(err, a.SweepVaults(ctx))
 }
 
 // storeWhatIsPending puts in the stores what must travel with them: the latest turns, and which records are the user's own.
@@ -59,37 +42,10 @@ func (a *App) storeWhatIsPending(ctx context.Context) error {
 	return a.VouchForOwn(ctx)
 }
 
-// checkBackupPath keeps a slip from costing the user a file.
-func checkBackupPath(path string) error {
-	info, err := os.Stat(path)
-	switch {
-	case path == "-" || path == "":
-		return errors.New("backup needs the name of a file")
-	case errors.Is(err, fs.ErrNotExist):
-		if _, err := os.Stat(filepath.Dir(path)); err != nil {
-			return fmt.Errorf("there is no directory %s", filepath.Dir(path))
-		}
-		return nil
-	case err != nil:
-		return err
-	case !info.Mode().IsRegular():
-		return fmt.Errorf("%s is not a file; name one, such as know.bundle", path)
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }() // it was only read
-	if info.Size() > 0 && !gitstore.IsBackup(file) {
-		return fmt.Errorf("%s exists and is not a backup; choose another name, or delete it", path)
-	}
-	return nil
-}
-
 func isBackup(in importInput) bool { return !in.isDir() && gitstore.IsBundle(in.content) }
 
 // withBackup calls use with a vault that has read a backup of this project.
-func withBackup(ctx context.Context, repo *gitstore.Repo, in importInput, use func(*gitstore.Vault) error) (err error) {
+func withBackup(ctx context.Context, repo *gitstore.Repo, in importInput, use func(*gitstore.Vault) error) error {
 	if ActorIn(repo).Origin != gitstore.Person { // a backup says which rules are the user's
 		return memory.ErrPersonOnly
 	}
@@ -97,21 +53,14 @@ func withBackup(ctx context.Context, repo *gitstore.Repo, in importInput, use fu
 	if err != nil {
 		return err
 	}
-	vault, err := repo.OpenVault(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, vault.Close()) }()
-	if err := vault.ReadBackup(ctx, in.content); err != nil {
-		return fmt.Errorf("%s: %w; nothing was imported", in.path, err)
-	}
-	err = vault.CheckProject(ctx, config)
-	if isOther := errors.Is(err, gitstore.ErrOtherProject); isOther && !in.AnyProject {
+	err = repo.ReadBackup(ctx, config, in.content, in.AnyProject, use)
+	switch {
+	case errors.Is(err, gitstore.ErrOtherProject):
 		return fmt.Errorf("%s: %w; nothing was imported. If this one's history and address have both changed, add --force", in.path, err)
-	} else if err != nil && !isOther {
-		return err
+	case err != nil:
+		return fmt.Errorf("%s: %w", in.path, err)
 	}
-	return use(vault)
+	return nil
 }
 
 func (a *App) importBackup(ctx context.Context, in importInput) (result Imported, err error) {
@@ -123,7 +72,7 @@ func (a *App) importBackup(ctx context.Context, in importInput) (result Imported
 		isOwn := strings.EqualFold(vault.Owner(), me.Email)
 		restored, err := a.restore(ctx, vault, isOwn)
 		if err != nil {
-			return fmt.Errorf("%s: %w", in.path, err)
+			return err
 		}
 		result = Imported{Counts: countsOf(restored), Known: restored.Known, Remarks: RemarksOn(restored),
 			Took: fmt.Sprintf("%d shared and %s", restored.Shared, plain.Count(restored.Private, "private record"))}

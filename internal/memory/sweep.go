@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/safefile"
@@ -26,10 +27,12 @@ func (m *Memory) dropChore() safefile.Chore { return m.chore("drop") }
 // vaultChore is owed when the copy of the private remote, or what a killed backup left, may have what was removed.
 func (m *Memory) vaultChore() safefile.Chore { return m.chore("vaults") }
 
-// SweepVaults deletes those if it is owed. While one is in use it stays owed, and whoever closes that calls this.
+// SweepVaults deletes the vaults, if that is owed. While one is in use it stays owed, and that one's user calls this afterwards.
 func (m *Memory) SweepVaults(ctx context.Context) error {
-	err := m.vaultChore().Do(func() error { return m.Repo.DropVaults(ctx) })
-	if errors.Is(err, gitstore.ErrVaultInUse) {
+	patience, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
+	defer cancel()
+	err := m.vaultChore().Do(func() error { return m.Repo.DropVaults(patience) })
+	if isInUse := errors.Is(err, context.DeadlineExceeded); isInUse {
 		return nil
 	}
 	return err
@@ -77,11 +80,7 @@ func (m *Memory) dropObjects(ctx context.Context) (remains []string, err error) 
 	if _, err := m.cleanFetched(ctx, gitstore.Tips{}); err != nil {
 		return nil, err
 	}
-	fetched, err := m.fetchedRefs(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if remains, err = m.Repo.DropObjects(ctx, fetched, ids); err != nil {
+	if remains, err = m.Repo.DropObjects(ctx, ids); err != nil {
 		return nil, err
 	}
 	return remains, m.Index.CatchUp(ctx)
@@ -94,29 +93,17 @@ func (m *Memory) cleanFetched(ctx context.Context, clean gitstore.Tips) (cleaned
 		if err != nil {
 			return err
 		}
-		fetched, err := m.fetchedRefs(ctx)
-		if err != nil {
-			return err
-		}
 		owe := m.dropChore().Owe
-		if m.dropChore().Owed() {
+		if m.dropChore().Owed() { // noting it again would keep it owed after the sweep that is under way
 			owe = func() error { return nil }
 		}
-		cleaned, err = writer.CleanFetched(ctx, fetched, ids, clean, owe)
+		cleaned, err = writer.CleanFetched(ctx, ids, clean, owe)
 		return err
 	})
 	if err != nil {
 		return cleaned, fmt.Errorf("taking erased text out of the fetched refs: %w", err)
 	}
 	return cleaned, nil
-}
-
-func (m *Memory) fetchedRefs(ctx context.Context) ([]gitstore.FetchedRef, error) {
-	config, err := m.Repo.Config(ctx) // not the memory's, which setting up the remote may have outdated
-	if err != nil {
-		return nil, err
-	}
-	return m.Repo.FetchedRefs(ctx, config)
 }
 
 func (m *Memory) erasedFromShared(ctx context.Context) (ids []gitstore.ID, err error) {

@@ -26,14 +26,12 @@ func plan(ctx context.Context, m *memory.Memory, remote gitstore.Remote, heads m
 		return p, err
 	}
 	p.leases = remote.Leases(p.onto)
-	if p.outbox, err = remote.Outbox(ctx, m.Index.Tips().Shared, p.onto.Records); err != nil {
+	var unsent []gitstore.ID
+	p.outbox, unsent, err = remote.Outbox(ctx, m.Index.Tips().Shared, p.onto.Records)
+	if err != nil || len(unsent) == 0 {
 		return p, err
 	}
-	unsent := p.outbox.IDs()
-	if len(unsent) == 0 {
-		return p, nil
-	}
-	earlier, err := earlierRevisions(ctx, m.Index, p.outbox.Has)
+	earlier, err := earlierRevisions(ctx, m.Index, setOf(unsent))
 	if err != nil {
 		return p, err
 	}

@@ -19,7 +19,7 @@ type Plan struct {
 	Notice     string // after a push, what the user should know of it
 
 	index  *index.Index
-	outbox gitstore.Outbox
+	outbox gitstore.Parcel // all that the remote lacks
 	onto   gitstore.Tips
 	leases gitstore.Tips                 // the remote's own tips, where those above are stand-ins without erased text
 	loose  map[gitstore.ID][]gitstore.ID // see [revisions]
@@ -55,7 +55,7 @@ const (
 func (why Reason) Waits() bool { return why == UnpushedBranch || why == UnpushedCommit }
 
 // Unread counts the files of a later version, which go with the records.
-func (p Plan) Unread() int { return p.outbox.Unread() }
+func (p Plan) Unread() int { return len(p.outbox.Unread()) }
 
 // Statements counts the records to send that someone made on purpose.
 func (p Plan) Statements() (n int) {
@@ -110,7 +110,7 @@ func (p Plan) parcel(ctx context.Context) (gitstore.Parcel, error) {
 	first := min(len(p.Send), 50)
 	var whole []gitstore.Record
 	err := p.Read(ctx, p.Send[:first], func(_ Item, e index.Entry) { whole = append(whole, e.Record) })
-	return p.outbox.Parcel(whole, idsOf(p.Send[first:])), err
+	return p.outbox.Select(whole, idsOf(p.Send[first:])), err
 }
 
 // within returns the plan without the records that an earlier one would not have sent.

@@ -25,7 +25,7 @@ type revision struct {
 }
 
 // earlierRevisions follows every forgotten record back, through those that the remote lacks.
-func earlierRevisions(ctx context.Context, ix *index.Index, unsent func(gitstore.ID) bool) (revisions, error) {
+func earlierRevisions(ctx context.Context, ix *index.Index, unsent map[gitstore.ID]bool) (revisions, error) {
 	found := revisions{map[gitstore.ID]bool{}, map[gitstore.ID][]gitstore.ID{}}
 	blanks, err := ix.Find(ctx, index.Query{Blank: true, Ended: true})
 	if err != nil {
@@ -35,7 +35,7 @@ func earlierRevisions(ctx context.Context, ix *index.Index, unsent func(gitstore
 	pending := map[gitstore.ID]revision{}
 	for _, blank := range blanks {
 		for _, id := range blank.Replaces {
-			if !blank.Private && (id == blank.Replaces[0] || unsent(id)) {
+			if !blank.Private && (id == blank.Replaces[0] || unsent[id]) {
 				pending[id] = revision{id: id, of: blank.Replaces[0]}
 			}
 			ended[id] = ended[id] || !blank.Private
@@ -52,13 +52,13 @@ func earlierRevisions(ctx context.Context, ix *index.Index, unsent func(gitstore
 					continue
 				}
 				visited[e.ID] = true
-				if !unsent(e.ID) && e.ID != r.of {
+				if !unsent[e.ID] && e.ID != r.of {
 					if !ended[e.ID] && !e.Private {
 						found.loose[r.of] = append(found.loose[r.of], e.ID)
 					}
 					continue
 				}
-				found.home[e.ID] = unsent(e.ID)
+				found.home[e.ID] = unsent[e.ID]
 				earlier, err := before(ctx, ix, e, unsent, ended[e.ID])
 				if err != nil {
 					return err
@@ -80,17 +80,17 @@ func earlierRevisions(ctx context.Context, ix *index.Index, unsent func(gitstore
 }
 
 // before lists what a record ends, and the remote would not learn of: what it replaces, and a decision's alternatives.
-func before(ctx context.Context, ix *index.Index, e index.Entry, unsent func(gitstore.ID) bool, isEnded bool) ([]gitstore.ID, error) {
+func before(ctx context.Context, ix *index.Index, e index.Entry, unsent map[gitstore.ID]bool, isEnded bool) ([]gitstore.ID, error) {
 	earlier := slices.Clone(e.Replaces)
-	if !unsent(e.ID) { // the remote knows what it replaces
-		earlier = slices.DeleteFunc(earlier, func(id gitstore.ID) bool { return !unsent(id) })
+	if !unsent[e.ID] { // the remote knows what it replaces
+		earlier = slices.DeleteFunc(earlier, func(id gitstore.ID) bool { return !unsent[id] })
 	}
 	if e.Kind != gitstore.Decision {
 		return earlier, nil
 	}
 	alternatives, err := ix.Alternatives(ctx, e.ID)
 	if isEnded { // and they with it
-		alternatives = slices.DeleteFunc(alternatives, func(id gitstore.ID) bool { return !unsent(id) })
+		alternatives = slices.DeleteFunc(alternatives, func(id gitstore.ID) bool { return !unsent[id] })
 	}
 	return append(earlier, alternatives...), err
 }
