@@ -26,7 +26,7 @@ type setupJSON struct {
 }
 
 func scopeFlag(cmd *cobra.Command, scope *agent.Scope) {
-	cmd.PersistentFlags().StringVar((*string)(scope), "scope", string(agent.Local), "the `scope` of the hooks: local (this repository) or user (every one that has had init)")
+	cmd.PersistentFlags().StringVar((*string)(scope), "scope", string(agent.Local), "the `scope`: local (this repository) or user (all that are set up)")
 }
 
 // namedScope returns "" if the user has named none, which leaves it to each client.
