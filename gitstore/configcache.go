@@ -29,10 +29,13 @@ type settings struct {
 	Digest string   `json:"digest"`
 }
 
+// gitsOwnKeys are the settings of git itself that a Config has.
+var gitsOwnKeys = []string{"color.know", "color.ui", "core.untrackedcache", "init.defaultbranch"}
+
 // Config reads the configuration as git sees it, includes and all. It starts no
 // process while the files and variables behind the last answer are unchanged.
 func (r *Repo) Config(ctx context.Context) (Config, error) {
-	cache := filepath.Join(r.TreeStateDir(), "cache", "config-2.json")
+	cache := filepath.Join(r.TreeStateDir(), "cache", "config-3.json")
 	if known, ok := safefile.Load[settings](cache); ok && known.Digest == r.configDigest(known.Files) {
 		return Config{known}, nil
 	}
@@ -97,7 +100,7 @@ func (r *Repo) askSettings(ctx context.Context) (settings, error) {
 			s.AllHeads[name] = s.AllHeads[name] || strings.HasSuffix(value, "refs/heads/*:refs/remotes/"+name+"/*")
 		case section == "know" && !hasValue:
 			s.Values[key] = "true"
-		case section == "know" || key == "init.defaultbranch":
+		case section == "know" || slices.Contains(gitsOwnKeys, key):
 			s.Values[key] = value
 		}
 	}

@@ -60,6 +60,9 @@ func (r *Repo) runStatus(ctx context.Context) (string, error) {
 	git.refreshes = true
 	// Writing the copy must not write a shared part beside the user's index, nor run the user's post-index-change hook.
 	settings := []string{"-c", "core.splitIndex=false", "-c", "core.hooksPath=" + os.DevNull}
+	if index.keepAs != "" && r.mayCacheUntracked(ctx) {
+		settings = append(settings, "-c", "core.untrackedCache=true", "-c", "status.showUntrackedFiles=all")
+	}
 	out, err := git.run(ctx, append(settings, args...)...)
 	if err != nil && ctx.Err() == nil { // the copy may be damaged
 		index.discard()
@@ -67,6 +70,13 @@ func (r *Repo) runStatus(ctx context.Context) (string, error) {
 	}
 	index.keep()
 	return out, err
+}
+
+// mayCacheUntracked reports whether git may note in our copy of the index which directories it has read, which saves
+// a quarter of a later status. That relies on their times, so a user whose file system does not keep those turns it off.
+func (r *Repo) mayCacheUntracked(ctx context.Context) bool {
+	config, err := r.Config(ctx)
+	return err == nil && (config.Get("core.untrackedCache") == "" || config.Bool("core.untrackedCache"))
 }
 
 // isPlaceholder recognises the device that a sandbox puts in the place of a dotfile that it guards, such as .bashrc.

@@ -60,8 +60,39 @@ func TestStatusHashesAFilteredFileOnce(t *testing.T) {
 	}
 }
 
+func TestStatusRemembersDirectoriesAndMissesNoNewFile(t *testing.T) {
+	w, repo := newRepo(t)
+	backdate := func(name string) { w.Check(os.Chtimes(w.Path(name), time.Time{}, time.Now().Add(-time.Minute))) }
+	w.Write("docs/old.md", "a")
+	backdate("docs")
+	backdate(".git/index")
+	wantUntracked := func(want ...string) {
+		t.Helper()
+		if status, err := repo.Status(t.Context()); err != nil || !slices.Equal(status.Untracked, want) {
+			t.Fatalf("untracked: %q, %v; want %q", status.Untracked, err, want)
+		}
+	}
+	wantUntracked("docs/old.md")
+	copies, _ := filepath.Glob(w.Path(".git/know/cache/status/*"))
+	const untrackedCache = "UNTR" // the name of that part of an index
+	if len(copies) != 1 || !holds(copies[0], untrackedCache) || holds(w.Path(".git/index"), untrackedCache) {
+		t.Fatalf("want an untracked cache in our copy, and none in the user's index; the copies are %q", copies)
+	}
+	w.Write("docs/new.md", "b")
+	wantUntracked("docs/new.md", "docs/old.md")
+	w.Write("docs/newer.md", "c") // within the same tick, as a rule
+	w.Write(".git/info/exclude", "old.md\n")
+	wantUntracked("docs/new.md", "docs/newer.md")
+}
+
+func holds(path, text string) bool {
+	content, _ := os.ReadFile(path)
+	return strings.Contains(string(content), text)
+}
+
 func TestADamagedCopyOfTheIndexHarmsNothing(t *testing.T) {
 	w, repo := newRepo(t)
+	w.Git("config", "core.untrackedCache", "false") // or git always has something to note
 	w.Write("a.txt", "a")
 	w.Check(os.Chtimes(w.Path("a.txt"), time.Time{}, time.Now().Add(-time.Hour)))
 	w.Git("add", "a.txt")
