@@ -27,8 +27,21 @@ func Pager(ctx context.Context) (string, error) {
 
 // Colours reports whether color.know, or else color.ui, asks for colour in the current directory.
 func Colours(ctx context.Context, toTerminal bool) (bool, error) {
+	if !toTerminal && !mayColourPipes(ctx) {
+		return false, nil
+	}
 	answer, err := runner{}.run(ctx, "config", "--get-colorbool", "color.know", strconv.FormatBool(toTerminal))
 	return answer == "true", err
+}
+
+// mayColourPipes spares most commands a process, by looking at the settings that a repository has cached.
+func mayColourPipes(ctx context.Context) bool {
+	repo, err := Find(ctx, ".")
+	if err != nil || !repo.Enabled() {
+		return true
+	}
+	config, err := repo.Config(ctx)
+	return err != nil || strings.EqualFold(config.Get("color.know"), "always") || strings.EqualFold(config.Get("color.ui"), "always")
 }
 
 // BranchNames lists the local branches, for a shell to complete.
