@@ -35,14 +35,17 @@ func (s *sessionEvidence) holdsSourceOf(voice index.Voice) bool {
 	return false
 }
 
-// countPassages returns how many there are in all, and notes what each session has.
-func (k *ranking) countPassages(blocks []*index.Block) (total int) {
+// countPassages returns how many there are in all and by the wanted authors, and notes what each session has.
+func (k *ranking) countPassages(blocks []*index.Block) (total, ofAuthors int) {
 	message := index.KindCode(gitstore.Message)
 	turn := index.KindCode(gitstore.Turn)
 	k.sessions = map[uint64]*sessionEvidence{}
 	for _, b := range blocks {
 		for r := range b.Records() {
 			total += r.Passages
+			if k.wantsAuthor(r) {
+				ofAuthors += r.Passages
+			}
 			if r.Session == 0 || !k.kinds.has(r.Kind) {
 				continue
 			}
@@ -56,7 +59,7 @@ func (k *ranking) countPassages(blocks []*index.Block) (total int) {
 			s.hasTurns = s.hasTurns || r.Kind == turn
 		}
 	}
-	return total
+	return total, ofAuthors
 }
 
 // joinTurns lets a request and its reply speak for each other. They bear the same time.

@@ -91,7 +91,8 @@ type passageMatch struct {
 
 // rank returns the candidates among some blocks, the best first.
 func (k *ranking) rank(blocks []*index.Block) iter.Seq[candidate] {
-	k.weighTerms(blocks, k.countPassages(blocks))
+	passages, ofAuthors := k.countPassages(blocks)
+	k.weighTerms(blocks, passages, ofAuthors)
 	for _, b := range blocks {
 		k.list(b)
 		for _, t := range k.weighed {
@@ -115,7 +116,7 @@ func rarity(some, many int) float32 {
 	return float32(math.Log(1 + (float64(max(many-some, 0))+0.5)/(float64(some)+0.5)))
 }
 
-func (k *ranking) weighTerms(blocks []*index.Block, passages int) {
+func (k *ranking) weighTerms(blocks []*index.Block, passages, ofAuthors int) {
 	for i, t := range k.terms {
 		var exact, longer int
 		for _, b := range blocks {
@@ -130,20 +131,22 @@ func (k *ranking) weighTerms(blocks []*index.Block, passages int) {
 	slices.SortStableFunc(k.weighed, func(a, b weighed) int { return a.postings - b.postings })
 
 	const veryCommon, enough = 5000, 2000 // postings
-	searchesAll := k.rows == nil && k.authors == nil && k.kinds.has(index.KindCode(gitstore.Turn))
-	rarer := 0
+	searchesHistory := k.rows == nil && k.kinds.has(index.KindCode(gitstore.Turn))
+	rarer := 0 // about as many of the rarer terms' postings may match
 	for i, t := range k.weighed {
-		k.weighed[i].onlyAdds = searchesAll && t.postings > veryCommon && rarer > enough
-		rarer += t.postings
+		k.weighed[i].onlyAdds = searchesHistory && t.postings > veryCommon && rarer > enough
+		rarer += t.postings * ofAuthors / max(passages, 1)
 	}
 }
+
+func (k *ranking) wantsAuthor(r index.Listed) bool { return k.authors == nil || k.authors[r.Author] }
 
 // list notes which of a block's records may match.
 func (k *ranking) list(b *index.Block) {
 	clear(k.records[:])
 	k.matches = k.matches[:0]
 	for r := range b.Records() {
-		if k.kinds.has(r.Kind) && (k.authors == nil || k.authors[r.Author]) && (k.rows == nil || k.rows[b.First+index.Row(r.Record)]) {
+		if k.kinds.has(r.Kind) && k.wantsAuthor(r) && (k.rows == nil || k.rows[b.First+index.Row(r.Record)]) {
 			k.records[r.Record%index.BlockRows].Listed = r
 		}
 	}
