@@ -11,7 +11,6 @@ import (
 
 	"github.com/git-know/git-know/gitstore"
 	"github.com/git-know/git-know/internal/agent"
-	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/deliver"
 	"github.com/git-know/git-know/internal/guide"
 	"github.com/git-know/git-know/internal/history"
@@ -215,15 +214,6 @@ func (h *hook) wantWarmModel() {
 
 // consult makes a catalog the source of the reply's ways.
 func (h *hook) consult(catalog *ways.Catalog) { h.guide = guide.New(catalog, h.journal, h.delivery) }
-
-// meanwhile begins some work, and returns a function that waits for its result.
-func meanwhile[T any](work func() T) func() T {
-	wait := background.Start(func() (T, error) { return work(), nil })
-	return func() T {
-		result, _ := wait() // the work notes its own failures
-		return result
-	}
-}
 
 // present returns the agent's work as it is now, for a snapshot or a briefing.
 func (h *hook) present(status func() (gitstore.Status, error)) snapshot.Present {

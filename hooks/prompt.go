@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/knowledge"
 	"github.com/git-know/git-know/internal/session"
 	"github.com/git-know/git-know/internal/ways"
@@ -22,7 +23,7 @@ func prompt(ctx context.Context, h *hook) {
 	request := session.Requested(h.Text, event.Time)
 	request.Branch = event.Said.Branch
 	var catalog *ways.Catalog
-	weighed := meanwhile(func() *ways.Reading {
+	weighed := background.Meanwhile(func() *ways.Reading {
 		catalog = h.loadWays(ctx)
 		return h.weigh(ctx, catalog, event.Said.Text)
 	})

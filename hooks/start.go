@@ -30,7 +30,7 @@ func start(ctx context.Context, h *hook) {
 	patience, cancel := halfOf(ctx)
 	defer cancel()
 	status := snapshot.StartStatus(patience, h.repo)
-	catalog := meanwhile(func() *ways.Catalog { return h.prepareWays(ctx) })
+	catalog := background.Meanwhile(func() *ways.Catalog { return h.prepareWays(ctx) })
 	var request snapshot.Request
 
 	complete := h.openOrEmpty(ctx, patience)

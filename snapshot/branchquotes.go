@@ -61,7 +61,7 @@ func (s branchSession) askedForWork(opening session.Said) bool {
 func lastingQuotes(messages []session.Said, wanted func(index int) bool) (lines []string) {
 	w := &writer{hasTask: true}
 	w.activity.Said = messages
-	w.userSaid()
+	w.userSaid(w.quotes())
 	items := slices.DeleteFunc(w.page.items, func(it item) bool { return !wanted(it.place) })
 	slices.SortStableFunc(items, func(x, y item) int { return cmp.Compare(y.rank, x.rank) })
 	items = items[:min(len(items), maxInstructions)]

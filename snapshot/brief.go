@@ -61,7 +61,8 @@ func (s Present) Brief(ctx context.Context, req Request) (Briefing, error) {
 	if req.Occasion == Starting {
 		last, found, err := history.LastSession(ctx, m, w.agent)
 		w.note(err)
-		since, s.lastLook = w.lastSession(ctx, last, found), last.State.Observed
+		since = w.lastSession(ctx, last, found)
+		s.lastLook = session.Peek(m.Repo, last.Agent).LastLook()
 	}
 	changes := w.startComparing(ctx, since, now)
 	if req.Occasion != Resuming { // which lists no findings
@@ -149,8 +150,9 @@ type writer struct {
 	briefedAt string
 
 	page      page
-	task      string // the words of the task, for finding what is related
-	requests  []int  // the messages that are shown as the first and the latest request
+	task      string         // the words of the task, for finding what is related
+	requests  []int          // the messages that are shown as the first and the latest request
+	weighed   func() []quote // waits for the messages that are worth quoting
 	hasTask   bool
 	withdrawn *withdrawals
 	inherited int    // how many of the messages are from the session that the agent took up
@@ -176,7 +178,6 @@ func (w *writer) readingAhead(ctx context.Context, status func() (gitstore.Statu
 		for _, d := range append(w.ownFindings(), w.recentFindings()...) {
 			_, _ = w.memory.Index.Find(ctx, d.query)
 		}
-		_, _ = w.memory.Index.Find(ctx, recentSnapshots(w.memory.At.Branch))
 		return status()
 	}
 }

@@ -57,15 +57,6 @@ func (w *writer) handedOver(ctx context.Context) {
 }
 
 func latestHandover(ctx context.Context, m *memory.Memory, branch string) (e index.Entry, found bool, err error) {
-	// A briefing has asked for these already, so on most branches having no handover costs no query.
-	recent, err := m.Index.Find(ctx, recentSnapshots(branch))
-	isHandover := func(e index.Entry) bool { return handoff.Approved(e.Record) }
-	if i := slices.IndexFunc(recent, isHandover); i >= 0 {
-		return recent[i], true, nil
-	}
-	if len(recent) < recentSnapshots(branch).Limit {
-		return index.Entry{}, false, err
-	}
 	q := handoversOf(branch)
 	q.Limit = 1
 	handovers, err := m.Index.Find(ctx, q)

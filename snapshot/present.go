@@ -56,7 +56,7 @@ func (s Present) observe(ctx context.Context) (o observation, err error) {
 	o.activity = stored.Fold(events)
 
 	// Status seldom adds a file to those that are known, so the map need not wait for it.
-	look := s.Journal.State.Observed
+	look := s.Journal.LastLook()
 	if look.Time.IsZero() {
 		look = s.lastLook
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-know/git-know/internal/background"
 	"github.com/git-know/git-know/internal/history"
 	"github.com/git-know/git-know/internal/plain"
 	"github.com/git-know/git-know/internal/session"
@@ -58,9 +59,8 @@ type quote struct {
 }
 
 // userSaid quotes the messages that still govern the work, and that the summary lost.
-func (w *writer) userSaid() {
+func (w *writer) userSaid(quotes []quote) {
 	const mostChecked = 30 // more never fit
-	quotes := w.quotes()
 	if len(quotes) == 0 {
 		return
 	}
@@ -82,6 +82,11 @@ func (w *writer) userSaid() {
 	for _, i := range slices.Sorted(maps.Keys(lines)) {
 		w.page.addAt(saidList, ranks[i], i, lines[i])
 	}
+}
+
+// startWeighing begins to choose the quotes, which in a long session takes as long as finding the records. The requests must have been shown.
+func (w *writer) startWeighing() {
+	w.weighed = background.Meanwhile(w.quotes)
 }
 
 // quotes returns the messages that are worth quoting, the best first.

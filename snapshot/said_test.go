@@ -73,7 +73,7 @@ func briefingOf(summary string, prompts ...string) string {
 		w.activity.Said = append(w.activity.Said, session.Said{Text: prompt, How: session.Prompt})
 	}
 	w.currentTask(nil)
-	w.userSaid()
+	w.userSaid(w.quotes())
 	return w.page.render(1000, false).Text
 }
 

@@ -35,6 +35,7 @@ func (w *writer) projectPart(ctx context.Context) {
 	w.note(err)
 	w.page.add(projectLine, rankEssential+2, clip(cmp.Or(project.Name, path.Base(w.memory.Repo.Root())))+remarks(project.NameBy))
 	w.currentTask(project.Task)
+	w.startWeighing()
 	for i, goal := range project.Goals {
 		w.page.add(goalsLine, rankGoal-30*i, clip(goal.Text)+remarks(goal.By))
 	}
@@ -125,15 +126,24 @@ func recentSnapshots(branch string) index.Query {
 	return index.Query{Kinds: []gitstore.Kind{gitstore.Snapshot}, Branch: branch, Limit: 10}
 }
 
+// recentNotes returns those of a branch's last few snapshots that have a note. The others are large, and are not read.
+func (w *writer) recentNotes(ctx context.Context, branch string) ([]index.Entry, error) {
+	recent, err := w.memory.Index.NewestIDs(ctx, recentSnapshots(branch))
+	if len(recent) == 0 {
+		return nil, err
+	}
+	return w.memory.Index.Find(ctx, index.Query{IDs: recent, Noted: true})
+}
+
 // snapshotNote adds the note of a recent `snapshot -m` on this branch: the
 // agent's own, or one that belongs to no session.
 func (w *writer) snapshotNote(ctx context.Context) {
-	recent, err := w.memory.Index.Find(ctx, recentSnapshots(w.status.Branch))
+	recent, err := w.recentNotes(ctx, w.status.Branch)
 	w.note(err)
 	for _, e := range recent {
-		isNote := detailOf(e.Record).Noted && !handoff.Approved(e.Record) // which has a section of its own
+		isHandover := handoff.Approved(e.Record) // which has a section of its own
 		isForAgent := e.Session == "" || e.Session == w.agent.String() || e.Session == w.known
-		if isNote && isForAgent && w.memory.Mine(e.Record) {
+		if !isHandover && isForAgent && w.memory.Mine(e.Record) {
 			w.page.add(stateLine, rankPending, fmt.Sprintf(`note on %s%s: "%s"`,
 				e.Short, remarks(plain.Ago(e.Time, w.now), w.memory.Attribution(e)), clip(e.Text)))
 			return
@@ -141,9 +151,9 @@ func (w *writer) snapshotNote(ctx context.Context) {
 	}
 }
 
-// sessionPart adds what the agent itself did and was told.
+// sessionPart adds what the agent itself did and was told. It comes after projectPart.
 func (w *writer) sessionPart(ctx context.Context) {
-	w.userSaid()
+	w.userSaid(w.weighed())
 	w.files()
 	w.listDependencies(ctx)
 	for i, failure := range slices.Backward(w.activity.Failing) {

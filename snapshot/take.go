@@ -184,7 +184,7 @@ func (s Present) digest(status gitstore.Status, newest gitstore.ID) string {
 	if s.Journal == nil {
 		return ""
 	}
-	sum := sha256.Sum256(fmt.Append(nil, newest, status.Position, s.Journal.State.Observed.Dirty)) // fmt sorts a map
+	sum := sha256.Sum256(fmt.Append(nil, newest, status.Position, s.Journal.LastLook().Dirty)) // fmt sorts a map
 	return hex.EncodeToString(sum[:8])
 }
 

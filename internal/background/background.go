@@ -14,6 +14,15 @@ func Start[T any](work func() (T, error)) func() (T, error) {
 	return wait
 }
 
+// Meanwhile is Start for work that cannot fail.
+func Meanwhile[T any](work func() T) func() T {
+	wait := Start(func() (T, error) { return work(), nil })
+	return func() T {
+		result, _ := wait()
+		return result
+	}
+}
+
 // Do is Start for work that has no result but its error.
 func Do(work func() error) func() error {
 	wait := Start(func() (struct{}, error) { return struct{}{}, work() })

@@ -1,6 +1,7 @@
 package index
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/git-know/git-know/gitstore"
@@ -26,6 +27,11 @@ func (ix *Index) WithoutNotesFrom(files []string) *Index {
 	view := *ix
 	view.loaded = files
 	return &view
+}
+
+func hasNotes(ctx context.Context, from cachedb.Source) (bool, error) {
+	found, err := cachedb.Column[int](ctx, from, "SELECT 1 FROM records WHERE key != '' AND key GLOB '"+NotePrefix+"*' LIMIT 1")
+	return len(found) > 0, err
 }
 
 // notFrom is the condition that a record is no note from a file that matches one of some patterns.

@@ -69,14 +69,15 @@ const renumbered = "UPDATE tips SET epoch = random() | 1, posted_row = 0; DELETE
 
 // An Index answers questions about records, as one work tree sees them.
 type Index struct {
-	db     *cachedb.DB
-	repo   *gitstore.Repo
-	tree   string // names the work tree whose standings count
-	tips   Tips
-	merged string
-	found  *sync.Map     // what Find has answered since the index last changed
-	hidden []gitstore.ID // what Without left out
-	loaded []string      // patterns of the files whose notes are left out
+	db       *cachedb.DB
+	repo     *gitstore.Repo
+	tree     string // names the work tree whose standings count
+	tips     Tips
+	merged   string
+	found    *sync.Map     // what Find has answered since the index last changed
+	hidden   []gitstore.ID // what Without left out
+	loaded   []string      // patterns of the files whose notes are left out
+	hasNotes bool          // most have none, and their queries are spared that condition
 }
 
 // Tips are the commits of the two stores that an index reflects.
@@ -92,6 +93,9 @@ func Open(ctx context.Context, repo *gitstore.Repo) (*Index, error) {
 	_, err = cachedb.Open(ctx, ix.Path(), schema, func(db *cachedb.DB) (err error) {
 		ix.db = db
 		if ix.tips, ix.merged, err = readTips(ctx, db); err != nil {
+			return err
+		}
+		if ix.hasNotes, err = hasNotes(ctx, db); err != nil {
 			return err
 		}
 		return ix.CatchUp(ctx)

@@ -16,6 +16,12 @@ func (ix *Index) FindIDs(ctx context.Context, q Query) ([]gitstore.ID, error) {
 	return cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT r.id"+s.body()+" ORDER BY r.time, r.id", s.args...)
 }
 
+// NewestIDs returns the ids of the records that q selects, the newest first, up to its limit.
+func (ix *Index) NewestIDs(ctx context.Context, q Query) ([]gitstore.ID, error) {
+	s := ix.compile(q)
+	return cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT r.id"+s.body()+newestFirst+q.limit(), s.args...)
+}
+
 // FindRows returns the rows of the records that q selects, whatever its limit.
 func (ix *Index) FindRows(ctx context.Context, q Query) ([]Row, error) {
 	s := ix.compile(q)

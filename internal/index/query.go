@@ -69,6 +69,10 @@ func (q Query) hasNarrowWayIn() bool {
 	return hasList || q.Under != "" || q.Touching != "" || q.Prefix != ""
 }
 
+const newestFirst = " ORDER BY r.time DESC, r.id DESC"
+
+func (q Query) limit() string { return cachedb.Limit(cmp.Or(max(q.Limit, 0), -1)) }
+
 // Without returns a view of the index in which these records were never written.
 func (ix *Index) Without(ids []gitstore.ID) *Index {
 	view := *ix
@@ -146,7 +150,7 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 		s.from += " INDEXED BY by_session" // or SQLite walks a whole kind, to spare itself a sort
 	}
 	s.where(s.tree + " NOTNULL AND " + s.visible("r.id"))
-	if ix.loaded != nil {
+	if ix.loaded != nil && ix.hasNotes {
 		s.where(s.notFrom(ix.loaded))
 	}
 	if !q.Ended && !q.Anywhere {
@@ -265,14 +269,14 @@ func (ix *Index) find(ctx context.Context, q Query) ([]Entry, error) {
 		return nil, err
 	}
 	s := ix.compile(q, common...)
-	order := " ORDER BY r.time DESC, r.id DESC"
+	order := newestFirst
 	byWords := strings.HasPrefix(s.from, "words")
 	if byWords && s.ranked {
 		order = " ORDER BY words.rank, r.time DESC, r.id DESC"
 	} else if byWords {
 		order = " ORDER BY words.rowid DESC"
 	}
-	ids, err := cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT r.id"+s.body()+order+cachedb.Limit(cmp.Or(max(q.Limit, 0), -1)), s.args...)
+	ids, err := cachedb.Column[gitstore.ID](ctx, ix.db, "SELECT r.id"+s.body()+order+q.limit(), s.args...)
 	if len(ids) == 0 || err != nil {
 		return []Entry{}, err
 	}

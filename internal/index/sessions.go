@@ -84,19 +84,27 @@ type Stub struct {
 	Size    int64 // in bytes
 }
 
-// A session's middle lies between its eighth message and its eighth last. A subagent's
-// name is its session's, a plus sign and its own, and no other name sorts between those.
-const stubsQuery = `WITH wanted AS MATERIALIZED (SELECT value who,
-		(SELECT time FROM records WHERE session != '' AND session = value AND kind = 'message' ORDER BY time LIMIT 1 OFFSET 7) early,
-		(SELECT time FROM records WHERE session != '' AND session = value AND kind = 'message' ORDER BY time DESC LIMIT 1 OFFSET 7) late
-		FROM json_each(?))
-	SELECT id, kind, session, branch, time, length(file) FROM wanted CROSS JOIN records INDEXED BY by_session
-		WHERE session != '' AND session >= who AND session < who || ',' AND kind != 'link' AND NOT blank
-		AND NOT (ifnull(time > early AND time < late, 0) AND (kind = 'turn' OR kind = 'message'))
-	UNION ALL SELECT r.id, kind, who, r.branch, r.time, length(file) FROM wanted CROSS JOIN visits v ON v.session = who CROSS JOIN records r ON r.id = v.id
+// A session's middle lies between its eighth message and its eighth last. The spans are the stretches of by_session
+// on either side of its middle messages and of its middle turns, so the cost does not grow with a session's length.
+// A subagent's name is its session's, a plus sign and its own, and no other name sorts between those.
+const stubsQuery = `WITH
+	ends AS MATERIALIZED (SELECT value who,
+		ifnull((SELECT time FROM records WHERE session != '' AND session = value AND kind = 'message' ORDER BY time LIMIT 1 OFFSET 7), 0) early,
+		ifnull((SELECT time FROM records WHERE session != '' AND session = value AND kind = 'message' ORDER BY time DESC LIMIT 1 OFFSET 7), 0) late
+		FROM json_each(?)),
+	spans(who, first_kind, first_time, last_kind, last_time) AS MATERIALIZED (
+		SELECT who, '', 0, 'message', early FROM ends
+		UNION ALL SELECT who, 'message', max(late, early + 1), 'turn', early FROM ends
+		UNION ALL SELECT who, 'turn', max(late, early + 1), '~', 0 FROM ends)
+	SELECT id, kind, session, branch, time, length(file) FROM spans CROSS JOIN records INDEXED BY by_session
+		WHERE session != '' AND session = who AND (kind, time) BETWEEN (+first_kind, +first_time) AND (+last_kind, +last_time)
+		AND kind != 'link' AND NOT blank
+	UNION ALL SELECT id, kind, session, branch, time, length(file) FROM ends CROSS JOIN records INDEXED BY by_session
+		WHERE session != '' AND session > who || '+' AND session < who || ',' AND kind = 'activity' AND NOT blank
+	UNION ALL SELECT r.id, kind, who, r.branch, r.time, length(file) FROM ends CROSS JOIN visits v ON v.session = who CROSS JOIN records r ON r.id = v.id
 		WHERE v.time > early AND v.time < late`
 
-// Stubs returns the records that these sessions and their subagents have made, oldest first.
+// Stubs returns the records that these sessions have made, and the activities of their subagents, oldest first.
 // Of a long session's messages and turns it has only those at either end, and the last on each branch.
 // It leaves out links, which are derived, and the records that only forget another.
 func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
@@ -119,7 +127,11 @@ func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 
 // SessionsStartingWith returns the agents whose name has one of some prefixes, and who have a message, a turn or an activity.
 func (ix *Index) SessionsStartingWith(ctx context.Context, prefixes []string) ([]string, error) {
-	return cachedb.Column[string](ctx, ix.db, `SELECT DISTINCT session FROM json_each(?) prefix CROSS JOIN records INDEXED BY by_session
-		WHERE session != '' AND session >= prefix.value AND session < prefix.value || '~' AND +kind IN ('message', 'turn', 'activity')`,
+	// It steps from each name to the next, and so does not walk through a long session's records.
+	return cachedb.Column[string](ctx, ix.db, `WITH RECURSIVE names(name, past) AS (
+			SELECT (SELECT min(session) FROM records WHERE session != '' AND session >= value), value || '~' FROM json_each(?)
+			UNION SELECT (SELECT min(session) FROM records WHERE session != '' AND session > name), past FROM names WHERE name < past)
+		SELECT DISTINCT name FROM names WHERE name < past
+			AND EXISTS (SELECT 1 FROM records WHERE session != '' AND session = name AND kind IN ('message', 'turn', 'activity'))`,
 		cachedb.List(prefixes))
 }

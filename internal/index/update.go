@@ -113,6 +113,9 @@ func (ix *Index) update(ctx context.Context, work func(*loader) error) error {
 		if err := l.dateBack(ctx, from); err != nil {
 			return err
 		}
+		if ix.hasNotes, err = hasNotes(ctx, tx); err != nil {
+			return err
+		}
 		_, err = tx.Exec("UPDATE tips SET shared = ?, private = ?", l.tips.Shared, l.tips.Private)
 		return err
 	})

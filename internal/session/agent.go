@@ -65,6 +65,7 @@ const (
 	takenExt      = ".taken"
 	keptExt       = ".kept"
 	siftedExt     = ".sifted"
+	lookExt       = ".look"
 )
 
 func dir(repo *gitstore.Repo) string { return filepath.Join(repo.StateDir(), "sessions") }
@@ -152,7 +153,7 @@ func Last(repo *gitstore.Repo, except Agent) (Known, State, bool) {
 
 // Discard deletes an agent's local files. Its records stay.
 func (a Agent) Discard(repo *gitstore.Repo) error {
-	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, stepsExt, takenExt, keptExt, siftedExt, lockExt, spoolExt} {
+	for _, ext := range []string{stateExt, compactingExt, summaryExt, ledgerExt, stepsExt, takenExt, keptExt, siftedExt, lookExt, lockExt, spoolExt} {
 		if err := safefile.Remove(a.file(repo, ext)); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ type State struct {
 
 	Client     string       `json:"client,omitempty"`
 	Transcript agent.Cursor `json:"transcript"`
-	Observed   TreeState    `json:"look,omitzero"`
+	OldLook    TreeState    `json:"look,omitzero"` // where the first release kept the last look
 	Briefed    Mark         `json:"briefed,omitzero"`
 	Owed       bool         `json:"owed,omitempty"`      // it has ended, and its last snapshot is still to be taken
 	Collected  int64        `json:"collected,omitempty"` // the size of the spool when records last took its messages
@@ -58,6 +58,7 @@ type Journal struct {
 	stored State // as on disk
 	folded int   // how many bytes of the spool the last Events covered
 
+	look     *TreeState // read when first needed
 	outgrown bool
 }
 

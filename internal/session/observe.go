@@ -2,15 +2,11 @@ package session
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/git-know/git-know/gitstore"
-	"github.com/git-know/git-know/internal/safefile"
 )
 
 const (
@@ -22,43 +18,7 @@ const (
 	backgroundWork = 30 * time.Second
 	maxStamps      = 2000
 	maxShellFiles  = 200
-	maxHashedBytes = 1 << 20
 )
-
-// A TreeState is the state of the work tree when the agent's files were last checked.
-type TreeState struct {
-	Time time.Time `json:"time"`
-	gitstore.Position
-	Dirty map[string]Version `json:"dirty,omitempty"`
-}
-
-// A Version identifies the content of an uncommitted file.
-type Version struct {
-	Stamp string `json:"stamp"`
-	Hash  string `json:"hash,omitempty"`
-}
-
-const gone = "gone"
-
-// stat returns a file's stamp, and its time if it exists.
-func stat(path string) (string, time.Time) {
-	info, err := os.Lstat(path)
-	if err != nil {
-		return gone, time.Time{}
-	}
-	return safefile.StampOf(info).String(), info.ModTime()
-}
-
-// hash tells a file that changed from one that was only checked out again.
-func hash(path, stamp string) string {
-	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxHashedBytes {
-		if data, err := os.ReadFile(path); err == nil {
-			sum := sha256.Sum256(data)
-			return hex.EncodeToString(sum[:8])
-		}
-	}
-	return stamp
-}
 
 // A period is a time in which an agent may have changed files.
 type period struct{ from, to time.Time }
@@ -79,7 +39,7 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 	if err != nil {
 		return stored, err
 	}
-	o := observer{journal: j, last: j.State.Observed, now: time.Now(), activity: stored.Fold(events)}
+	o := observer{journal: j, last: j.LastLook(), now: time.Now(), activity: stored.Fold(events)}
 	o.findPeriods(events)
 	look := TreeState{Time: o.now, Position: status.Position, Dirty: map[string]Version{}}
 	for i, path := range status.Dirty[:min(len(status.Dirty), maxStamps)] {
@@ -119,7 +79,9 @@ func (j *Journal) Observe(ctx context.Context, stored Activity, status gitstore.
 	if err := j.quietly(func() error { return j.append(o.seen) }); err != nil {
 		return o.activity, err
 	}
-	j.State.Observed = look
+	if err := j.keepLook(look); err != nil {
+		return o.activity, err
+	}
 	if len(o.seen) == 0 {
 		return o.activity, nil
 	}

@@ -24,7 +24,7 @@ func Scrub(ctx context.Context, repo *gitstore.Repo) (err error) {
 	entries, _ := os.ReadDir(dir(repo)) // absent until the first hook
 	for _, entry := range entries {
 		ext := filepath.Ext(entry.Name())
-		if !slices.Contains([]string{stateExt, lockExt, keptExt}, ext) && entry.Type().IsRegular() {
+		if !slices.Contains([]string{stateExt, lookExt, lockExt, keptExt}, ext) && entry.Type().IsRegular() {
 			who := ParseAgent(strings.TrimSuffix(entry.Name(), ext))
 			err = errors.Join(err, who.scrub(ctx, repo, filepath.Join(dir(repo), entry.Name())))
 		}

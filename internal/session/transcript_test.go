@@ -118,10 +118,29 @@ func TestAChoiceKeepsItsQuestion(t *testing.T) {
 	}
 }
 
+func TestTheLookOfTheFirstReleaseMovesOutOfTheState(t *testing.T) {
+	f := newFixture(t)
+	f.Check(f.journal.Close())
+	f.Write(f.journal.file(stateExt), `{"started":"2026-01-01T00:00:00Z","look":{"time":"2026-01-01T00:00:00Z","dirty":{"old.go":{"stamp":"1@1"}}}}`)
+	j, err := Open(t.Context(), f.journal.repo, f.journal.Agent)
+	f.Check(err)
+	if j.LastLook().Dirty["old.go"].Stamp != "1@1" {
+		t.Errorf("the earlier look is lost: %+v", j.LastLook())
+	}
+	_, err = j.Observe(t.Context(), Activity{}, gitstore.Status{Dirty: []string{"new.go"}})
+	f.Check(err)
+	f.Check(j.Close())
+	later := Peek(j.repo, j.Agent)
+	if look := later.LastLook(); len(look.Dirty) != 1 || look.Dirty["new.go"].Stamp == "" || later.State.OldLook.Dirty != nil {
+		t.Errorf("the look is %+v, and the state has %+v", look, later.State.OldLook)
+	}
+}
+
 func TestAFileChangedBetweenCallsIsNotTheAgents(t *testing.T) {
 	f := newFixture(t)
 	now := time.Now()
-	f.journal.State.Started, f.journal.State.Observed.Time = now.Add(-time.Hour), now.Add(-time.Hour)
+	f.journal.State.Started = now.Add(-time.Hour)
+	f.Check(f.journal.keepLook(TreeState{Time: now.Add(-time.Hour)}))
 	for name, age := range map[string]time.Duration{"by-command.go": 30 * time.Minute, "by-hand.go": 10 * time.Minute, "edited.go": 10 * time.Minute} {
 		f.Write(name, "x")
 		f.Check(os.Chtimes(f.Path(name), now.Add(-age), now.Add(-age)))
