@@ -64,7 +64,7 @@ func afterTool(ctx context.Context, h *hook) {
 	if h.changedContextFile(events) && h.open(recording) {
 		h.check("reading .context.yaml", h.memory.SyncViewAs(recording, gitstore.Agent))
 	}
-	if !h.Mute && (h.AfterMute || !h.delivery.NoneAfter) {
+	if !h.Mute && (h.hasPostponedWays() || !h.delivery.NoneAfter) {
 		h.giveWaysAfterCall(ctx)
 	}
 }
@@ -131,6 +131,8 @@ func (h *hook) changedContextFile(events []session.Event) bool {
 	return slices.ContainsFunc(events, func(e session.Event) bool { return e.Edit != nil && e.Edit.Path == contextfile.Name })
 }
 
+func (h *hook) hasPostponedWays() bool { return len(h.delivery.Postponed) > 0 }
+
 // giveWaysAfterCall takes the lock a second time, because postchecks are the user's scripts and must not run under it.
 func (h *hook) giveWaysAfterCall(ctx context.Context) {
 	call := ways.Call{Event: agent.PostToolUse, Tool: h.Call.Name}
@@ -143,14 +145,14 @@ func (h *hook) giveWaysAfterCall(ctx context.Context) {
 	if h.Call.Tool == agent.Shell || h.Call.Tool == agent.Delegate || h.Call.Changes() {
 		matches = append(matches, catalog.ForPostchecks(ctx, h.guide.Reader(), h.guide.Due, h.guide.Environment, h.Payload)...)
 	}
-	if len(matches) == 0 && catalog.ActsAfterCalls() && !h.AfterMute {
+	if len(matches) == 0 && catalog.ActsAfterCalls() && !h.hasPostponedWays() {
 		return // the ledger would not change
 	}
 
 	h.lock(ctx)
 	h.consult(catalog)
-	if h.AfterMute {
-		h.giveWaysLate(catalog)
+	if h.hasPostponedWays() {
+		h.check("giving ways", h.guide.GivePostponed(catalog.ForCall(h.guide.Reader(), h.callForWays())))
 	}
 	h.check("giving ways", h.guide.Give(matches))
 	h.save()

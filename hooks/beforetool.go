@@ -2,7 +2,6 @@ package hooks
 
 import (
 	"context"
-	"slices"
 
 	"github.com/git-know/git-know/internal/agent"
 	"github.com/git-know/git-know/internal/guide"
@@ -21,8 +20,8 @@ func beforeTool(ctx context.Context, h *hook) {
 	}
 	h.consult(catalog)
 	matches := catalog.ForCall(h.guide.Reader(), h.callForWays())
-	if h.Mute { // the rest wait for the call's result
-		matches = slices.DeleteFunc(matches, func(m ways.Match) bool { return !m.Gates() })
+	if h.Mute {
+		matches = h.guide.Postpone(matches)
 	}
 	h.check("giving ways", h.guide.GiveForCall(ctx, matches, h.Call.ID))
 	if !h.Mute {
@@ -41,13 +40,6 @@ func (h *hook) callForWays() ways.Call {
 		call.Paths = session.PathsOf(h.repo, h.Call)
 	}
 	return call
-}
-
-// giveWaysLate gives with a call's result what a mute hook could not give before it.
-func (h *hook) giveWaysLate(catalog *ways.Catalog) {
-	matches := slices.DeleteFunc(catalog.ForCall(h.guide.Reader(), h.callForWays()), ways.Match.Gates)
-	h.check("giving ways", h.guide.Give(matches))
-	h.check("giving ways", h.guide.GiveStanding(true))
 }
 
 // dispatch keeps the ways of an assignment for the subagent that will start with it.

@@ -65,8 +65,6 @@ type Event struct {
 	Sealed bool
 	// Mute says that the reply reaches the model only if it refuses a call.
 	Mute bool
-	// AfterMute says of an AfterTool that its BeforeTool was mute.
-	AfterMute bool
 
 	Payload []byte // as the client sent it, for the user's scripts
 }

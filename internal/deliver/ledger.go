@@ -16,6 +16,8 @@ type Ledger struct {
 	Epoch int              `json:"epoch,omitempty"` // counts its prompts, commands and edits
 	// Stale is the position that the transcript shows until the client writes the compaction into it.
 	Stale int `json:"stale,omitempty"`
+	// Postponed has the ids of the ways that were due before a call, when no reply could carry them.
+	Postponed []string `json:"postponed,omitempty"`
 	Lasting
 }
 

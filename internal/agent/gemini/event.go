@@ -50,7 +50,7 @@ func decode(in agent.Input) (agent.Event, error) {
 		e.Kind, e.Mute = agent.BeforeTool, true
 		p.addCall(&e)
 	case "AfterTool":
-		e.Kind, e.AfterMute = agent.AfterTool, true
+		e.Kind = agent.AfterTool
 		p.addCall(&e)
 		p.addResult(&e)
 	case "AfterAgent":

@@ -57,8 +57,6 @@ type client struct {
 	afterEdit    func() *exec.Cmd
 	stop         func() *exec.Cmd
 	beforeAsking func() *exec.Cmd // before each request to the model, if the client has such a hook
-	// givesWaysLate means that the hook after a call does the work of the one before it too, and has that one's limit.
-	givesWaysLate bool
 }
 
 func (c client) probes() []*probe {
@@ -69,12 +67,8 @@ func (c client) probes() []*probe {
 	if c.beforeAsking != nil {
 		probes = append(probes, perCall("request", 5, c.beforeAsking))
 	}
-	after := 4.0
-	if c.givesWaysLate {
-		after = 5
-	}
-	return append(probes, perCall("before tests", 5, c.beforeTests), perCall("after tests", after, c.afterTests),
-		perCall("after edit", after, c.afterEdit), perCall("stop", 4, c.stop))
+	return append(probes, perCall("before tests", 5, c.beforeTests), perCall("after tests", 4, c.afterTests),
+		perCall("after edit", 4, c.afterEdit), perCall("stop", 4, c.stop))
 }
 
 func hookCommand(w *scratch.World, payload object, args ...string) *exec.Cmd {
@@ -165,7 +159,7 @@ func gemini(w *scratch.World) client {
 	}
 	tests := object{"command": testCommand}
 	return client{
-		name: name, givesWaysLate: true,
+		name:   name,
 		prompt: func(text string) *exec.Cmd { return send("BeforeAgent", object{"prompt": text}) },
 		beforeAsking: func() *exec.Cmd { // with the conversation's text, here that of half an hour
 			return send("BeforeModel", object{"llm_request": object{"messages": []object{{"role": "user", "content": strings.Repeat(testOutput, 30)}}}})
