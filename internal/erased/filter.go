@@ -94,12 +94,23 @@ func (f Filter) find(s string) (spans []span) {
 	if len(f.lengths) > 0 {
 		spans = append(spans, f.quotesIn(wordsOf(s))...)
 	}
-	// Erasing the word "erased" must not go on for ever.
-	spans = slices.DeleteFunc(spans, func(at span) bool { return at.start > 0 && strings.HasPrefix(s[at.start-1:], Mark) })
+	spans = slices.DeleteFunc(spans, func(at span) bool { return at.cutsMarkIn(s) })
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return spans
 }
 
+// cutsMarkIn reports whether a span starts within a mark, or is the first part of one.
+// Such a span is left alone, or erasing a text such as "erased" would go on for ever.
+func (at span) cutsMarkIn(s string) bool {
+	for back := 1; back < len(Mark) && back <= at.start; back++ {
+		if strings.HasPrefix(s[at.start-back:], Mark) {
+			return true
+		}
+	}
+	return strings.HasPrefix(s[at.start:], Mark) && at.end-at.start <= len(Mark)
+}
+
+// placesIn finds a print's string. The sieve is a rolling hash of the last p.Bytes bytes.
 func (p Print) placesIn(s string) (spans []span) {
 	var sieve uint32
 	leaving := uint32(1) // the weight of the byte that leaves the window
@@ -197,9 +208,16 @@ func isTime(s string) bool {
 	return err == nil
 }
 
+// isJSON reports whether a file is JSON lines, or one list. Filtering that as plain text could break a key or a number.
+func isJSON(data []byte) bool {
+	data = bytes.TrimSpace(data)
+	isList := bytes.HasPrefix(data, []byte("[")) && json.Valid(data)
+	return isList || bytes.HasPrefix(data, []byte("{"))
+}
+
 // Lines filters a file of JSON lines or of plain text.
 func (f Filter) Lines(data []byte) []byte {
-	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	if !isJSON(data) {
 		return []byte(f.Text(string(data)))
 	}
 	var out []byte

@@ -31,6 +31,9 @@ func TestAStringIsErasedWhereverItStands(t *testing.T) {
 		{"with no other word", "hunter2", `"hunter2".`, "[ERASED]"},
 		{"not if one letter differs", "hunter2", "Use hunter3", "Use hunter3"},
 		{"not if it is too short", "hunt", "the hunt is on", "the hunt is on"},
+		{"not in the start of the mark", "[erase", "[erase] and [ERASED]", "[ERASED]] and [ERASED]"},
+		{"not in the end of the mark", "rased]", "[phrased] and [ERASED]", "[ph[ERASED] and [ERASED]"},
+		{"with a mark in front", "[erased] twice", "say [ERASED] twice", "say [ERASED]"},
 		{"not in the mark", "erased", "erased and [ERASED]", "[ERASED] and [ERASED]"},
 	} {
 		if got := filterOf(c.secret).Text(c.text); got != c.want {
@@ -122,6 +125,8 @@ func TestLinesKeepTheirStructure(t *testing.T) {
 		{"an innocent line", "hunter2", `{"b": 1, "a": "\u003c"}` + "\n", `{"b": 1, "a": "\u003c"}` + "\n"},
 		{"a line cut short", "hunter2", "{}\n" + `{"said":"a hunter2 b`, "{}\n" + `{"said":"a [ERASED] b`},
 		{"a word of ours", "failed", `{"outcome":"failed","said":"it failed"}`, `{"outcome":"failed","said":"it [ERASED]"}`},
+		{"a list", "123456", `[{"sums":[91234567]},"pin 123456"]` + "\n", `[{"sums":[91234567]},"pin [ERASED]"]` + "\n"},
+		{"text that starts like a list", "123456", "[1] pin 123456\n", "[1] pin [ERASED]\n"},
 		{"a time", "2026-03", `{"time":"2026-03-14T09:30:00Z"}`, `{"time":"2026-03-14T09:30:00Z"}`},
 	} {
 		if got := string(filterOf(c.secret).Lines([]byte(c.data))); got != c.want {
