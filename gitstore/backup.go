@@ -15,12 +15,17 @@ import (
 	"github.com/git-know/git-know/internal/safefile"
 )
 
-// A backup is a git bundle with one commit of each store, under these refs, by privacy.
-var backupRefs = map[bool]string{false: "refs/know/shared", true: "refs/know/private"}
+// A backup is a git bundle with one commit of each store, under these refs.
+const (
+	backupSharedRef  = "refs/know/shared"
+	backupPrivateRef = "refs/know/private"
+
+	bundleSignature = "# v2 git bundle"
+)
 
 // IsBundle reports whether what a reader has next is a git bundle, as a backup is. It takes nothing from it.
 func IsBundle(file *bufio.Reader) bool {
-	start, _ := file.Peek(len("# v2 git bundle")) // a shorter file is none
+	start, _ := file.Peek(len(bundleSignature)) // a shorter file is none
 	return bytes.HasPrefix(start, []byte("# v")) && bytes.HasSuffix(start, []byte(" git bundle"))
 }
 
@@ -75,22 +80,22 @@ func (v *Vault) writeBundle(ctx context.Context, config Config, file io.Writer) 
 	if err != nil {
 		return 0, 0, err
 	}
-	copyStore := func(s *Store) (int, error) {
-		c := vaultCommit{ref: backupRefs[s.private], store: s, label: l}
+	copyStore := func(s *Store, ref string) (int, error) {
+		c := vaultCommit{ref: ref, store: s, label: l}
 		if _, _, err := v.compare(ctx, s, func(b blob) { c.files = append(c.files, b) }); err != nil {
 			return 0, err
 		}
 		return v.commit(ctx, c)
 	}
 	// A merge marks records as fetched before it stores them, so in this order none can lack its mark.
-	if shared, err = copyStore(v.repo.Shared()); err != nil {
+	if shared, err = copyStore(v.repo.Shared(), backupSharedRef); err != nil {
 		return 0, 0, fmt.Errorf("reading the shared store: %w", err)
 	}
-	if private, err = copyStore(v.repo.Private()); err != nil {
+	if private, err = copyStore(v.repo.Private(), backupPrivateRef); err != nil {
 		return 0, 0, fmt.Errorf("reading the private store: %w", err)
 	}
 	return shared, private, v.own.git.pipe(ctx, nil, file, "-c", "pack.window=0", // fast-import has made the deltas
-		"bundle", "create", "--quiet", "--version=2", "-", backupRefs[false], backupRefs[true])
+		"bundle", "create", "--quiet", "--version=2", "-", backupSharedRef, backupPrivateRef)
 }
 
 // ReadBackup calls use with a vault that has a backup's records. It fails before that unless the file is a whole backup,
@@ -116,36 +121,35 @@ func (v *Vault) readBundle(ctx context.Context, file *bufio.Reader) (err error) 
 	if err := v.own.git.pipe(ctx, file, nil, "index-pack", "--stdin", "--threads=1"); err != nil {
 		return fmt.Errorf("it is cut short or damaged (%w)", err)
 	}
-	return errors.Join(v.own.checkCommit(ctx, v.tips[false]), v.readLabel(ctx, v.tips[true]))
+	return errors.Join(v.own.checkCommit(ctx, v.tips.shared), v.readLabel(ctx, v.tips.private))
 }
 
 var errNoBackup = errors.New("it is a git bundle, but not one that `git know backup` wrote")
 
 // readBundleHeader reads up to the pack, and returns the commit of each store.
-func readBundleHeader(file *bufio.Reader) (map[bool]string, error) {
+func readBundleHeader(file *bufio.Reader) (tips vaultTips, err error) {
 	var lines [4]string // the signature, two refs and an empty one
 	for i := range lines {
 		line, err := file.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {
-			return nil, errors.New("it is cut short")
+			return tips, errors.New("it is cut short")
 		} else if err != nil {
-			return nil, errNoBackup
+			return tips, errNoBackup
 		}
 		lines[i] = strings.TrimSuffix(string(line), "\n")
 	}
 	if strings.HasSuffix(lines[0], "\r") {
-		return nil, errors.New("it is damaged: something has changed its line endings, as if it were text")
+		return tips, errors.New("it is damaged: something has changed its line endings, as if it were text")
 	}
-	tips := map[bool]string{}
+	commits := map[string]string{} // by ref
 	for _, line := range lines[1:3] {
-		for private, ref := range backupRefs {
-			if commit, ok := strings.CutSuffix(line, " "+ref); ok && IsObjectName(commit) {
-				tips[private] = commit
-			}
-		}
+		commit, ref, _ := strings.Cut(line, " ")
+		commits[ref] = commit
 	}
-	if lines[0] != "# v2 git bundle" || len(tips) != len(backupRefs) || lines[3] != "" {
-		return nil, errNoBackup
+	tips = vaultTips{shared: commits[backupSharedRef], private: commits[backupPrivateRef]}
+	hasBothStores := IsObjectName(tips.shared) && IsObjectName(tips.private)
+	if lines[0] != bundleSignature || !hasBothStores || lines[3] != "" {
+		return vaultTips{}, errNoBackup
 	}
 	return tips, nil
 }

@@ -8,12 +8,12 @@ import (
 
 func FuzzBundleHeader(f *testing.F) {
 	tip := strings.Repeat("a", 40)
-	f.Add("# v2 git bundle\n" + tip + " " + backupRefs[false] + "\n" + tip + " " + backupRefs[true] + "\n\nPACK")
-	f.Add("# v2 git bundle\n" + tip + " " + backupRefs[false] + "\n--upload-pack " + backupRefs[true] + "\n\nPACK")
+	f.Add("# v2 git bundle\n" + tip + " " + backupSharedRef + "\n" + tip + " " + backupPrivateRef + "\n\nPACK")
+	f.Add("# v2 git bundle\n" + tip + " " + backupSharedRef + "\n--upload-pack " + backupPrivateRef + "\n\nPACK")
 	f.Add("# v2 git bundle\r\n")
 	f.Fuzz(func(t *testing.T, file string) {
 		tips, err := readBundleHeader(bufio.NewReader(strings.NewReader(file)))
-		if err == nil && (!IsObjectName(tips[false]) || !IsObjectName(tips[true])) {
+		if err == nil && (!IsObjectName(tips.shared) || !IsObjectName(tips.private)) {
 			t.Errorf("%q gave %v", file, tips)
 		}
 	})

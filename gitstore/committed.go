@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Committed says which of these versions exist. It reads trees and no file, so a blobless clone needs no network.
+// Committed says, of each version, whether its commit has its path. It reads trees and no file, so a blobless clone needs no network.
 func (r *Repo) Committed(ctx context.Context, versions []Version) (map[Version]bool, error) {
 	const maxTree = 64 << 20
 	byTree := map[string][]Version{}

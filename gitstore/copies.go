@@ -12,13 +12,13 @@ import (
 // apart from the records, so that no cache, backup or private push gets them.
 const copiesRef = "refs/know/erased"
 
-// A Copy is an erased record that is kept for a while.
+// A Copy is a record that another clone has erased. It is kept privately for a while, so that the user can bring it back.
 type Copy struct {
 	Record
 	Kept time.Time // since when, to the second
 }
 
-// Copies returns the copies, oldest first. With none it starts no process.
+// Copies returns what [Writer.KeepCopies] was last given, oldest first. With none it starts no process.
 func (r *Repo) Copies(ctx context.Context) (copies []Copy, err error) {
 	s := r.Private()
 	if !exists(s.dir) {
@@ -33,7 +33,7 @@ func (r *Repo) Copies(ctx context.Context) (copies []Copy, err error) {
 		return nil, err
 	}
 	err = s.readBlobs(ctx, blobs, func(b blob, file []byte) error {
-		dir, _, _ := strings.Cut(b.path, "/")
+		dir, _, _ := strings.Cut(b.path, "/")       // the path is SECONDS/ID.json
 		seconds, _ := strconv.ParseInt(dir, 10, 64) // without a time, it is overdue
 		if record, err := Parse(file); err == nil {
 			copies = append(copies, Copy{record, time.Unix(seconds, 0)})
@@ -43,7 +43,7 @@ func (r *Repo) Copies(ctx context.Context) (copies []Copy, err error) {
 	return copies, err
 }
 
-// KeepCopies makes these the only copies. The objects of the others stay until Prune.
+// KeepCopies makes these the only copies. The objects of the others stay until [Writer.Prune].
 func (w *Writer) KeepCopies(ctx context.Context, copies []Copy) error {
 	s := w.repo.Private()
 	if err := s.create(ctx); err != nil {

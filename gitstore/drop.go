@@ -44,7 +44,8 @@ func (r *Repo) DropObjects(ctx context.Context, erasedIDs []ID) (remains []strin
 	}
 	if len(doomed) > 0 {
 		remains, err = s.drop(ctx, doomed)
-		if err := errors.Join(err, s.dropOvertaken(ctx, fetched)); err != nil {
+		err = errors.Join(err, s.dropOvertaken(ctx, fetched))
+		if err != nil {
 			return nil, fmt.Errorf("deleting objects: %w", err)
 		}
 	}
@@ -85,6 +86,7 @@ func (s *Store) dropOvertaken(ctx context.Context, fetched []fetchedRef) error {
 	return nil
 }
 
+// drop deletes objects, loose or packed, and returns the places where some must remain.
 func (s *Store) drop(ctx context.Context, doomed map[string]bool) (remains []string, err error) {
 	hadGraph, err := s.removeCommitGraph()
 	if err != nil {
@@ -153,7 +155,8 @@ func (s *Store) dropFromPack(ctx context.Context, pack string, doomed map[string
 	if !holds {
 		return false, nil
 	}
-	if exists(base+".keep") && !isKeptByFastImport(base+".keep") { // which a killed write of ours leaves
+	// A .keep file that a killed write of ours has left protects nothing.
+	if keep := base + ".keep"; exists(keep) && !isKeptByFastImport(keep) {
 		return true, nil
 	}
 	if err := s.repackOnly(ctx, pack, others.String()); err != nil {
@@ -162,6 +165,7 @@ func (s *Store) dropFromPack(ctx context.Context, pack string, doomed map[string
 	return false, s.deletePack(pack)
 }
 
+// objectFormat tells the hash function from any one of some names.
 func objectFormat(names map[string]bool) string {
 	for name := range names {
 		if len(name) == 64 {
@@ -172,12 +176,14 @@ func objectFormat(names map[string]bool) string {
 	return "sha1"
 }
 
-// repackOnly writes some of a pack's objects to a pack that takes its place: with its age, its promise and its owner.
+// repackOnly writes some of a pack's objects, named one a line, to a pack that takes its place. The new one has
+// the old one's time, its .promisor file in a partial clone, and its place in the list of our own packs.
 func (s *Store) repackOnly(ctx context.Context, old, names string) error {
 	if names == "" {
 		return nil
 	}
-	isOwn, modified := slices.Contains(s.ownPacks(), old), time.Unix(0, safefile.Stat(old).Modified)
+	isOwn := slices.Contains(s.ownPacks(), old)
+	modified := time.Unix(0, safefile.Stat(old).Modified)
 	prefix := filepath.Join(s.packDir(), "pack")
 	hashes, err := s.git.offline().feed(ctx, names, "-c", "core.fsync=pack,pack-metadata", "pack-objects", "--quiet", "--delta-base-offset", prefix)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/git-know/git-know/internal/erased"
 )
 
-// Erases returns the record that an erasure removes, and "" for any other record.
+// Erases returns the id of the record that an erasure removes, and "" for any other record.
 func (r Record) Erases() ID {
 	if r.Key != erased.Key || r.Text != "" || len(r.Replaces) == 0 {
 		return ""
@@ -27,7 +27,8 @@ func pathsOf(ids []ID) (paths []string) {
 	return paths
 }
 
-// MayQuote reports whether a record is one that repeats others, and not one that somebody made on purpose.
+// MayQuote reports whether a record is of a kind that repeats what was said elsewhere, as a turn or an article
+// does, and not one that somebody makes on purpose, such as a decision.
 func (r Record) MayQuote() bool {
 	return slices.Contains([]Kind{Snapshot, Activity, Message, Turn, LogEntry, Article, Receipt}, r.Kind)
 }
@@ -40,11 +41,14 @@ func (r Record) Without(filter erased.Filter) (clean Record, changed bool) {
 	session, _, _ := strings.Cut(r.Session, "+")
 	filter = filter.In(session, r.Time)
 	exact := filter.Exact()
-	if !r.MayQuote() && !r.Inferred { // whoever says the same again means to
+	// Somebody who records the same words again does so on purpose, so only an erased string is taken from them.
+	if !r.MayQuote() && !r.Inferred {
 		filter = exact
 	}
 	clean = r
-	clean.Text, clean.Reason, clean.Detail = filter.Text(r.Text), filter.Text(r.Reason), filter.JSON(r.Detail)
+	clean.Text = filter.Text(r.Text)
+	clean.Reason = filter.Text(r.Reason)
+	clean.Detail = filter.JSON(r.Detail)
 	clean.Files = slices.Clone(r.Files)
 	for i, file := range r.Files {
 		clean.Files[i] = exact.Text(file)
@@ -52,11 +56,13 @@ func (r Record) Without(filter erased.Filter) (clean Record, changed bool) {
 	if r.Kind == Article { // its key is a path, which cannot have brackets
 		clean.Key = strings.ReplaceAll(exact.Text(r.Key), erased.Mark, "erased")
 	}
-	same := clean.Text == r.Text && clean.Reason == r.Reason && clean.Key == r.Key
-	return clean, !same || !bytes.Equal(clean.Detail, r.Detail) || !slices.Equal(clean.Files, r.Files)
+	same := clean.Text == r.Text && clean.Reason == r.Reason && clean.Key == r.Key &&
+		bytes.Equal(clean.Detail, r.Detail) && slices.Equal(clean.Files, r.Files)
+	return clean, !same
 }
 
-// Reseal gives a changed copy of a stored record its id. It is not redacted again, so every clone makes the same copy.
+// Reseal is [Store.Seal] without the redaction, so that every clone gives the same record the same id. Use it
+// only for a changed copy of a stored record, or for one with no text of anybody's, such as an erasure.
 func Reseal(r Record) (Record, error) {
 	file, err := r.encode()
 	if err != nil {

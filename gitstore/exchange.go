@@ -72,6 +72,12 @@ func (p *Parcel) add(b blob, file []byte) error {
 	return nil
 }
 
+// isPassedOn reports whether a file is a record of this version or a later one.
+func (b blob) isPassedOn(file []byte) bool {
+	_, err := b.parse(file)
+	return err == nil || errors.Is(err, errNewer) && b.holds(file)
+}
+
 func (p Parcel) checkInvalid() error {
 	if len(p.Skipped) > maxInvalid {
 		return errTooManyInvalid

@@ -74,8 +74,8 @@ func (r *Repo) missing(ctx context.Context, objects []string) (missing []string,
 	return missing, err
 }
 
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
 	for _, item := range items {
 		set[item] = true
 	}

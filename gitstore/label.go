@@ -37,14 +37,17 @@ func (r *Repo) ownLabel(ctx context.Context, config Config) (label, error) {
 	for _, address := range addresses[config.Remote()] {
 		l.marks = append(l.marks, fmt.Sprintf("%x", sha256.Sum256([]byte(placeOf(address, r.root)))))
 	}
-	return l.with(label{}), err
+	l.marks = sortedOnce(l.marks)
+	return l, err
 }
 
 // with adds another's marks, so that a shallow clone passes on those that it cannot see.
 func (l label) with(other label) label {
-	l.marks = slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.marks, other.marks))))
+	l.marks = sortedOnce(slices.Concat(l.marks, other.marks))
 	return l
 }
+
+func sortedOnce(marks []string) []string { return slices.Compact(slices.Sorted(slices.Values(marks))) }
 
 func (v *Vault) readLabel(ctx context.Context, commit string) error {
 	if err := v.own.checkCommit(ctx, commit); err != nil {

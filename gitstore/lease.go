@@ -62,7 +62,7 @@ func (w *Writer) CleanFetched(ctx context.Context, erasedIDs []ID, clean Tips, b
 	}
 	s := w.repo.Shared()
 	leases := map[string]string{}
-	for standIn, tip := range w.repo.leases() {
+	for standIn, tip := range w.repo.leases() { // those that a fetch has overwritten are dropped
 		if slices.ContainsFunc(refs, func(f fetchedRef) bool { return f.tip == standIn }) {
 			leases[standIn] = tip
 		}
@@ -98,13 +98,15 @@ func (w *Writer) CleanFetched(ctx context.Context, erasedIDs []ID, clean Tips, b
 	return cleaned, nil
 }
 
-// Leases returns the remote's own tip for each of these that is a stand-in, and "" for each that is not.
+// Leases takes the result of [Remote.Fetched]. For each tip that is a stand-in made by [Writer.CleanFetched], it returns
+// the remote's own tip, whose history has erased text. For any other it returns "".
 func (remote Remote) Leases(fetched Tips) Tips {
 	leases := remote.repo.leases()
 	return Tips{Records: leases[fetched.Records], Notes: leases[fetched.Notes]}
 }
 
-// Under returns a remote whose next Push replaces each ref that has a lease, if it still stands there.
+// Under returns a copy of the remote whose [Remote.Push] forces each ref that has one of the [Remote.Leases],
+// provided that nobody has moved it from there.
 func (remote Remote) Under(leases Tips) Remote {
 	remote.leases = leases
 	return remote
@@ -121,15 +123,18 @@ func (remote Remote) MirroredRefs(ctx context.Context) (names []string, err erro
 }
 
 func (remote Remote) leaseFlags() (flags []string) {
-	for ref, tip := range map[string]string{remote.published().records: remote.leases.Records, remote.published().notes: remote.leases.Notes} {
-		if tip != "" {
-			flags = append(flags, "--force-with-lease="+ref+":"+tip)
-		}
+	refs := remote.published()
+	if tip := remote.leases.Records; tip != "" {
+		flags = append(flags, "--force-with-lease="+refs.records+":"+tip)
+	}
+	if tip := remote.leases.Notes; tip != "" {
+		flags = append(flags, "--force-with-lease="+refs.notes+":"+tip)
 	}
 	return flags
 }
 
-// Recommit returns a commit that has the files of another, and a parent unless that is "".
+// Recommit returns a new commit with the files of another, to push after an erasure. With parent "" it starts a
+// new history. For a remote that refuses that, give its own tip as the parent. It moves no ref, and signs nothing.
 func (remote Remote) Recommit(ctx context.Context, commit, parent string, by Author) (string, error) {
 	args := []string{"commit-tree", "--no-gpg-sign", "-m", "Start afresh after an erasure", commit + "^{tree}"}
 	if parent != "" {

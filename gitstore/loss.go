@@ -16,7 +16,7 @@ import (
 
 func (r *Repo) tipFile() string { return filepath.Join(r.StateDir(), "tip") }
 
-// LostFile keeps the records that the shared store has lost. Deleting it accepts the loss.
+// LostFile returns the path of the file that keeps [Repo.Lost]. Deleting it accepts the loss.
 func (r *Repo) LostFile() string { return filepath.Join(r.StateDir(), "lost.json") }
 
 // notedTip returns the tip that our last write left, or "" if that is not known.
@@ -32,8 +32,9 @@ func (r *Repo) noteTip(tip string) error {
 	return safefile.Write(r.tipFile(), []byte(tip+"\n"), safefile.Private)
 }
 
-// NoticeLoss keeps aside the records that the shared store has lost since our last write. If there are none it
-// usually starts no process. Cached, which may be nil, gives the files that a cache has, for git may have pruned them.
+// NoticeLoss keeps aside, for [Repo.Lost], the records that the shared store lacks because something deleted or rewound
+// its ref since our last write. If there are none it usually starts no process. Git may have pruned
+// them, so cached, unless it is nil, is asked for the [Record.File] of each shared record that the caller still has.
 func (r *Repo) NoticeLoss(ctx context.Context, cached func() ([]string, error)) error {
 	store, noted := r.Shared(), r.notedTip() // before the tip, since a writer notes it afterwards
 	tip, err := store.Tip(ctx)
@@ -71,7 +72,7 @@ func (r *Repo) NoticeLoss(ctx context.Context, cached func() ([]string, error)) 
 	return r.noteTip(tip)
 }
 
-// Lost returns the records that NoticeLoss has kept aside. A fetch may have brought some back since.
+// Lost returns the records that [Repo.NoticeLoss] has kept aside. A fetch may have brought some back since.
 func (r *Repo) Lost() []Record { return parseAll(slices.Sorted(maps.Values(r.lostFiles()))) }
 
 // moveOnPurpose starts the shared ref afresh, so that what it drops does not count as lost, even after a kill.

@@ -28,10 +28,7 @@ func (remote Remote) Outbox(ctx context.Context, ours, theirs string) (p Parcel,
 // Select returns the part of a parcel from [Remote.Outbox] that has these records, and all files
 // of a later version. The records that are given whole are the ones that a commit's message can name.
 func (p Parcel) Select(whole []Record, others []ID) Parcel {
-	wanted := make(map[ID]bool, len(others))
-	for _, id := range others {
-		wanted[id] = true
-	}
+	wanted := setOf(others)
 	selected := Parcel{Records: whole, newer: p.newer}
 	for _, b := range p.stored {
 		if wanted[b.id()] {

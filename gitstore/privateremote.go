@@ -103,9 +103,11 @@ func (v *Vault) connect(ctx context.Context, config Config, typed string) error 
 		return err
 	}
 	v.addresses = private[vaultRemote]
-	isPrivate := func(other string) bool {
-		return slices.ContainsFunc(v.addresses, func(a string) bool { return placeOf(a, v.repo.root) == placeOf(other, v.repo.root) })
+	privatePlaces := map[string]bool{}
+	for _, address := range v.addresses {
+		privatePlaces[placeOf(address, v.repo.root)] = true
 	}
+	isPrivate := func(address string) bool { return privatePlaces[placeOf(address, v.repo.root)] }
 	for _, name := range []string{config.Remote(), v.repo.CodeRemote(ctx, config), "origin"} {
 		if slices.ContainsFunc(others[name], isPrivate) {
 			return fmt.Errorf("it is the address of the team's remote %s, so %w", name, errTeamsAddress)
@@ -123,6 +125,7 @@ func (r *Repo) transportSettings(ctx context.Context, typed string) (variables [
 	}
 	out, err := r.git.lookUp(ctx, "config", "--local", "--includes", "-z", "--get-regexp",
 		`^(credential|http|protocol|remote|ssh|url)\.|^core\.(askpass|gitproxy|sshcommand)$`)
+	isNamed := false // typed is a remote's name, and no address
 	for _, entry := range fields(out) {
 		key, value, hasValue := strings.Cut(entry, "\n")
 		if !hasValue {
@@ -132,11 +135,11 @@ func (r *Repo) transportSettings(ctx context.Context, typed string) (variables [
 		switch {
 		case isOfRemote && slices.Contains([]string{"url", "pushurl", "proxy", "receivepack", "uploadpack"}, name):
 			set("remote."+vaultRemote+"."+name, value)
+			isNamed = isNamed || name == "url"
 		case !strings.HasPrefix(key, "remote."):
 			set(key, value)
 		}
 	}
-	isNamed := slices.ContainsFunc(variables, func(v string) bool { return strings.HasSuffix(v, "=remote."+vaultRemote+".url") })
 	if !isNamed {
 		set("remote."+vaultRemote+".url", typed)
 	}
@@ -147,7 +150,7 @@ func (r *Repo) transportSettings(ctx context.Context, typed string) (variables [
 // fetch brings the private remote's records, and reports whether they are others than at the last fetch.
 func (v *Vault) fetch(ctx context.Context) (moved bool, err error) {
 	for _, address := range v.addresses {
-		if err := v.checkAlone(ctx, address); err != nil {
+		if err := v.checkUnshared(ctx, address); err != nil {
 			return false, err
 		}
 	}
@@ -156,15 +159,15 @@ func (v *Vault) fetch(ctx context.Context) (moved bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	before := v.tips[true]
-	if v.tips[true], err = v.own.tip(ctx, syncedRef); err != nil || v.tips[true] == "" {
+	before := v.tips.private
+	if v.tips.private, err = v.own.tip(ctx, syncedRef); err != nil || v.tips.private == "" {
 		return before != "", err
 	}
-	return before != v.tips[true], v.readLabel(ctx, v.tips[true])
+	return before != v.tips.private, v.readLabel(ctx, v.tips.private)
 }
 
-// checkAlone knows a team's remote by what it holds, since an alias or a redirect can give it any address.
-func (v *Vault) checkAlone(ctx context.Context, address string) error {
+// checkUnshared knows a team's remote by what it holds, since an alias or a redirect can give it any address.
+func (v *Vault) checkUnshared(ctx context.Context, address string) error {
 	out, err := v.own.git.run(ctx, "ls-remote", "--refs", "--", address)
 	if err != nil {
 		return err
@@ -216,19 +219,20 @@ func (v *Vault) push(ctx context.Context, config Config, held []ID, dryRun bool)
 		return added, removed, nil
 	}
 	_, err = v.own.git.run(ctx, "push", "--quiet", "--no-verify", "--no-signed", "--no-follow-tags", "--recurse-submodules=no",
-		"--force-with-lease="+syncedRef+":"+v.tips[true], "--", vaultRemote, c.ref+":"+syncedRef)
+		"--force-with-lease="+syncedRef+":"+v.tips.private, "--", vaultRemote, c.ref+":"+syncedRef)
 	return added, removed, err
 }
 
-// startWithout begins a commit that has the fetched files but for some, and no history that has those.
+// startWithout returns the commands that begin a commit with the fetched files but for some.
+// If any are gone it has no parent, since the history has them too.
 func (v *Vault) startWithout(ctx context.Context, gone []blob) (string, error) {
-	switch tip := v.tips[true]; {
+	switch tip := v.tips.private; {
 	case tip == "":
 		return "", nil
 	case len(gone) == 0:
 		return "from " + tip + "\n", nil
 	}
-	tree, err := v.own.git.run(ctx, "rev-parse", v.tips[true]+"^{tree}")
+	tree, err := v.own.git.run(ctx, "rev-parse", v.tips.private+"^{tree}")
 	var commands strings.Builder
 	fmt.Fprintf(&commands, "M 040000 %s \"\"\n", tree)
 	for _, b := range gone {

@@ -42,7 +42,7 @@ func (remote Remote) branchesBelow(dir string) refNames {
 	return refNames{dir + remote.prefix + "/main", dir + remote.prefix + "/notes"}
 }
 
-// Refs names the remote's refs of records and of notes.
+// Refs returns the full names that the refs of records and of notes have on the remote, which know.branchPrefix changes.
 func (remote Remote) Refs() (records, notes string) {
 	return remote.published().records, remote.published().notes
 }

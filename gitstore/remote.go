@@ -42,7 +42,7 @@ func (r *Repo) Remote(config Config) (Remote, error) {
 	return Remote{}, fmt.Errorf("%w: add one with `git remote add origin URL`", ErrNoRemote)
 }
 
-// Code returns the remote that [Repo.CodeRemote] names, to ask it about branches.
+// Code returns the remote that [Repo.CodeRemote] names. It is good only for [Remote.UnfetchedHeads] and [Remote.AskDefaultBranch].
 func (remote Remote) Code(ctx context.Context, config Config) Remote {
 	name := remote.repo.CodeRemote(ctx, config)
 	return Remote{Name: name, Interactive: remote.Interactive, repo: remote.repo, allHeads: config.settings.AllHeads[name]}

@@ -79,8 +79,8 @@ func (w *Writer) Restart(ctx context.Context, s *Store, without []Record) (strin
 	return commit, s.moveTo(ctx, start, commit)
 }
 
-// RestartShared starts the shared store and its notes afresh, each only if its history has
-// one of the erased records. Those leave the lost records too. Their objects stay until DropObjects.
+// RestartShared gives the shared store and its notes a new history without the erased records, each only if its
+// history has one. It also takes them out of [Repo.Lost]. Their objects stay until [Repo.DropObjects].
 func (w *Writer) RestartShared(ctx context.Context, erasedIDs []ID) error {
 	s := w.repo.Shared()
 	for _, ref := range []string{notesRef, recordsRef} {
@@ -151,8 +151,10 @@ func (s *Store) planFreshNotes(ctx context.Context, start freshStart, erasedIDs 
 	}
 	start.replace = map[string][]byte{}
 	err = s.readBlobs(ctx, notes, func(b blob, note []byte) error {
-		switch rest := erasedIDs.takenFrom(note); {
-		case len(rest) == len(note), !IsObjectName(strings.ReplaceAll(b.path, "/", "")):
+		rest := erasedIDs.takenFrom(note)
+		isOfCommit := IsObjectName(strings.ReplaceAll(b.path, "/", ""))
+		switch {
+		case !isOfCommit, len(rest) == len(note): // it stays as it is
 		case len(rest) == 0:
 			start.remove = append(start.remove, b.path)
 		default:
@@ -185,6 +187,7 @@ func (set shorts) hasLine(line []byte) bool {
 // namedIn reports whether a note or a commit has the line of one of the records.
 func (set shorts) namedIn(content []byte) bool { return len(set.takenFrom(content)) < len(content) }
 
+// takenFrom returns a note or a commit without the lines of the records.
 func (set shorts) takenFrom(content []byte) (rest []byte) {
 	for line := range bytes.Lines(content) {
 		if !set.hasLine(line) {

@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// Sign returns signed copies of proposed commits if commit.gpgSign is set, and otherwise the
+// Sign returns signed copies of the commits from [Writer.Propose] if commit.gpgSign is set, and otherwise the
 // commits themselves. It takes no lock, since the user may be asked for a passphrase.
 func (remote Remote) Sign(ctx context.Context, proposed Tips) (signed Tips, err error) {
 	git := remote.git()

@@ -31,7 +31,12 @@ func (r *Repo) Shared() *Store { return &Store{refReader: r.refs(), repo: r} }
 // repository of its own because `git push --mirror` sends every ref.
 func (r *Repo) Private() *Store {
 	dir := filepath.Join(r.StateDir(), "private.git")
-	return &Store{refReader: refReader{dir, runner{dir: r.root, env: environWithout("GIT_DIR=" + dir)}}, repo: r, private: true}
+	return &Store{refReader: r.bareAt(dir), repo: r, private: true}
+}
+
+// bareAt reads a bare repository of ours. Git still runs in the work tree, from which a relative address starts.
+func (r *Repo) bareAt(dir string) refReader {
+	return refReader{dir, runner{dir: r.root, env: environWithout("GIT_DIR=" + dir)}}
 }
 
 // Tip returns the store's newest commit, or "" if it has none.

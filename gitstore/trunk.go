@@ -36,6 +36,7 @@ func (r *Repo) DefaultBranch(ctx context.Context, config Config) (string, error)
 }
 
 // IsPublicBranch reports whether a branch is the default one, or one whose name the remote had at the last fetch or push.
+// If the default branch cannot be told, every branch counts as public.
 func (r *Repo) IsPublicBranch(ctx context.Context, config Config, branch string) (bool, error) {
 	trunk, err := r.DefaultBranch(ctx, config)
 	if trunk == branch || trunk == "" || err != nil {

@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// ErrUnfit means that a fetched commit is junk, or is past every limit, so that trying it again is no use.
+// ErrUnfit, from [Remote.Incoming], means that a fetched commit is junk, or is past every limit, so that trying it again is no use.
 var ErrUnfit = errors.New("it cannot be a store of records")
 
 // A few trees that name each other can stand for billions of files, so everything that is walked is counted.

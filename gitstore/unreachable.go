@@ -40,7 +40,8 @@ func (g runner) eachLine(ctx context.Context, args []string, visit func(line str
 // unreachable lists the objects that no ref, reflog or index of any work tree leads to, but for large files.
 // It also returns those of the watched paths that something does lead to.
 func (s *Store) unreachable(ctx context.Context, watched []string) (objects []orphan, reached []string, err error) {
-	git, isWatched := s.git.offline().with("GIT_NO_REPLACE_OBJECTS=1"), setOf(watched)
+	git := s.git.offline().with("GIT_NO_REPLACE_OBJECTS=1")
+	isWatched := setOf(watched)
 	var reachable []uint64
 	err = git.eachLine(ctx, []string{"rev-list", "--objects", "--all", "--reflog", "--indexed-objects", "--missing=allow-any"}, func(line string) {
 		name, path, _ := strings.Cut(line, " ")
@@ -54,12 +55,16 @@ func (s *Store) unreachable(ctx context.Context, watched []string) (objects []or
 	}
 	slices.Sort(reachable)
 	err = git.eachLine(ctx, []string{"cat-file", "--batch-all-objects", "--batch-check", "--unordered", "--buffer"}, func(line string) {
-		words := strings.Fields(line) // name, type, size
-		if _, isReachable := slices.BinarySearch(reachable, prefixOf(words[0])); isReachable || len(words) != 3 {
+		words := strings.Fields(line)
+		if len(words) != 3 {
 			return
 		}
-		if size, _ := strconv.Atoi(words[2]); size <= maxRecordBytes || words[1] != "blob" {
-			objects = append(objects, orphan{words[0], words[1]})
+		name, kind := words[0], words[1]
+		size, _ := strconv.Atoi(words[2]) // git prints a number
+		_, isReachable := slices.BinarySearch(reachable, prefixOf(name))
+		isLargeFile := kind == "blob" && size > maxRecordBytes
+		if !isReachable && !isLargeFile {
+			objects = append(objects, orphan{name, kind})
 		}
 	})
 	return objects, reached, err
@@ -71,7 +76,8 @@ func (s *Store) doomedAmong(ctx context.Context, objects []orphan, erasedIDs []I
 	for i, o := range objects {
 		names[i] = o.name
 	}
-	lines, hashes := shortsOf(erasedIDs), map[string]bool{}
+	erasedShorts := shortsOf(erasedIDs)
+	hashes := map[string]bool{}
 	for _, id := range erasedIDs {
 		hashes[string(id[1:])] = true
 	}
@@ -83,7 +89,8 @@ func (s *Store) doomedAmong(ctx context.Context, objects []orphan, erasedIDs []I
 			neededBy[needed] = append(neededBy[needed], o.name)
 		}
 		isRecord := o.kind == "blob" && hashes[hashOf(content)]
-		if isRecord || o.isOurs(content) && lines.namedIn(content) {
+		quotesRecord := o.isOurs(content) && erasedShorts.namedIn(content)
+		if isRecord || quotesRecord {
 			queue = append(queue, o.name)
 		}
 		return nil
@@ -100,17 +107,25 @@ func (s *Store) doomedAmong(ctx context.Context, objects []orphan, erasedIDs []I
 
 // isOurs tells our notes and commits from a file or a commit of the user's into which a line of one was pasted.
 func (o orphan) isOurs(content []byte) bool {
-	if o.kind == "commit" {
+	switch o.kind {
+	case "commit":
 		_, message, _ := bytes.Cut(content, []byte("\n\n"))
 		return recordLine().Match(message)
+	case "blob":
+		return isNote(content)
 	}
-	_, afterFirst, _ := bytes.Cut(content, []byte("\n")) // the first may say that older records are left out
+	return false
+}
+
+// isNote reports whether each line names a record. The first may instead say, in brackets, that older ones are left out.
+func isNote(content []byte) bool {
+	_, afterFirst, _ := bytes.Cut(content, []byte("\n"))
 	for line := range bytes.Lines(afterFirst) {
 		if !recordLine().Match(line) {
 			return false
 		}
 	}
-	return o.kind == "blob" && (recordLine().Match(content) || bytes.HasPrefix(content, []byte("(")))
+	return recordLine().Match(content) || bytes.HasPrefix(content, []byte("("))
 }
 
 // needs returns the objects that a commit or a tree names.
@@ -119,15 +134,10 @@ func (o orphan) needs(content []byte) (names []string) {
 	case "commit":
 		header, _, _ := strings.Cut(string(content), "\nauthor ")
 		return slices.DeleteFunc(strings.Fields(header), func(word string) bool { return !IsObjectName(word) })
-	case "tree": // each entry is a mode, a name, a zero byte and a raw hash
-		size := len(o.name) / 2
-		for {
-			_, rest, found := bytes.Cut(content, []byte{0})
-			if !found || len(rest) < size {
-				return names
-			}
-			names, content = append(names, hex.EncodeToString(rest[:size])), rest[size:]
+	case "tree":
+		for entry := range entriesOf(content, len(o.name)/2) {
+			names = append(names, hex.EncodeToString([]byte(entry.hash)))
 		}
 	}
-	return nil
+	return names
 }

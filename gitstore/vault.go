@@ -21,11 +21,21 @@ import (
 // It is valid only during the call that it is passed to. A repository has one at a time, and other callers wait.
 type Vault struct {
 	repo      *Repo
-	own       *Store          // reads the vault's objects
-	tips      map[bool]string // of its copy of each store, by privacy; "" if it has none
-	label     label           // of what it has read
-	keep      bool            // it matches the private remote, and spares the next sync a download
-	addresses []string        // of the private remote
+	own       *Store // reads the vault's objects
+	tips      vaultTips
+	label     label    // of what it has read
+	keep      bool     // it matches the private remote, and spares the next sync a download
+	addresses []string // of the private remote
+}
+
+// vaultTips are the commits of a vault's copy of each store. Either is "" if it has none.
+type vaultTips struct{ shared, private string }
+
+func (t vaultTips) of(s *Store) string {
+	if s.private {
+		return t.private
+	}
+	return t.shared
 }
 
 // keptVault is the name under which a vault outlasts its command. Any other was left by a killed one.
@@ -51,8 +61,7 @@ func (r *Repo) withVault(ctx context.Context, use func(*Vault) error) error {
 	if err != nil {
 		return fmt.Errorf("making room in %s: %w", r.vaultsDir(), err)
 	}
-	git := runner{dir: r.root, env: environWithout("GIT_DIR=" + dir)}
-	v := &Vault{repo: r, own: &Store{refReader: refReader{dir, git}, repo: r}, tips: map[bool]string{}}
+	v := &Vault{repo: r, own: &Store{refReader: r.bareAt(dir), repo: r}}
 	err = use(v)
 	return errors.Join(err, v.close())
 }
@@ -110,7 +119,7 @@ func (r *Repo) DropVaults(ctx context.Context) error {
 // files lists the vault's copy of a store, by path.
 func (v *Vault) files(ctx context.Context, s *Store) (map[string]string, error) {
 	const limit = 20 * MaxIncoming
-	blobs, err := v.own.lacking(ctx, "", v.tips[s.private], limit)
+	blobs, err := v.own.lacking(ctx, "", v.tips.of(s), limit)
 	objects := make(map[string]string, len(blobs))
 	for _, b := range blobs {
 		objects[b.path] = b.object
@@ -148,7 +157,7 @@ func (v *Vault) compare(ctx context.Context, s *Store, onlyInStore func(blob)) (
 // It returns how many the store has already. A file that is no record fails it. It stores nothing.
 func (v *Vault) ReadMissing(ctx context.Context, s *Store, visit func(Parcel) error) (known int, err error) {
 	const maxRecords, maxBytes = 2000, 4 << 20
-	if v.tips[s.private] == "" {
+	if v.tips.of(s) == "" {
 		return 0, nil
 	}
 	blobs, known, err := v.compare(ctx, s, nil)
@@ -160,7 +169,8 @@ func (v *Vault) ReadMissing(ctx context.Context, s *Store, visit func(Parcel) er
 		if err := p.add(b, file); err != nil {
 			return fmt.Errorf("%q in it is damaged: %w", plain.Clip(b.path, 80), err)
 		}
-		if size += len(file); p.Size() < maxRecords && size < maxBytes {
+		size += len(file)
+		if hasRoom := p.Size() < maxRecords && size < maxBytes; hasRoom {
 			return nil
 		}
 		full := p
@@ -185,26 +195,8 @@ type vaultCommit struct {
 // commit streams a store's files into the vault, but for any invalid one, and returns how many went.
 func (v *Vault) commit(ctx context.Context, c vaultCommit) (copied int, err error) {
 	input, output := io.Pipe()
-	written := background.Do(func() error {
-		var stream importStream
-		fmt.Fprintf(&stream, "feature force\nreset %s\ncommit %[1]s\ncommitter git know <%s> %d +0000\n", c.ref, c.label.owner, time.Now().Unix())
-		stream.data([]byte(c.label.message()))
-		stream.WriteString(c.start)
-		err := c.store.readBlobs(ctx, c.files, func(b blob, file []byte) error {
-			if file == nil {
-				return fmt.Errorf("the object of %s is missing; `git know doctor` says more", b.path)
-			}
-			if new(Parcel).add(b, file) == nil {
-				stream.file(b.path, file)
-				copied++
-			}
-			_, err := stream.WriteTo(output)
-			return err
-		})
-		if err == nil {
-			stream.WriteString("\ndone\n")
-			_, err = stream.WriteTo(output)
-		}
+	written := background.Do(func() (err error) {
+		copied, err = c.writeTo(ctx, output)
 		return errors.Join(err, output.Close())
 	})
 	gitErr := v.own.git.pipe(ctx, input, nil, "-c", "fastimport.unpackLimit=0", "-c", "core.hooksPath="+os.DevNull, "fast-import", "--quiet", "--done")
@@ -213,4 +205,30 @@ func (v *Vault) commit(ctx context.Context, c vaultCommit) (copied int, err erro
 		return 0, err
 	}
 	return copied, gitErr
+}
+
+// writeTo writes the commit as input for fast-import, which makes nothing of it unless it ends with "done".
+func (c vaultCommit) writeTo(ctx context.Context, output io.Writer) (copied int, err error) {
+	var stream importStream
+	fmt.Fprintf(&stream, "feature force\nreset %s\ncommit %[1]s\n", c.ref)
+	fmt.Fprintf(&stream, "committer git know <%s> %d +0000\n", c.label.owner, time.Now().Unix())
+	stream.data([]byte(c.label.message()))
+	stream.WriteString(c.start)
+	err = c.store.readBlobs(ctx, c.files, func(b blob, file []byte) error {
+		if file == nil {
+			return fmt.Errorf("the object of %s is missing; `git know doctor` says more", b.path)
+		}
+		if b.isPassedOn(file) {
+			stream.file(b.path, file)
+			copied++
+		}
+		_, err := stream.WriteTo(output)
+		return err
+	})
+	if err != nil {
+		return copied, err
+	}
+	stream.WriteString("\ndone\n")
+	_, err = stream.WriteTo(output)
+	return copied, err
 }
