@@ -79,8 +79,8 @@ func (a *cli) readSession(ctx context.Context, m *app.App, prefix string, flags 
 	}
 	a.paint(yellow, "session %s", s.ID)
 	a.printf("\n")
-	a.printSessionField("Title", s.Heading())
-	a.printSessionField("When", s.When()+sessionRemark(m, s)+", "+plain.Count(len(all), "turn"))
+	a.field("Title", s.Heading())
+	a.field("When", s.When()+sessionRemark(m, s)+", "+plain.Count(len(all), "turn"))
 	if flags.turns.written == "" { // whoever asks for a part has little room
 		a.printSessionFacts(m, s)
 	}
@@ -112,24 +112,18 @@ func hasAgentsSide(t history.Turn) bool {
 	return slices.ContainsFunc(t.Steps, func(s history.Step) bool { return s.User == nil })
 }
 
-func (a *cli) printSessionField(label, value string) {
-	if value != "" {
-		a.printf("%-9s %s\n", label+":", plain.Line(value))
-	}
-}
-
 func (a *cli) printSessionFacts(m *app.App, s history.Session) {
-	a.printSessionField("Agent", s.Client)
-	a.printSessionField("Where", s.Where(m.Repo))
-	a.printSessionField("Changed", plain.List(s.Files, 12))
+	a.field("Agent", s.Client)
+	a.field("Where", s.Where(m.Repo))
+	a.field("Changed", plain.List(s.Files, 12))
 	if s.Pull.Number != "" {
-		a.printSessionField("PR", "#"+s.Pull.Number)
+		a.field("PR", "#"+s.Pull.Number)
 	}
 	for _, todo := range s.OpenTodos() {
-		a.printSessionField("To do", todo)
+		a.field("To do", todo)
 	}
 	for _, check := range s.FailingChecks() {
-		a.printSessionField("Failing", check)
+		a.field("Failing", check)
 	}
 	a.printf("%-9s %s\n", "Resume:", resumeLine(s.Resume(m.Repo))) // whose spaces must stay as they are
 }

@@ -106,7 +106,8 @@ type restoredCounts struct {
 }
 
 func countsOf(r memory.Restored) restoredCounts {
-	return restoredCounts{memory.Imported{Added: r.Shared + r.Private, Known: r.Known}, r.Shared, r.Private, r.Erased, r.Expired}
+	total := memory.Imported{Added: r.Shared + r.Private, Known: r.Known}
+	return restoredCounts{Imported: total, Shared: r.Shared, Private: r.Private, Erased: r.Erased, Expired: r.Expired}
 }
 
 // RemarksOn says what a backup or the private remote had that was not taken in.

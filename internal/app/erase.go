@@ -45,15 +45,10 @@ func (a *App) Erase(ctx context.Context, what memory.ToErase, approve func(Erase
 	if err != nil {
 		return done, err
 	}
-	for _, t := range slices.Concat(done.Removed, done.Rewritten) {
-		done.MaySync = done.MaySync || t.Private && settings.PrivateRemote.Text(config) != ""
-		if done.PushedTo != "" || t.Private {
-			continue
-		}
-		if remote, pushed := team.Pushed(ctx, a.Memory, t.Record); pushed {
-			done.PushedTo = remote
-		}
-	}
+	touched := slices.Concat(done.Removed, done.Rewritten)
+	hasPrivate := slices.ContainsFunc(touched, func(t memory.Touched) bool { return t.Private })
+	done.MaySync = hasPrivate && settings.PrivateRemote.Text(config) != ""
+	done.PushedTo = a.remoteWithAny(ctx, touched)
 	if !approve(done) {
 		return done, errors.New("not confirmed; nothing was erased")
 	}
@@ -66,6 +61,19 @@ func (a *App) Erase(ctx context.Context, what memory.ToErase, approve func(Erase
 		return done, fmt.Errorf("%w\nThe erasing is not finished; run the command again", err)
 	}
 	return done, nil
+}
+
+// remoteWithAny names the team's remote if it has one of the records, and otherwise returns "".
+func (a *App) remoteWithAny(ctx context.Context, records []memory.Touched) string {
+	for _, t := range records {
+		if t.Private {
+			continue
+		}
+		if remote, pushed := team.Pushed(ctx, a.Memory, t.Record); pushed {
+			return remote
+		}
+	}
+	return ""
 }
 
 // BringBack makes new, private records of what another clone has erased.
@@ -140,8 +148,14 @@ func scrubFiles(ctx context.Context, m *memory.Memory) (remains []string, err er
 	if err != nil {
 		return nil, err
 	}
+	// These files have no time of their own, so they count as older than any erasure.
 	filter := erased.Load(m.Repo.StateDir()).In("", time.Time{})
-	err = errors.Join(session.Scrub(ctx, m.Repo), faillog.ForgetInjected(m.Repo), session.DropHeldPrompt(m.Repo), scrubState(m.Repo.StateDir(), filter))
+	err = errors.Join(
+		session.Scrub(ctx, m.Repo),
+		faillog.ForgetInjected(m.Repo),
+		session.DropHeldPrompt(m.Repo),
+		scrubState(m.Repo.StateDir(), filter),
+	)
 	for _, tree := range trees {
 		if tree.Linked() {
 			err = errors.Join(err, scrubState(tree.TreeStateDir(), filter))

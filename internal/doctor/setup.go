@@ -35,7 +35,7 @@ func (e *exam) checkProgram(ctx context.Context) error {
 	return nil
 }
 
-func (e *exam) checkSetup(ctx context.Context) error {
+func (e *exam) checkSetup(context.Context) error {
 	_, noIdentity := e.config.Author()
 	if noIdentity != nil {
 		e.report(Fault, "%v", noIdentity)

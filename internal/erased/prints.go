@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"maps"
+	"math/bits"
 	"slices"
 	"time"
 	"unicode"
@@ -44,7 +45,9 @@ type Scope struct {
 }
 
 func (s Scope) covers(session string, when time.Time) bool {
-	return s == Scope{} || (session != "" && s.Session == session) || when.Before(s.Before)
+	isEverywhere := s == Scope{}
+	isOwnSession := session != "" && s.Session == session
+	return isEverywhere || isOwnSession || when.Before(s.Before)
 }
 
 // OfString returns the print of a string, in any case of its ASCII letters.
@@ -137,10 +140,11 @@ func wordsOf(s string) (words []word) {
 	return words
 }
 
+// sumOfRun hashes words in their order. Prints are stored, so this cannot change.
 func sumOfRun(run []word) uint64 {
 	sum := uint64(hashStart)
 	for _, w := range run {
-		sum = (sum<<7 | sum>>57 ^ w.hash) * hashPrime
+		sum = (bits.RotateLeft64(sum, 7) ^ w.hash) * hashPrime
 	}
 	return sum
 }

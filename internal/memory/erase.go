@@ -27,7 +27,7 @@ type ToErase struct {
 type erasureDetail struct {
 	// At is where the erased text starts and ends in the record's content. Only a clone that has the record learns the text.
 	At []int `json:"at,omitempty"`
-	// Alone means nothing: the record only quoted something, or came before one that did.
+	// Alone says to look for nothing more: the record only quoted something, or came before one that did.
 	Alone bool `json:"alone,omitempty"`
 	// Became is the record's clean copy.
 	Became gitstore.ID `json:"became,omitempty"`
@@ -71,7 +71,7 @@ func (m *Memory) PlanErasing(ctx context.Context, what ToErase) (Erasing, error)
 	return p.finish(ctx, nil)
 }
 
-// resolve returns nothing for a record that has been erased, so that the command can be repeated.
+// resolve returns the one record that has an id, or none if it has been erased, so that the command can be repeated.
 func (p *planner) resolve(ctx context.Context, prefix string) ([]gitstore.ID, error) {
 	e, err := p.m.Resolve(ctx, prefix)
 	lost := slices.DeleteFunc(slices.Clone(p.lost), func(r gitstore.Record) bool { return !hasPrefix(r.ID, prefix) })
@@ -97,7 +97,7 @@ var ErrErased = errors.New("was erased")
 // explainUnknown returns the error for an id that no record has.
 func (m *Memory) explainUnknown(ctx context.Context, id, typed string) error {
 	unknown := fmt.Errorf("%w %q; `git know log` lists the ids", ErrUnknownID, typed)
-	if len(id) < len("D7f3ka") {
+	if isTooShort := len(id) < len("D7f3ka"); isTooShort { // it would match some erased record by chance
 		return unknown
 	}
 	all, _ := m.Index.Erased(ctx) // without them it is only unknown
@@ -135,7 +135,20 @@ func (m *Memory) Erase(ctx context.Context, what ToErase) (plan Erasing, err err
 	}
 	// The new prints have been applied, which spares FollowErasures a second reading of the stores.
 	receipts, err := m.Index.FindIDs(ctx, printReceipts())
-	return plan, errors.Join(err, m.changeErasingState(ctx, func(state *erasingState) { state.Checked.Receipts = receipts }))
+	if err != nil {
+		return plan, err
+	}
+	return plan, m.changeErasingState(ctx, func(state *erasingState) { state.Checked.Receipts = receipts })
+}
+
+// ErasedIDs returns the set of the records that some erasure names.
+func (m *Memory) ErasedIDs(ctx context.Context) (map[gitstore.ID]bool, error) {
+	all, err := m.Index.Erased(ctx)
+	ids := make(map[gitstore.ID]bool, len(all))
+	for _, e := range all {
+		ids[e.ID] = true
+	}
+	return ids, err
 }
 
 // An eraser is whose erasures are written.
@@ -156,13 +169,9 @@ func (m *Memory) writeErasing(ctx context.Context, fill func(*Draft) error) erro
 // addErasing adds the prints, the clean copies, and an erasure for each record that has none.
 func (d *Draft) addErasing(ctx context.Context, plan Erasing, by eraser) error {
 	m := d.memory
-	known, err := m.Index.Erased(ctx)
+	hasErasure, err := m.ErasedIDs(ctx)
 	if err != nil {
 		return err
-	}
-	hasErasure := map[gitstore.ID]bool{}
-	for _, e := range known {
-		hasErasure[e.ID] = true
 	}
 	state := m.erasingState()
 	for _, t := range plan.all() {
@@ -236,9 +245,13 @@ func (by eraser) erasureOf(t Touched, filter erased.Filter, now time.Time) (gits
 	if t.clean.ID == "" { // what it had replaced stays replaced
 		r.Replaces = append(r.Replaces, t.Replaces...)
 	}
-	detail := erasureDetail{Alone: !t.source, Became: t.clean.ID}
-	if start, end, found := filter.Exact().Index(contentOf(t.Record)); found && !t.source {
-		detail.At, detail.Alone = []int{start, end}, false
+	detail := erasureDetail{Became: t.clean.ID}
+	switch start, end, hasString := filter.Exact().Index(contentOf(t.Record)); {
+	case t.source: // other clones look for any quote of it
+	case hasString:
+		detail.At = []int{start, end}
+	default:
+		detail.Alone = true
 	}
 	var err error
 	if r.Detail, err = json.Marshal(detail); err != nil {
@@ -283,7 +296,8 @@ func (m *Memory) restartWithout(ctx context.Context, writer *gitstore.Writer, id
 	if err := m.sweepChore().Owe(); err != nil {
 		return err
 	}
-	if shared := slices.DeleteFunc(ids, func(id gitstore.ID) bool { return onlyPrivate[id] }); len(shared) > 0 {
+	shared := slices.DeleteFunc(ids, func(id gitstore.ID) bool { return onlyPrivate[id] })
+	if len(shared) > 0 {
 		if err := m.dropChore().Owe(); err != nil {
 			return err
 		}

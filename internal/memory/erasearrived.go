@@ -20,7 +20,7 @@ import (
 // eraseArrived writes an erasure for each record that quotes an erased one, or has erased text.
 func (m *Memory) eraseArrived(ctx context.Context) (warnings []string, err error) {
 	err = m.writeErasing(ctx, func(d *Draft) error {
-		present, _, _, err := m.erasuresNow(ctx)
+		now, err := m.erasuresNow(ctx)
 		if err != nil {
 			return err
 		}
@@ -28,11 +28,12 @@ func (m *Memory) eraseArrived(ctx context.Context) (warnings []string, err error
 		if err != nil {
 			return err
 		}
-		plan, by, err := m.planArrived(ctx, present, earlier)
+		plan, by, err := m.planArrived(ctx, now.present, earlier)
 		if err != nil {
 			return err
 		}
-		if arrived := slices.Concat(plan.Removed, plan.Rewritten); len(present) == 0 && len(arrived) > 0 {
+		arrived := slices.Concat(plan.Removed, plan.Rewritten)
+		if isOldText := len(now.present) == 0 && len(arrived) > 0; isOldText {
 			by = earlier.eraserOf(arrived, by)
 			warnings = append(warnings, "erased "+plain.Count(len(arrived), "newly arrived record")+
 				" with text that had been erased before; `git know push` passes that on")
@@ -77,18 +78,29 @@ func (m *Memory) planArrived(ctx context.Context, present []index.Erased, earlie
 func (p *planner) followErasure(ctx context.Context, erasure gitstore.Record, t Touched) error {
 	var detail erasureDetail
 	_ = json.Unmarshal(erasure.Detail, &detail) // it then names the whole record
-	if content := contentOf(t.Record); len(detail.At) == 2 {
-		if start, end := detail.At[0], detail.At[1]; 0 <= start && start < end && end <= len(content) {
-			p.prints = append(p.prints, erased.OfString(content[start:end]))
-		}
+	if text, named := detail.textIn(t.Record); named {
+		p.prints = append(p.prints, erased.OfString(text))
 	}
-	if !detail.Alone && detail.At == nil {
+	if erasesQuotes := !detail.Alone && detail.At == nil; erasesQuotes {
 		return p.remove(ctx, t, true)
 	}
-	if _, known := p.removed[t.ID]; !known {
+	if !p.isRemoved(t.ID) {
 		p.removed[t.ID] = t
 	}
 	return nil
+}
+
+// textIn returns the string that an erasure points at. Anyone can write one, so its numbers may be anything.
+func (detail erasureDetail) textIn(r gitstore.Record) (text string, named bool) {
+	if len(detail.At) != 2 {
+		return "", false
+	}
+	content := contentOf(r)
+	start, end := detail.At[0], detail.At[1]
+	if start < 0 || start >= end || end > len(content) {
+		return "", false
+	}
+	return content[start:end], true
 }
 
 // keepCopies comes before the erasures are committed, under the draft's lock.
@@ -106,7 +118,7 @@ func (m *Memory) keepCopies(ctx context.Context, d *Draft, plan Erasing, own era
 		skip[c.ID] = true
 	}
 	for _, t := range slices.Concat(plan.Removed, plan.Rewritten) {
-		if _, hasOwn := t.Without(own); !skip[t.ID] && !hasOwn {
+		if !skip[t.ID] && !isChangedBy(own, t.Record) {
 			copies = append(copies, gitstore.Copy{Record: t.Record, Kept: d.clock.Truncate(time.Second)})
 		}
 	}

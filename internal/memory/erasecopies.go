@@ -20,6 +20,7 @@ import (
 
 var quotedID = plain.Pattern(`"[A-Z][0-9a-z]{26}"`)
 
+// idsNamedIn returns the records that one refers to. An id in a turn or a message is only something that was said.
 func idsNamedIn(r gitstore.Record) []gitstore.ID {
 	ids := slices.Clone(r.Replaces)
 	if r.Kind != gitstore.Turn && r.Kind != gitstore.Message {
@@ -49,10 +50,9 @@ func (p *planner) makeCopies(ctx context.Context) error {
 		if t.clean, err = p.copyOf(t.ID, changing); err != nil {
 			return fmt.Errorf("rewriting %s: %w", t.ID.Short(), err)
 		}
-		_, isRemoved := p.removed[t.ID]
 		_, quotes := p.quoting[t.ID]
 		switch {
-		case isRemoved, t.clean.ID == t.ID:
+		case p.isRemoved(t.ID), t.clean.ID == t.ID: // it is listed already, or it stays as it is
 		case t.Text == "":
 			p.blanks = append(p.blanks, t.clean)
 		case quotes || t.Kind == gitstore.LogEntry:
@@ -68,7 +68,9 @@ func (p *planner) makeCopies(ctx context.Context) error {
 // withFollowers returns the quoting records, and all that name one of those or a removed one, however indirectly.
 func (p *planner) withFollowers(ctx context.Context) (map[gitstore.ID]Touched, error) {
 	changing := maps.Clone(p.quoting)
-	for named := slices.Concat(slices.Collect(maps.Keys(p.quoting)), slices.Collect(maps.Keys(p.removed))); len(named) > 0; {
+	named := slices.Collect(maps.Keys(p.quoting))
+	named = slices.AppendSeq(named, maps.Keys(p.removed))
+	for len(named) > 0 {
 		var naming []gitstore.ID
 		for _, id := range named {
 			naming = append(naming, p.namedBy[id]...)
@@ -79,8 +81,7 @@ func (p *planner) withFollowers(ctx context.Context) (map[gitstore.ID]Touched, e
 		}
 		named = nil
 		for _, t := range records {
-			_, known := changing[t.ID]
-			if _, isRemoved := p.removed[t.ID]; !known && !isRemoved {
+			if _, known := changing[t.ID]; !known && !p.isRemoved(t.ID) {
 				changing[t.ID] = t
 				named = append(named, t.ID)
 			}
@@ -107,7 +108,8 @@ func placeholderOf(t Touched, filter erased.Filter) (r gitstore.Record, err erro
 	default:
 		return r, nil
 	}
-	if r, err = gitstore.Reseal(r); r.ID == t.ID { // it is a placeholder itself
+	r, err = gitstore.Reseal(r)
+	if r.ID == t.ID { // it is a placeholder itself
 		return gitstore.Record{}, err
 	}
 	return r, err
@@ -122,9 +124,10 @@ func (p *planner) copyOf(id gitstore.ID, changing map[gitstore.ID]Touched) (gits
 	r, changed := t.Without(p.filter)
 	r.Replaces = slices.Clone(r.Replaces)
 	for _, old := range idsNamedIn(t.Record) {
-		if _, isRemoved := p.removed[old]; isRemoved && r.Kind == gitstore.LogEntry {
+		if p.isRemoved(old) && r.Kind == gitstore.LogEntry {
 			rest := withoutQuoteOf(r.Text, old)
-			r.Text, changed = rest, changed || rest != r.Text
+			changed = changed || rest != r.Text
+			r.Text = rest
 		}
 		if _, changes := changing[old]; !changes {
 			continue
@@ -138,13 +141,15 @@ func (p *planner) copyOf(id gitstore.ID, changing map[gitstore.ID]Touched) (gits
 		}
 	}
 	var err error
-	if t.clean = t.Record; changed {
+	t.clean = t.Record
+	if changed {
 		t.clean, err = gitstore.Reseal(r)
 	}
 	changing[id] = t
 	return t.clean, err
 }
 
+// naming returns a record that names the next id wherever it named the old one.
 func naming(r gitstore.Record, old, next gitstore.ID) gitstore.Record {
 	if i := slices.Index(r.Replaces, old); i >= 0 {
 		r.Replaces[i] = next
@@ -156,7 +161,8 @@ func naming(r gitstore.Record, old, next gitstore.ID) gitstore.Record {
 
 // withoutQuoteOf drops the lines with which a daily log repeats a record.
 func withoutQuoteOf(entry string, id gitstore.ID) string {
-	lines := slices.DeleteFunc(strings.Split(entry, "\n"), func(line string) bool { return strings.HasPrefix(line, "- ["+id.Short()+"] ") })
+	repeats := func(line string) bool { return strings.HasPrefix(line, "- ["+id.Short()+"] ") }
+	lines := slices.DeleteFunc(strings.Split(entry, "\n"), repeats)
 	if len(lines) == 0 {
 		return erased.Mark
 	}

@@ -64,32 +64,39 @@ func (m *Memory) ErasingOwed(ctx context.Context) (bool, error) {
 	if m.sweepChore().Owed() || m.dropChore().Owed() || m.FilesChore().Owed() {
 		return true, nil
 	}
-	_, _, behind, err := m.erasuresNow(ctx)
-	return behind, err
+	now, err := m.erasuresNow(ctx)
+	return now.behind, err
 }
 
-// erasuresNow returns the erased records that a store still has, and whether anything has changed since FollowErasures.
-func (m *Memory) erasuresNow(ctx context.Context) (present []index.Erased, now standing, behind bool, err error) {
+// An erasureStatus is how the erasures stand.
+type erasureStatus struct {
+	standing
+	present []index.Erased // the erased records that a store still has
+	behind  bool           // FollowErasures has work to do
+}
+
+func (m *Memory) erasuresNow(ctx context.Context) (now erasureStatus, err error) {
 	all, err := m.erased(ctx)
 	if err != nil {
-		return nil, now, false, err
+		return now, err
 	}
 	now.Erasures = len(all)
 	if now.Receipts, err = m.Index.FindIDs(ctx, printReceipts()); err != nil {
-		return nil, now, false, err
+		return now, err
 	}
 	hasPrints := safefile.Stat(erased.PrintsFile(m.Repo.StateDir())).Exists()
 	if len(all)+len(now.Receipts) == 0 && !hasPrints { // as in most repositories
-		return nil, now, false, nil
+		return now, nil
 	}
 	if now.Fetched, err = m.fetchedTips(ctx); err != nil {
-		return nil, now, false, err
+		return now, err
 	}
-	present = slices.DeleteFunc(all, func(e index.Erased) bool { return !e.Present })
+	now.present = slices.DeleteFunc(all, func(e index.Erased) bool { return !e.Present })
 	then := m.erasingState().Checked
 	moved := now.Erasures != then.Erasures || now.Fetched != then.Fetched || !slices.Equal(now.Receipts, then.Receipts)
 	stalePrints := hasPrints != (len(now.Receipts) > 0)
-	return present, now, moved || stalePrints || len(present) > 0 || m.scanChore().Owed(), nil
+	now.behind = moved || stalePrints || len(now.present) > 0 || m.scanChore().Owed()
+	return now, nil
 }
 
 // fetchedTips returns none if there is no remote.
@@ -108,14 +115,15 @@ func (m *Memory) fetchedTips(ctx context.Context) (gitstore.Tips, error) {
 // FollowErasures does what the erasures that have arrived ask for, and finishes one that was killed.
 // It also takes erased text out of what was fetched. It returns what the user should hear of that.
 func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err error) {
-	present, now, behind, err := m.erasuresNow(ctx)
-	if err != nil || !behind {
+	now, err := m.erasuresNow(ctx)
+	if err != nil || !now.behind {
 		return nil, err
 	}
 	if err := m.refreshPrints(ctx); err != nil {
 		return nil, err
 	}
-	if len(present) > 0 || !slices.Equal(now.Receipts, m.erasingState().Checked.Receipts) {
+	hasNewPrints := !slices.Equal(now.Receipts, m.erasingState().Checked.Receipts)
+	if len(now.present) > 0 || hasNewPrints {
 		if err := m.scanChore().Owe(); err != nil {
 			return nil, err
 		}
@@ -129,8 +137,20 @@ func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err err
 	if err != nil {
 		return warnings, fmt.Errorf("following an erasure: %w", err)
 	}
-	if _, now, _, err = m.erasuresNow(ctx); err != nil {
-		return warnings, err
+	isBack, err := m.checkFetched(ctx)
+	if isBack {
+		warnings = append(warnings, "the remote has erased text again: a clone with an older git know pushed it back, or the host keeps its history. "+
+			"It was not taken in, and `git know push` removes it there")
+	}
+	return warnings, err
+}
+
+// checkFetched takes erased text out of what was fetched, and notes how far the erasures have been followed.
+// It reports whether the remote has such text although it has been told of every erasure.
+func (m *Memory) checkFetched(ctx context.Context) (isBack bool, err error) {
+	now, err := m.erasuresNow(ctx)
+	if err != nil {
+		return false, err
 	}
 	var clean gitstore.Tips
 	if then := m.erasingState().Checked; then.Erasures == now.Erasures { // or every fetch would read the whole history again
@@ -138,14 +158,11 @@ func (m *Memory) FollowErasures(ctx context.Context) (warnings []string, err err
 	}
 	cleaned, err := m.cleanFetched(ctx, clean)
 	if err != nil {
-		return warnings, err
+		return false, err
 	}
 	if cleaned { // the next fetch may bring the same tips again
 		now.Fetched = gitstore.Tips{}
 	}
-	if cleaned && !m.erasingState().Unpushed {
-		warnings = append(warnings, "the remote has erased text again: a clone with an older git know pushed it back, or the host keeps its history. "+
-			"It was not taken in, and `git know push` removes it there")
-	}
-	return warnings, m.changeErasingState(ctx, func(state *erasingState) { state.Checked = now })
+	isBack = cleaned && !m.erasingState().Unpushed
+	return isBack, m.changeErasingState(ctx, func(state *erasingState) { state.Checked = now.standing })
 }

@@ -68,7 +68,8 @@ func (m *Memory) erasedByOthers(ctx context.Context) (taken []index.Erased, err 
 	}
 	for _, e := range all {
 		if (e.Present || hasCopy[e.ID]) && !skip[e.ID] {
-			taken, skip[e.ID] = append(taken, e), true
+			taken = append(taken, e)
+			skip[e.ID] = true
 		}
 	}
 	return taken, nil

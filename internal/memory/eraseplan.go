@@ -86,7 +86,7 @@ func (p *planner) load(ctx context.Context, ids []gitstore.ID) (records []Touche
 
 // remove takes a record with its earlier revisions, and with the later ones that say just the same.
 func (p *planner) remove(ctx context.Context, t Touched, source bool) error {
-	if _, done := p.removed[t.ID]; done || t.Text == "" {
+	if p.isRemoved(t.ID) || t.Text == "" {
 		return nil
 	}
 	t.source = source
@@ -131,11 +131,11 @@ func (p *planner) printSources(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var innocent []string
+	var innocent []string // the words of the records that stay, whose quotes must stay too
 	filter := erased.NewFilter(statements).In("", time.Time{})
 	for _, e := range slices.Backward(live) {
-		_, isRemoved := p.removed[e.ID]
-		if _, _, repeats := filter.Index(e.Text + "\n" + e.Reason); repeats && !isRemoved && !e.Inferred {
+		_, _, repeats := filter.Index(e.Text + "\n" + e.Reason)
+		if repeats && !p.isRemoved(e.ID) && !e.Inferred {
 			p.Repeating = append(p.Repeating, e)
 			innocent = append(innocent, e.Text, e.Reason)
 		}
@@ -146,10 +146,12 @@ func (p *planner) printSources(ctx context.Context) error {
 	return nil
 }
 
-// printsOf says how a quote of a record is known. A few words, or a command, are met by chance, so they
-// count only in the record's own session and, for what somebody made on purpose, until now.
+// printsOf says how a quote of a record is known. A long text counts everywhere. A few words, or a command, are
+// met by chance, so they count only in the record's own session and, if somebody made it on purpose, in what is stored so far.
 func (p *planner) printsOf(r gitstore.Record, innocent []string) (prints []erased.Print) {
-	long, short := erased.Scope{}, erased.Scope{Session: index.SessionOf(r), Before: p.now}
+	inSession := erased.Scope{Session: index.SessionOf(r)}
+	long := erased.Scope{}
+	short := erased.Scope{Session: inSession.Session, Before: p.now}
 	texts := []string{r.Text, r.Reason}
 	switch r.Kind {
 	case gitstore.Activity, gitstore.Link, gitstore.Receipt:
@@ -159,10 +161,10 @@ func (p *planner) printsOf(r gitstore.Record, innocent []string) (prints []erase
 			return nil
 		}
 	case gitstore.Message:
-		short, innocent = erased.Scope{Session: short.Session}, nil
+		short, innocent = inSession, nil
 	case gitstore.Turn:
-		short, innocent = erased.Scope{Session: short.Session}, nil
-		long, texts = short, textsOf(turn.Of(r))
+		long, short, innocent = inSession, inSession, nil
+		texts = textsOf(turn.Of(r))
 	}
 	for _, text := range texts {
 		prints = append(prints, erased.OfWords(text, long, short, innocent)...)
@@ -174,7 +176,8 @@ func textsOf(detail turn.Detail) (texts []string) {
 	for _, s := range detail.Steps {
 		texts = append(texts, s.Said, s.Report, s.Summary)
 		if s.Ran != nil {
-			texts = append(append(texts, s.Ran.Line), s.Ran.Errors...)
+			texts = append(texts, s.Ran.Line)
+			texts = append(texts, s.Ran.Errors...)
 		}
 	}
 	return texts
@@ -186,35 +189,11 @@ func (p *planner) finish(ctx context.Context, earlier []erased.Print) (Erasing, 
 		return Erasing{}, err
 	}
 	p.filter = erased.NewFilter(slices.Concat(p.prints, earlier))
-	tips := p.m.Index.Tips()
-	if _, err := p.m.Repo.Private().Read(ctx, "", tips.Private, p.visitor(true)); err != nil {
-		return Erasing{}, fmt.Errorf("reading the private store: %w", err)
+	if err := p.readStores(ctx); err != nil {
+		return Erasing{}, err
 	}
-	visitShared := p.visitor(false)
-	if _, err := p.m.Repo.Shared().Read(ctx, "", tips.Shared, visitShared); err != nil {
-		return Erasing{}, fmt.Errorf("reading the shared store: %w", err)
-	}
-	for _, r := range p.lost {
-		if err := visitShared(r); err != nil {
-			return Erasing{}, err
-		}
-	}
-	for _, t := range inOrder(p.quoting) {
-		if isStatement(t.Record) {
-			if err := p.remove(ctx, t, false); err != nil {
-				return Erasing{}, err
-			}
-		}
-	}
-	for id, t := range p.quoting {
-		_, isRemoved := p.removed[id]
-		isPast := !t.Private && p.replacedInShared[id] // a copy of it would come to life
-		if isPast && !isRemoved {
-			p.removed[id] = t
-		}
-		if isPast || isRemoved {
-			delete(p.quoting, id)
-		}
+	if err := p.removeWhatCannotBeCopied(ctx); err != nil {
+		return Erasing{}, err
 	}
 	if err := p.makeCopies(ctx); err != nil {
 		return Erasing{}, err
@@ -223,6 +202,51 @@ func (p *planner) finish(ctx context.Context, earlier []erased.Print) (Erasing, 
 	return p.Erasing, err
 }
 
+// readStores finds the records that quote erased text, and which records name which.
+func (p *planner) readStores(ctx context.Context) error {
+	tips := p.m.Index.Tips()
+	if _, err := p.m.Repo.Private().Read(ctx, "", tips.Private, p.visitor(true)); err != nil {
+		return fmt.Errorf("reading the private store: %w", err)
+	}
+	visitShared := p.visitor(false)
+	if _, err := p.m.Repo.Shared().Read(ctx, "", tips.Shared, visitShared); err != nil {
+		return fmt.Errorf("reading the shared store: %w", err)
+	}
+	for _, r := range p.lost {
+		if err := visitShared(r); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// removeWhatCannotBeCopied takes whole two kinds of quoting record: a statement, which would say something
+// else without the text, and a shared record that has been replaced, whose copy would be live.
+func (p *planner) removeWhatCannotBeCopied(ctx context.Context) error {
+	for _, t := range inOrder(p.quoting) {
+		if isStatement(t.Record) {
+			if err := p.remove(ctx, t, false); err != nil {
+				return err
+			}
+		}
+	}
+	for id, t := range p.quoting {
+		if isReplaced := !t.Private && p.replacedInShared[id]; isReplaced && !p.isRemoved(id) {
+			p.removed[id] = t
+		}
+		if p.isRemoved(id) {
+			delete(p.quoting, id)
+		}
+	}
+	return nil
+}
+
+func (p *planner) isRemoved(id gitstore.ID) bool {
+	_, is := p.removed[id]
+	return is
+}
+
+// findEnding lists the alternatives that lost to a removed decision.
 func (p *planner) findEnding(ctx context.Context) error {
 	ids := []gitstore.ID{} // nil would select any
 	for _, t := range p.Removed {
@@ -236,10 +260,7 @@ func (p *planner) findEnding(ctx context.Context) error {
 		ids = append(ids, alternatives...)
 	}
 	live, err := p.m.Index.Find(ctx, index.Query{IDs: ids, Anywhere: true})
-	p.Ending = slices.DeleteFunc(live, func(e index.Entry) bool {
-		_, isRemoved := p.removed[e.ID]
-		return isRemoved
-	})
+	p.Ending = slices.DeleteFunc(live, func(e index.Entry) bool { return p.isRemoved(e.ID) })
 	return err
 }
 
@@ -259,7 +280,7 @@ func (p *planner) visitor(private bool) func(gitstore.Record) error {
 				p.namedBy[id] = append(p.namedBy[id], r.ID)
 			}
 		}
-		if _, quotes := r.Without(p.filter); quotes {
+		if isChangedBy(p.filter, r) {
 			p.quoting[r.ID] = Touched{Record: r, Private: private}
 		}
 		if _, _, named := exact.Index(strings.Join([]string{r.Author.Name, r.Author.Email, r.Branch}, "\n")); named {

@@ -80,15 +80,18 @@ func (sets printSets) own() printSets {
 func (sets printSets) eraserOf(records []Touched, me eraser) eraser {
 	for _, set := range sets {
 		filter := erased.NewFilter(set.Prints)
-		hasText := func(t Touched) bool {
-			_, changed := t.Without(filter)
-			return changed
-		}
+		hasText := func(t Touched) bool { return isChangedBy(filter, t.Record) }
 		if set.Fetched && slices.ContainsFunc(records, hasText) {
 			return set.eraser()
 		}
 	}
 	return me
+}
+
+// isChangedBy reports whether a record has text that a filter takes out.
+func isChangedBy(filter erased.Filter, r gitstore.Record) bool {
+	_, changed := r.Without(filter)
+	return changed
 }
 
 // refreshPrints brings the hooks' copy of the prints up to date.
@@ -107,13 +110,9 @@ func (m *Memory) refreshPrints(ctx context.Context) error {
 // So no merge, import or second reading of a file brings a record back.
 func (d *Draft) dropErased(ctx context.Context) error {
 	m := d.memory
-	known, err := m.Index.Erased(ctx)
+	gone, err := m.ErasedIDs(ctx)
 	if err != nil {
 		return err
-	}
-	gone := map[gitstore.ID]bool{}
-	for _, e := range known {
-		gone[e.ID] = true
 	}
 	lists := []*[]gitstore.Record{&d.fetched.Records, &d.shared, &d.private}
 	for _, list := range lists {
@@ -121,16 +120,16 @@ func (d *Draft) dropErased(ctx context.Context) error {
 			gone[r.Erases()] = true
 		}
 	}
-	filter, looksAgain := erased.Load(m.Repo.StateDir()), false
+	isErased := func(r gitstore.Record) bool { return gone[r.ID] && r.Text != "" }
+	// What was sealed here has passed the filter, but not what a merge or an import brings.
+	filter := erased.Load(m.Repo.StateDir())
+	hasErasedText := func(r gitstore.Record) bool { return isChangedBy(filter, r) && !holdsPrints(r) }
+	needsScan := false
 	for _, list := range lists {
-		*list = slices.DeleteFunc(slices.Clone(*list), func(r gitstore.Record) bool { return gone[r.ID] && r.Text != "" })
-		// What was sealed here has passed the filter, but not what a merge or an import brings.
-		looksAgain = looksAgain || slices.ContainsFunc(*list, func(r gitstore.Record) bool {
-			_, quotes := r.Without(filter)
-			return quotes && !holdsPrints(r)
-		})
+		*list = slices.DeleteFunc(slices.Clone(*list), isErased)
+		needsScan = needsScan || slices.ContainsFunc(*list, hasErasedText)
 	}
-	if looksAgain && m.rehearsed == nil {
+	if needsScan && m.rehearsed == nil {
 		return m.scanChore().Owe()
 	}
 	return nil

@@ -52,12 +52,15 @@ func (m *Memory) ExpireCopies(ctx context.Context, now time.Time) error {
 func (m *Memory) copiesOf(ctx context.Context, what ToErase) (records []Touched, err error) {
 	copies, err := m.Repo.Copies(ctx)
 	filter := erased.NewFilter([]erased.Print{erased.OfString(what.Text)})
-	together := map[time.Time]bool{} // those that were kept with a named one quote it
+	// The copies that were made at the same time as a named one are the records that quoted it.
+	namedAt := map[time.Time]bool{}
 	for _, c := range copies {
-		together[c.Kept] = together[c.Kept] || slices.ContainsFunc(what.IDs, func(prefix string) bool { return hasPrefix(c.ID, prefix) })
+		if slices.ContainsFunc(what.IDs, func(prefix string) bool { return hasPrefix(c.ID, prefix) }) {
+			namedAt[c.Kept] = true
+		}
 	}
 	for _, c := range copies {
-		if _, hasText := c.Without(filter); hasText || together[c.Kept] {
+		if namedAt[c.Kept] || isChangedBy(filter, c.Record) {
 			records = append(records, Touched{Record: c.Record, Private: true})
 		}
 	}
@@ -120,7 +123,7 @@ func (m *Memory) BringBack(ctx context.Context, prefixes []string) (entries []in
 	})
 }
 
-// revived keeps the author and the place in history, and has another id.
+// revived keeps the author and the place in history. A later time gives it an id that no erasure names.
 func revived(c Copy) gitstore.Record {
 	r := c.Record
 	r.Time = r.Time.Add(time.Microsecond)
@@ -171,9 +174,9 @@ func (d *Draft) forgetPrintsOf(ctx context.Context, copies []Copy) error {
 	return nil
 }
 
+// isKnownBy reports whether a print matches a record, even one that a filter spares because somebody made it on purpose.
 func isKnownBy(r gitstore.Record, p erased.Print) bool {
 	filter := erased.NewFilter([]erased.Print{p})
-	_, changes := r.Without(filter)
 	_, _, isQuoted := filter.In(index.SessionOf(r), r.Time).Index(r.Text + "\n" + r.Reason)
-	return changes || isQuoted
+	return isQuoted || isChangedBy(filter, r)
 }

@@ -18,11 +18,7 @@ func (c *Connection) followErasures(ctx context.Context, merged *Merged) (err er
 	if merged.Erasing, err = c.memory.FollowErasures(ctx); err != nil {
 		return err
 	}
-	erased, err := c.memory.Index.Erased(ctx)
-	gone := map[gitstore.ID]bool{}
-	for _, e := range erased {
-		gone[e.ID] = true
-	}
+	gone, err := c.memory.ErasedIDs(ctx)
 	merged.Records = slices.DeleteFunc(merged.Records, func(r gitstore.Record) bool { return gone[r.ID] })
 	return err
 }
@@ -92,8 +88,9 @@ func (c *Connection) hasMoved(ctx context.Context, p Plan) (bool, error) {
 	if err := c.remote.Fetch(ctx); err != nil {
 		return false, err
 	}
+	then := gitstore.Tips{Records: cmp.Or(p.leases.Records, p.onto.Records), Notes: cmp.Or(p.leases.Notes, p.onto.Notes)}
 	now, err := c.remote.Fetched(ctx)
-	return now != gitstore.Tips{Records: cmp.Or(p.leases.Records, p.onto.Records), Notes: cmp.Or(p.leases.Notes, p.onto.Notes)}, err
+	return now != then, err
 }
 
 // removeOnTop does what can be done on a remote that keeps its history: the erasures reach the team, and the files leave the tip.

@@ -20,8 +20,8 @@ type revisions struct {
 
 // A revision is a record that was forgotten, or that came before one.
 type revision struct {
-	id, of gitstore.ID
-	branch string // if not "", the one of a forgotten decision, which ends nothing of any other
+	of     gitstore.ID // the forgotten one
+	branch string      // if not "", the one of a forgotten decision, which ends nothing of any other
 }
 
 // earlierRevisions follows every forgotten record back, through those that the remote lacks.
@@ -36,7 +36,7 @@ func earlierRevisions(ctx context.Context, ix *index.Index, unsent map[gitstore.
 	for _, blank := range blanks {
 		for _, id := range blank.Replaces {
 			if !blank.Private && (id == blank.Replaces[0] || unsent[id]) {
-				pending[id] = revision{id: id, of: blank.Replaces[0]}
+				pending[id] = revision{of: blank.Replaces[0]}
 			}
 			ended[id] = ended[id] || !blank.Private
 		}
@@ -67,7 +67,7 @@ func earlierRevisions(ctx context.Context, ix *index.Index, unsent map[gitstore.
 					r.branch = e.Branch
 				}
 				for _, id := range earlier {
-					pending[id] = revision{id, r.of, r.branch}
+					pending[id] = r
 				}
 			}
 			return nil

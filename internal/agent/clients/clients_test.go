@@ -51,6 +51,14 @@ func outline(t *testing.T, client agent.Client, cursor *agent.Cursor) (lines []s
 	return lines
 }
 
+func TestAPlanOfCodexFollowsItsApproval(t *testing.T) {
+	got := outline(t, Named("codex"), &agent.Cursor{Path: "../../../cmd/git-know/testdata/codex/plan.jsonl"})
+	want := []string{`user Implement the plan. after "So:"`, fmt.Sprint("call ", agent.Propose, agent.Succeeded, []string{}, "# Plan\nUse SQLite."), "ok"}
+	if !slices.Equal(got[len(got)-len(want):], want) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func endsInACompaction(data []byte) bool {
 	whole := data[:bytes.LastIndexByte(data, '\n')+1]
 	return bytes.LastIndex(whole, []byte("MOCK-SUMMARY")) > bytes.LastIndex(whole, []byte(`{"$`))

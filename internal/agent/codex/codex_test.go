@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"fmt"
 	"os"
 	"slices"
 	"testing"
@@ -56,31 +55,6 @@ func TestAnswers(t *testing.T) {
 	e, _ := decode(agent.Input{Payload: []byte(payload)})
 	if want := []agent.Answer{{Question: "Which store?", Text: "SQLite", Option: "One file"}}; !slices.Equal(e.Call.Answers, want) {
 		t.Errorf("got %+v", e.Call.Answers)
-	}
-}
-
-func outline(t *testing.T, cursor *agent.Cursor) (lines []string) {
-	t.Helper()
-	for e, err := range readTranscript(t.Context(), cursor, agent.Wanted{Replies: true}) {
-		switch {
-		case err != nil:
-			t.Fatal(err)
-		case e.Message != nil:
-			lines = append(lines, fmt.Sprintf("user %s after %q", e.Message.Text, e.Message.Before()))
-		case e.Call != nil:
-			lines = append(lines, fmt.Sprint("call ", e.Call.Tool, e.Call.Outcome, e.Call.Paths, e.Call.Command, e.Call.Plan))
-		default:
-			lines = append(lines, e.Reply+e.Summary)
-		}
-	}
-	return lines
-}
-
-func TestAnApprovedPlanFollowsItsApproval(t *testing.T) {
-	got := outline(t, &agent.Cursor{Path: recorded + "plan.jsonl"})
-	want := []string{`user Implement the plan. after "So:"`, fmt.Sprint("call ", agent.Propose, agent.Succeeded, []string{}, "# Plan\nUse SQLite."), "ok"}
-	if !slices.Equal(got[len(got)-len(want):], want) {
-		t.Errorf("got %q", got)
 	}
 }
 
