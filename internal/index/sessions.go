@@ -128,10 +128,10 @@ func (ix *Index) Stubs(ctx context.Context, sessions []string) ([]Stub, error) {
 // SessionsStartingWith returns the agents whose name has one of some prefixes, and who have a message, a turn or an activity.
 func (ix *Index) SessionsStartingWith(ctx context.Context, prefixes []string) ([]string, error) {
 	// It steps from each name to the next, and so does not walk through a long session's records.
-	return cachedb.Column[string](ctx, ix.db, `WITH RECURSIVE names(name, past) AS (
+	return cachedb.Column[string](ctx, ix.db, `WITH RECURSIVE names(who, past) AS (
 			SELECT (SELECT min(session) FROM records WHERE session != '' AND session >= value), value || '~' FROM json_each(?)
-			UNION SELECT (SELECT min(session) FROM records WHERE session != '' AND session > name), past FROM names WHERE name < past)
-		SELECT DISTINCT name FROM names WHERE name < past
-			AND EXISTS (SELECT 1 FROM records WHERE session != '' AND session = name AND kind IN ('message', 'turn', 'activity'))`,
+			UNION SELECT (SELECT min(session) FROM records WHERE session != '' AND session > who), past FROM names WHERE who < past)
+		SELECT DISTINCT who FROM names WHERE who < past
+			AND EXISTS (SELECT 1 FROM records WHERE session != '' AND session = who AND kind IN ('message', 'turn', 'activity'))`,
 		cachedb.List(prefixes))
 }
