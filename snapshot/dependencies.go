@@ -149,7 +149,10 @@ func (w *writer) edgeChanges(ctx context.Context, d Difference) []string {
 // the start of a difference, and the files of which that is known. The commit
 // says nothing of those that were uncommitted then.
 func (w *writer) committedEdges(ctx context.Context, d Difference, files, uncommitted []string) (edges []depmap.Edge, known []string) {
-	if len(files) == 0 {
+	wasUncommitted := func(file string) bool { return slices.Contains(uncommitted, file) }
+	newlyDirty := slices.DeleteFunc(slices.Clone(w.status.Dirty), wasUncommitted)
+	isAsCommitted := d.From.Head == w.status.Head && len(newlyDirty) == 0
+	if len(files) == 0 || isAsCommitted {
 		return nil, nil
 	}
 	sources := slices.Clone(files)
@@ -158,7 +161,6 @@ func (w *writer) committedEdges(ctx context.Context, d Difference, files, uncomm
 			sources = append(sources, e.From)
 		}
 	}
-	wasUncommitted := func(file string) bool { return slices.Contains(uncommitted, file) }
 	if !w.inShell {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, background.Stretched(mapPatience))
