@@ -150,28 +150,37 @@ func (w *writer) edgeChanges(ctx context.Context, d Difference) []string {
 // says nothing of those that were uncommitted then.
 func (w *writer) committedEdges(ctx context.Context, d Difference, files, uncommitted []string) (edges []depmap.Edge, known []string) {
 	wasUncommitted := func(file string) bool { return slices.Contains(uncommitted, file) }
-	newlyDirty := slices.DeleteFunc(slices.Clone(w.status.Dirty), wasUncommitted)
-	isAsCommitted := d.From.Head == w.status.Head && len(newlyDirty) == 0
-	if len(files) == 0 || isAsCommitted {
+	isAsCommitted := func(file string) bool { return d.From.Head == w.status.Head && !slices.Contains(w.status.Dirty, file) }
+	changed := slices.Concat(files, w.status.Dirty, d.Files())
+	changed = slices.DeleteFunc(changed, func(file string) bool { return wasUncommitted(file) || isAsCommitted(file) })
+	sources := slices.DeleteFunc(w.sourcesNear(files, changed), wasUncommitted)
+	if len(sources) == 0 {
 		return nil, nil
-	}
-	sources := slices.Clone(files)
-	for _, e := range w.edges() {
-		if slices.Contains(files, e.To) {
-			sources = append(sources, e.From)
-		}
 	}
 	if !w.inShell {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, background.Stretched(mapPatience))
 		defer cancel()
 	}
-	edges, known, err := depmap.EdgesAt(ctx, w.memory.Repo, d.From.Head, slices.DeleteFunc(sources, wasUncommitted),
-		slices.DeleteFunc(slices.Concat(files, w.status.Dirty, d.Files()), wasUncommitted))
+	edges, known, err := depmap.EdgesAt(ctx, w.memory.Repo, d.From.Head, sources, changed)
 	if ctx.Err() == nil {
 		w.note(err)
 	}
 	return edges, known
+}
+
+// sourcesNear returns those of some files and their dependents that have changed, or need a file that has.
+// No other can have gained or lost an edge.
+func (w *writer) sourcesNear(files, changed []string) []string {
+	sources := slices.DeleteFunc(slices.Clone(files), func(file string) bool { return !slices.Contains(changed, file) })
+	for _, e := range w.edges() {
+		isOfFiles := slices.Contains(files, e.From) || slices.Contains(files, e.To)
+		hasChangedEnd := slices.Contains(changed, e.From) || slices.Contains(changed, e.To)
+		if isOfFiles && hasChangedEnd {
+			sources = append(sources, e.From)
+		}
+	}
+	return sources
 }
 
 // snapshotAt returns the last snapshot by a time: the agent's own, or in the shell any of the user's.
