@@ -31,7 +31,10 @@ const (
 	exitUsage  = 2
 )
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	putOffFirstCollection()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	// A hook skips the command parser, for speed and so that no argument can make it fail.
