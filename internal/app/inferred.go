@@ -15,11 +15,11 @@ const keptPrivate index.How = "private"
 
 // Unreviewed returns the inferred findings that the user has not yet shared, kept private or forgotten, oldest first.
 func (a *App) Unreviewed(ctx context.Context) ([]index.Entry, error) {
-	entries, err := a.Recall.List(ctx, recall.Filter{Kinds: memory.FindingKinds(), Private: true, Anywhere: true})
+	entries, err := a.Recall.List(ctx, recall.Filter{Kinds: memory.FindingKinds(), Private: true, Inferred: true, Anywhere: true})
 	if err != nil {
 		return nil, err
 	}
-	entries = slices.DeleteFunc(entries, func(e index.Entry) bool { return !e.Inferred || !e.Private })
+	entries = slices.DeleteFunc(entries, func(e index.Entry) bool { return !e.Private }) // those that have been shared
 	var ids []gitstore.ID
 	for _, e := range entries {
 		ids = append(ids, e.ID)

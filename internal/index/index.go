@@ -14,19 +14,21 @@ import (
 
 // fileName changes with the schema, the stems and the records that can be read,
 // so that two installed versions never share a cache.
-const fileName = "index-16.db"
+const fileName = "index-17.db"
 
 const schema = `
 CREATE TABLE IF NOT EXISTS records (
 	n INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, kind TEXT, shared INTEGER, private INTEGER, time INTEGER, author TEXT,
 	session TEXT, branch TEXT, head TEXT, key TEXT, blank INTEGER, bound INTEGER, anchored INTEGER,
-	imported INTEGER, name TEXT, file BLOB);
+	imported INTEGER, inferred INTEGER, name TEXT, file BLOB);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, time, id, blank);
 CREATE INDEX IF NOT EXISTS by_time ON records (time, id);
 CREATE INDEX IF NOT EXISTS by_session ON records (session, kind, time, id, branch, blank, length(file)) WHERE session != '';
 CREATE INDEX IF NOT EXISTS by_key ON records (key, time) WHERE key != '';
 CREATE INDEX IF NOT EXISTS by_author ON records (author, kind, time) WHERE NOT imported;
 CREATE INDEX IF NOT EXISTS by_bound ON records (n, branch) WHERE bound;
+CREATE INDEX IF NOT EXISTS by_blank ON records (n) WHERE blank;
+CREATE INDEX IF NOT EXISTS by_inferred ON records (n) WHERE inferred;
 CREATE TABLE IF NOT EXISTS last_bound (branch TEXT PRIMARY KEY, n INTEGER) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS replaces (old TEXT, new TEXT, forgets INTEGER, implied INTEGER, PRIMARY KEY (old, new)) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS by_new ON replaces (new);

@@ -64,7 +64,7 @@ func TestFindByCondition(t *testing.T) {
 	f.add("old", gitstore.Record{Kind: gitstore.Decision, Text: "Page by offset", Files: []string{"api/list.go"}})
 	f.add("new", gitstore.Record{Kind: gitstore.Decision, Text: "Page by key", Files: []string{"api/list.go"},
 		Replaces: []gitstore.ID{f.ids["old"]}})
-	f.add("lesson", gitstore.Record{Kind: gitstore.Lesson, Text: "Tests need UTC", Files: []string{"api-docs"}, Session: "s1"})
+	f.add("lesson", gitstore.Record{Kind: gitstore.Lesson, Text: "Tests need UTC", Inferred: true, Files: []string{"api-docs"}, Session: "s1"})
 	f.add("gone", gitstore.Record{Kind: gitstore.Lesson, Text: "A slip"})
 	f.add("blank", gitstore.Record{Kind: gitstore.Lesson, Replaces: []gitstore.ID{f.ids["gone"]}})
 	f.add("away", gitstore.Record{Kind: gitstore.Decision, Text: "Try Mongo"})
@@ -75,6 +75,8 @@ func TestFindByCondition(t *testing.T) {
 	f.check("anywhere", Query{Anywhere: true}, "away lesson new")
 	f.check("ended", Query{Ended: true, Limit: 3}, "away blank gone")
 	f.check("replaced", Query{Ended: true, Replaced: true}, "gone old")
+	f.check("blank", Query{Ended: true, Blank: true}, "blank")
+	f.check("inferred", Query{Inferred: true}, "lesson")
 	f.check("kind", Query{Kinds: []gitstore.Kind{gitstore.Decision}}, "new")
 	f.check("session", Query{Session: "s1"}, "lesson")
 	f.check("file", Query{Files: []string{"api/list.go"}}, "new")

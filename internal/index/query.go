@@ -58,6 +58,7 @@ type Query struct {
 	Replaced      bool // only the replaced and the forgotten; it needs Ended
 	Bound         bool // only those that belong to a branch
 	Noted         bool // without the snapshots that have no note
+	Inferred      bool // only those that nobody recorded on purpose
 	Native        bool // not imported
 	Anywhere      bool // also those that are not in force here
 	Ended         bool // the same, and the replaced, the forgotten and the blank
@@ -66,7 +67,7 @@ type Query struct {
 
 func (q Query) hasNarrowWayIn() bool {
 	hasList := q.IDs != nil || q.Rows != nil || q.Files != nil || q.Keys != nil || q.Tags != nil
-	return hasList || q.Under != "" || q.Touching != "" || q.Prefix != ""
+	return hasList || q.Inferred || q.Under != "" || q.Touching != "" || q.Prefix != ""
 }
 
 const newestFirst = " ORDER BY r.time DESC, r.id DESC"
@@ -231,7 +232,10 @@ func (ix *Index) compile(q Query, common ...string) *statement {
 		s.where("NOT " + s.unreplaced("r.id"))
 	}
 	if q.Blank {
-		s.where("r.blank")
+		s.where("r.n IN (SELECT n FROM records WHERE blank)")
+	}
+	if q.Inferred {
+		s.where("r.n IN (SELECT n FROM records WHERE inferred)")
 	}
 	if q.Noted {
 		s.where("(r.kind != 'snapshot' OR CAST(r.file AS TEXT) ->> '$.detail.noted')")

@@ -171,9 +171,10 @@ func (l *loader) read(ctx context.Context, repo *gitstore.Repo, to Tips) error {
 
 func (l *loader) insert(r gitstore.Record, private bool) error {
 	id, anchors := string(r.ID), anchorsOf(r)
-	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	result, err := l.Exec("INSERT OR IGNORE INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		id, string(r.Kind), !private, private, r.Time.UnixMicro(), strings.ToLower(r.Author.Email),
-		r.Session, r.Branch, r.Head, r.Key, r.Text == "", isBound(r), len(anchors) > 0, r.Imported, strings.ToLower(r.Author.Name), r.File())
+		r.Session, r.Branch, r.Head, r.Key, r.Text == "", isBound(r), len(anchors) > 0, r.Imported, r.Inferred,
+		strings.ToLower(r.Author.Name), r.File())
 	if err != nil {
 		return err
 	}

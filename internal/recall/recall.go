@@ -34,6 +34,7 @@ type Filter struct {
 	File     string // anchored at this path or inside it; or a turn that edited or read such a file
 	Noted    bool   // without the snapshots that have no note
 	Private  bool   // only those in the private store
+	Inferred bool   // only those that nobody recorded on purpose
 	Anywhere bool   // also those that are not in force here
 	Ended    bool   // the same, and the replaced, the forgotten and those that forget them
 	Limit    int    // 0 for all
@@ -43,7 +44,7 @@ func (f Filter) query() index.Query {
 	return index.Query{
 		IDs: f.IDs, Prefix: f.Prefix, Kinds: f.Kinds, Keys: f.Keys, OfBranch: f.Branch, After: f.After, Before: f.Before,
 		AuthorPart: f.Author, SessionPrefix: f.Session, Touching: f.File, Noted: f.Noted,
-		Private: f.Private, Anywhere: f.Anywhere || f.Branch != "", Ended: f.Ended, Limit: f.Limit,
+		Private: f.Private, Inferred: f.Inferred, Anywhere: f.Anywhere || f.Branch != "", Ended: f.Ended, Limit: f.Limit,
 	}
 }
 
