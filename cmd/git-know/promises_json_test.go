@@ -44,10 +44,12 @@ func TestPromisedJSON(t *testing.T) {
 	team := newTeam(t)
 	j := &jsonTour{World: team.World, t: t}
 	j.records()
+	j.history()
 	j.code()
 	j.knowledge()
 	j.ways()
 	j.sharing(team)
+	j.erasing()
 	j.setUp()
 	keepsPromises(t, "json", j.fields)
 
@@ -108,6 +110,22 @@ func (j *jsonTour) records() {
 	j.run("import adr")
 }
 
+func (j *jsonTour) history() {
+	j.run("sessions")
+	j.run("sessions ID", "one")
+	j.run("search --session ID", "one", "export")
+	j.run("amend ID", j.run("decide", "Rows are sorted", "--file", "api/csv.go"), "-r", "diffs stay small")
+	j.run("handoff", "-m", "Quoting is still wrong")
+	j.run("handoff --yes", "-m", "Quoting is still wrong")
+}
+
+func (j *jsonTour) erasing() {
+	j.run("learn", "The staging password is quokka-7")
+	j.Session("leak").Prompt("Log in with quokka-7, please.")
+	j.run("erase", "--yes", "--text", "quokka-7")
+	j.run("erase --undo")
+}
+
 func (j *jsonTour) code() {
 	j.Write("a.py", "import b\n")
 	j.Write("b.py", "import a\n")
@@ -139,6 +157,7 @@ func (j *jsonTour) knowledge() {
 	j.run("share --articles")
 	j.Check(os.MkdirAll(filepath.Join(j.Home, ".claude", "projects"), 0o755))
 	j.run("import --claude")
+	j.run("import --sessions")
 }
 
 func (j *jsonTour) ways() {
@@ -172,13 +191,17 @@ func (j *jsonTour) sharing(team crew) {
 	j.Git("init", "-q", "--bare", filepath.Join(j.Root, "mine.git"))
 	j.Git("config", "know.privateRemote", filepath.Join(j.Root, "mine.git"))
 	j.run("push --private")
+	j.run("pull --private")
+	j.run("import ../know.bundle")
 }
 
 func (j *jsonTour) setUp() {
 	j.run("init")
 	j.run("claude install")
 	j.run("sync")
+	j.run("install codex")
 	j.run("doctor")
+	j.run("uninstall codex")
 }
 
 // describeJSON lists the path and the type of every value. Null is left out: it may become a value.

@@ -34,6 +34,7 @@ func TestEveryReleaseOpensWhole(t *testing.T) {
 			w.Git("fetch", "-q", "--update-head-ok", filepath.Join(dir, "repository.bundle"), "+refs/*:refs/*")
 			w.Git("reset", "-q", "--hard")
 			w.Git("clone", "-q", "--mirror", filepath.Join(dir, "private.bundle"), ".git/know/private.git")
+			w.Git("config", "know.retention", "never") // its sessions only get older
 			w.Know("init")
 
 			// A later version may add fields, but not drop or change one.
@@ -83,6 +84,7 @@ func writeRelease(t *testing.T, dir string) {
 	w.Know("decide", "Amounts stay in cents", "--replaces", idOf(w.Know("decide", "Amounts are decimals", "--json")))
 	w.Know("forget", idOf(w.Know("learn", "A slip of the pen", "--json")))
 	w.Know("learn", "A private walrus", "--private")
+	w.Know("erase", "--yes", idOf(w.Know("learn", "A leaked secret", "--json")))
 
 	w.Git("checkout", "-q", "-b", "feat/csv")
 	s := w.Session("one")
@@ -93,6 +95,7 @@ func writeRelease(t *testing.T, dir string) {
 	s.Agent("decide", "Stream the rows", "--file", "csv.go", "--reject", "OFFSET paging")
 	commit(w, "Add CSV export", "csv.go", source("csv", 5))
 	w.Know("snapshot", "-m", "Quoting is still wrong")
+	w.Know("handoff", "--yes")
 	s.Hook(scratch.Event{Name: "SessionEnd"})
 	w.Settle()
 	w.Know("flush", "--no-model")
