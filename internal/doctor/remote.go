@@ -49,10 +49,14 @@ func (e *exam) checkRemote(ctx context.Context) error {
 			held++
 		}
 	}
-	if len(plan.Send)+held == 0 {
+	const lists = "`git know push --dry-run` lists them"
+	switch toPush := plain.Count(len(plan.Send), "record") + " to push"; {
+	case held > 0:
+		e.report(Note, "%s, and %d held back until their work is pushed; %s", toPush, held, lists)
+	case len(plan.Send) > 0:
+		e.report(Note, "%s; %s", toPush, lists)
+	default:
 		e.report(OK, "nothing is unpushed")
-	} else {
-		e.report(Note, "%s to push, and %d held back until their work is pushed; `git know push --dry-run` lists them", plain.Count(len(plan.Send), "record"), held)
 	}
 	return nil
 }
